@@ -1,0 +1,1 @@
+//! Internal to sweepgate: summaries, comparisons, flags and data files.

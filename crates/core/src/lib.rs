@@ -1,0 +1,25 @@
+//! The vocabulary that every other crate shares: models, knobs, random streams and run tables.
+//!
+//! Internal to sweepgate: only what the `sweepgate` crate re-exports is stable. Nothing here
+//! touches a file, a clock or a process.
+
+mod description;
+mod game;
+mod knobs;
+mod model;
+mod rng;
+mod run;
+mod table;
+pub mod text;
+mod value;
+
+pub use description::{
+    Cap, Description, GameInfo, Knob, KnobInfo, KnobKind, Metric, MetricInfo, MetricKind,
+};
+pub use game::{Game, Prepared, is_playing};
+pub use knobs::{FileReader, KnobValues, Knobs};
+pub use model::{Error, Model};
+pub use rng::Rng;
+pub use run::{MetricValue, Run};
+pub use table::{Column, Failure, FailureKind, RunTable, Values};
+pub use value::{MAX_EXACT_INTEGER, Value};

@@ -1,0 +1,135 @@
+//! Text as people save it, and the wording that messages share.
+
+/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, and ends every line in `\n`.
+///
+/// The error names the line of the first byte that is not valid.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    let text = match bytes {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
+            return Err("the file is UTF-32; save it as UTF-8".to_owned());
+        }
+        [0xff, 0xfe, ..] | [1..=0xff, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes)?,
+        [0xfe, 0xff, ..] | [0, 1..=0xff, 0, _, ..] => utf16(bytes, u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
+            let valid = &bytes[..error.utf8_error().valid_up_to()];
+            let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
+            format!("line {line} is not valid UTF-8; save the file as UTF-8")
+        })?,
+    };
+    let text = text.trim_start_matches('\u{feff}');
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
+    let (pairs, rest) = bytes.as_chunks::<2>();
+    let mut text = String::with_capacity(pairs.len());
+    let mut decoded = char::decode_utf16(pairs.iter().copied().map(unit));
+    let whole = decoded.try_for_each(|next| next.map(|c| text.push(c))).is_ok();
+    if whole && rest.is_empty() {
+        return Ok(text);
+    }
+    let line = 1 + text.matches('\n').count();
+    Err(format!("line {line} is not valid UTF-16; save the file as UTF-8"))
+}
+
+/// The candidate that `word` is most likely a slip for, if any is close.
+pub fn closest<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
+    // Edit distance is quadratic, and nobody misspells a name this long.
+    if word.len() > 200 {
+        return None;
+    }
+    let word = word.to_lowercase();
+    let limit = (word.chars().count() / 3).max(1);
+    let distance = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let edits = strsim::osa_distance(&word, &candidate);
+        let shorter = word.len().min(candidate.len());
+        let part = shorter >= 4 && (candidate.contains(&word) || word.contains(&candidate));
+        (edits <= limit || part).then_some(edits)
+    };
+    (candidates.into_iter())
+        .filter(|candidate| candidate.as_ref().len() <= 200)
+        .filter_map(|candidate| Some((distance(candidate.as_ref())?, candidate)))
+        .min_by_key(|(edits, _)| *edits)
+        .map(|(_, candidate)| candidate)
+}
+
+/// "did you mean `x`?", if a candidate is close to `word`.
+pub fn did_you_mean<S: AsRef<str>>(
+    word: &str,
+    candidates: impl IntoIterator<Item = S>,
+) -> Option<String> {
+    closest(word, candidates).map(|name| format!("did you mean `{}`?", name.as_ref()))
+}
+
+/// Names in backticks, separated by commas; a long list ends in "and 7 more".
+pub fn list<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    const MOST: usize = 16;
+    let mut names = names.into_iter();
+    let shown: Vec<_> = names.by_ref().take(MOST).map(|n| format!("`{}`", n.as_ref())).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// "1 run", "1,200 runs".
+pub fn count(n: usize, noun: &str) -> String {
+    let digits = n.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if n == 1 { "" } else { "s" })
+}
+
+/// A measured number for people: four significant digits, without trailing zeros.
+pub fn number(value: f64) -> String {
+    let size = value.abs();
+    if !size.is_finite() || size == 0.0 {
+        return (value + 0.0).to_string();
+    }
+    if !(1e-5..1e12).contains(&size) {
+        return format!("{value:.2e}");
+    }
+    let decimals = (3 - libm::floor(libm::log10(size)) as i32).max(0) as usize;
+    let text = format!("{value:.decimals$}");
+    match decimals {
+        0 => text,
+        _ => text.trim_end_matches('0').trim_end_matches('.').to_owned(),
+    }
+}
+
+/// A share for people: `0.825` is `82.5%`. Only exact 0 and 1 print as `0%` and `100%`.
+pub fn percent(share: f64) -> String {
+    let points = 100.0 * share;
+    let rounded = (points * 10.0).round() / 10.0;
+    let misleading = rounded == 0.0 || rounded == 100.0;
+    format!("{}%", number(if misleading { points } else { rounded }))
+}
+
+/// `word` as a POSIX shell reads it back, for commands that users paste.
+pub fn shell_quote(word: &str) -> String {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "_-./=:,+@%".contains(c);
+    if !word.is_empty() && word.chars().all(plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+/// A file name for any text, safe on every system. Texts that differ get names that differ, even
+/// where letter case is ignored.
+pub fn file_stem(text: &str) -> String {
+    let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_' || c == '-';
+    let device = ["con", "prn", "aux", "nul"].contains(&text)
+        || (text.len() == 4 && (text.starts_with("com") || text.starts_with("lpt")));
+    if (1..=60).contains(&text.len())
+        && text.chars().all(plain)
+        && !text.starts_with('-')
+        && !device
+    {
+        return text.to_owned();
+    }
+    let lower = text.to_lowercase();
+    let words: Vec<_> = lower.split(|c| !plain(c) || c == '-').filter(|w| !w.is_empty()).collect();
+    let readable: String = words.join("-").chars().take(48).collect();
+    let hash = crate::Rng::new(0, text).next_u64() >> 24;
+    format!("{readable}_{hash:010x}")
+}

@@ -1,0 +1,1 @@
+//! Internal to sweepgate: verdicts, and the runs that they still need.

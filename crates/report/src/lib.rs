@@ -1,0 +1,1 @@
+//! Internal to sweepgate: terminal, Markdown, HTML, JSON and JUnit reports, and charts.

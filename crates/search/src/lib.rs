@@ -1,0 +1,1 @@
+//! Internal to sweepgate: searches for cliffs, target values and passing settings.

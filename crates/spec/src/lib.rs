@@ -1,0 +1,1 @@
+//! Internal to sweepgate: YAML and expressions to a validated plan.

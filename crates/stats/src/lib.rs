@@ -1,0 +1,1 @@
+//! Internal to sweepgate: estimates, intervals and tests over slices.

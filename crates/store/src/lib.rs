@@ -1,0 +1,1 @@
+//! Internal to sweepgate: the SQLite run store.

@@ -1,0 +1,1 @@
+//! Internal to sweepgate: the loop that plays, stores, shards and submits a sweep.

@@ -1,0 +1,1 @@
+//! Statistical experiments and parameter sweeps for game balance.

@@ -1,0 +1,1 @@
+//! Internal to sweepgate: plays runs of models and commands in parallel.

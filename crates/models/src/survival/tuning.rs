@@ -1,0 +1,168 @@
+//! The game's physical constants, as on Hard. Lengths are in pixels, and speeds in pixels a second.
+//!
+//! They were fitted together to the published study, on seeds from 700,000. Changing one moves the
+//! golden runs and the figures in `docs/games/survival.md`.
+
+/// What all enemies of one kind share.
+#[derive(Clone, Copy, Debug)]
+pub struct Breed {
+    pub biomass: f32,
+    pub health: f32,
+    /// Of a touch or a shot.
+    pub damage: f32,
+    pub radius: f32,
+    pub speed: f32,
+    /// The most sideways speed, as a share of `speed`.
+    pub veer: f32,
+    /// The distance from the ship that it tries to keep.
+    pub standoff: f32,
+    pub attack_range: f32,
+    pub reload_s: f32,
+    /// It aims at where the ship will be this much later.
+    pub lead_s: f32,
+    pub xp: f32,
+    /// The mean drop.
+    pub gold: f32,
+}
+
+/// A level of skill.
+#[derive(Clone, Copy, Debug)]
+pub struct Profile {
+    /// The mean time between decisions, and the time that it takes to read a telegraph.
+    pub reaction_s: f32,
+    /// Threats further off than this are not seen.
+    pub awareness: f32,
+    /// The share of shots that hit.
+    pub accuracy: f32,
+    /// The chance of looking for the best upgrade on offer.
+    pub judgement: f32,
+}
+
+// The arena, a disc, and its clock.
+pub const ARENA_RADIUS: f32 = 520.0;
+pub const WAVE_S: f32 = 180.0;
+pub const LULL_S: f32 = 10.0;
+/// Enemies steer and spawn once in this many ticks. They move and collide on every tick.
+pub const PULSE_TICKS: u32 = 6;
+
+// The spawner.
+pub const FILL_OPENING: f32 = 30.0;
+/// What the fill target gains over one wave.
+pub const FILL_GROWTH: f32 = 130.0;
+/// The share of that gain which goes with the square of time; the rest is linear.
+pub const FILL_CURVE: f32 = 0.7;
+pub const FILL_PER_WAVE: f32 = 130.0;
+/// The time that it takes to fill an empty field.
+pub const REFILL_S: f32 = 8.0;
+pub const SPAWN_CLEARANCE: f32 = 350.0;
+pub const SHOOTER_SHARE: f32 = 0.15;
+pub const CHARGER_SHARE: f32 = 0.2;
+pub const SIZE_PER_WAVE: f32 = 0.5;
+pub const DAMAGE_PER_WAVE: f32 = 0.25;
+pub const LEVEL_SCALING_FROM_S: f32 = 45.0;
+pub const HEALTH_PER_LEVEL: f32 = 0.12;
+
+// The enemies.
+pub const SWARMER: Breed = Breed {
+    biomass: 1.0,
+    health: 14.0,
+    damage: 6.0,
+    radius: 10.0,
+    speed: 110.0,
+    veer: 0.6,
+    standoff: -40.0,
+    attack_range: 0.0,
+    reload_s: 0.0,
+    lead_s: 0.0,
+    xp: 1.0,
+    gold: 0.5,
+};
+pub const SHOOTER: Breed = Breed {
+    biomass: 2.0,
+    health: 24.0,
+    damage: 12.0,
+    radius: 14.0,
+    speed: 90.0,
+    veer: 0.5,
+    standoff: 200.0,
+    attack_range: 340.0,
+    reload_s: 2.2,
+    lead_s: 0.2,
+    xp: 2.0,
+    gold: 1.0,
+};
+pub const CHARGER: Breed = Breed {
+    biomass: 3.0,
+    health: 36.0,
+    damage: 24.0,
+    radius: 24.0,
+    speed: 100.0,
+    veer: 0.4,
+    standoff: 150.0,
+    attack_range: 210.0,
+    reload_s: 1.5,
+    lead_s: 0.2,
+    xp: 3.0,
+    gold: 1.5,
+};
+pub const BOSS: Breed = Breed {
+    biomass: 40.0,
+    health: 1500.0,
+    damage: 20.0,
+    radius: 48.0,
+    speed: 100.0,
+    veer: 0.4,
+    standoff: 170.0,
+    attack_range: 500.0,
+    reload_s: 1.2,
+    lead_s: 0.2,
+    xp: 40.0,
+    gold: 40.0,
+};
+pub const BOSS_RING_SHOTS: u32 = 14;
+/// An enemy slows down within this distance of its standoff.
+pub const BRAKING_DISTANCE: f32 = 40.0;
+/// How soon an enemy that is loaded but out of range looks again.
+pub const RANGE_CHECK_S: f32 = 0.3;
+pub const SHOT_SPEED: f32 = 300.0;
+pub const SHOT_RADIUS: f32 = 6.0;
+pub const TELEGRAPH_S: f32 = 0.25;
+pub const DASH_SPEED: f32 = 800.0;
+pub const DASH_S: f32 = 0.4;
+pub const RECOIL_SPEED: f32 = 250.0;
+pub const RECOIL_S: f32 = 0.3;
+
+// The ship.
+pub const SHIP_RADIUS: f32 = 12.0;
+pub const SHIP_SPEED: f32 = 170.0;
+pub const SHIP_HEALTH: f32 = 100.0;
+pub const REPAIR_A_SECOND: f32 = 0.8;
+pub const GRACE_S: f32 = 0.35;
+pub const GUN_DAMAGE: f32 = 8.0;
+pub const GUN_SHOTS_A_SECOND: f32 = 6.0;
+pub const GUN_RANGE: f32 = 280.0;
+
+// Levels. Leaving level L costs `LEVEL_XP + L * LEVEL_XP_STEP`. A step is a share of the value that
+// the ship started with.
+pub const LEVEL_XP: f32 = 20.0;
+pub const LEVEL_XP_STEP: f32 = 4.0;
+pub const GUN_STEP: f32 = 0.18;
+pub const REPAIR_STEP: f32 = 0.3;
+pub const HULL_STEP: f32 = 0.1;
+pub const THRUSTERS_STEP: f32 = 0.03;
+/// A share of maximum health.
+pub const BACKLASH_STEP: f32 = 0.03;
+pub const BACKLASH_RADIUS: f32 = 120.0;
+
+// The bot.
+pub const WEAK: Profile =
+    Profile { reaction_s: 0.36, awareness: 150.0, accuracy: 0.7, judgement: 0.2 };
+pub const MEDIAN: Profile =
+    Profile { reaction_s: 0.27, awareness: 200.0, accuracy: 0.8, judgement: 0.5 };
+pub const STRONG: Profile =
+    Profile { reaction_s: 0.2, awareness: 240.0, accuracy: 0.9, judgement: 0.9 };
+/// The bot weighs what will happen between these two times from now.
+pub const SOONEST_S: f32 = 0.08;
+pub const FORESIGHT_S: f32 = 0.6;
+/// The danger of being at the wall, where a certain hit is 1.
+pub const WALL_FEAR: f32 = 1.0;

@@ -1,0 +1,80 @@
+//! Tests on counts and ranks, and the correction for making many tests.
+
+use crate::distributions::{binomial_at_most, normal_cdf};
+
+/// Adjusts p-values so that the chance of any false alarm among them is controlled (Holm, 1979).
+///
+/// Holds under any dependence. The order is kept, and a NaN counts as 1.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut adjusted: Vec<f64> = p_values.iter().map(|p| p.min(1.0)).collect();
+    let mut order: Vec<usize> = (0..adjusted.len()).collect();
+    order.sort_unstable_by(|&i, &j| adjusted[i].total_cmp(&adjusted[j]));
+    let mut highest = 0.0_f64;
+    for (rank, &index) in order.iter().enumerate() {
+        highest = highest.max(adjusted[index] * (order.len() - rank) as f64);
+        adjusted[index] = highest.min(1.0);
+    }
+    adjusted
+}
+
+/// The exact test of McNemar (1947) for equal rates in independent pairs, from the pairs in which
+/// only one side succeeded. 1 if there is none.
+pub fn mcnemar(only_a: usize, only_b: usize) -> f64 {
+    (2.0 * binomial_at_most(only_a.min(only_b), only_a + only_b, 0.5)).min(1.0)
+}
+
+/// Fisher's exact test for equal rates in two independent samples: the chance of a table with the
+/// same margins that is no likelier than this one. 1 if a sample is empty.
+pub fn fisher_exact(successes_a: usize, n_a: usize, successes_b: usize, n_b: usize) -> f64 {
+    let seen = successes_a.min(n_a);
+    let total = seen + successes_b.min(n_b);
+    let (fewest, most) = (total.saturating_sub(n_b), total.min(n_a));
+    let mode = ((total + 1) as f64 * (n_a + 1) as f64 / (n_a + n_b + 2) as f64) as usize;
+    let mode = mode.clamp(fewest, most);
+    // The chance of `k + 1` successes in the first sample over that of `k`.
+    let rise = |k: usize| {
+        (n_a - k) as f64 * (total - k) as f64 / ((k + 1) as f64 * (n_b + k + 1 - total) as f64)
+    };
+    let accumulate = |weight: &mut f64, factor: f64| {
+        *weight *= factor;
+        (*weight > 1e-300).then_some(*weight)
+    };
+    let mut weights: Vec<f64> =
+        (fewest..mode).rev().map(|k| 1.0 / rise(k)).scan(1.0, accumulate).collect();
+    let first = mode - weights.len();
+    weights.reverse();
+    weights.push(1.0);
+    weights.extend((mode..most).map(rise).scan(1.0, accumulate));
+    let Some(seen_weight) = seen.checked_sub(first).and_then(|index| weights.get(index)) else {
+        return 0.0;
+    };
+    let as_rare: f64 = weights.iter().filter(|&&weight| weight <= seen_weight * (1.0 + 1e-9)).sum();
+    as_rare / weights.iter().sum::<f64>()
+}
+
+/// The test of Mann and Whitney (1947) that two independent samples share a distribution.
+///
+/// Uses the normal approximation, corrected for ties and continuity. 1 if a sample is empty or all
+/// values are equal.
+pub fn mann_whitney(a: &[f64], b: &[f64]) -> f64 {
+    let (n_a, n_b) = (a.len() as f64, b.len() as f64);
+    let labelled =
+        a.iter().map(|&value| (value, true)).chain(b.iter().map(|&value| (value, false)));
+    let mut pooled: Vec<(f64, bool)> = labelled.collect();
+    pooled.sort_unstable_by(|x, y| x.0.total_cmp(&y.0));
+    let n = n_a + n_b;
+    let (mut below, mut centred_rank_sum, mut rank_squares) = (0.0, 0.0, 0.0);
+    for tied in pooled.chunk_by(|x, y| x.0 == y.0) {
+        let count = tied.len() as f64;
+        let centred_rank = below + (count - n) / 2.0;
+        centred_rank_sum += centred_rank * tied.iter().filter(|(_, in_a)| *in_a).count() as f64;
+        rank_squares += count * centred_rank * centred_rank;
+        below += count;
+    }
+    let variance = n_a * n_b * rank_squares / (n * (n - 1.0));
+    if variance > 0.0 {
+        (2.0 * normal_cdf((0.5 - centred_rank_sum.abs()) / variance.sqrt())).min(1.0)
+    } else {
+        1.0
+    }
+}

@@ -10,7 +10,7 @@ const TAILS: [f64; 16] =
 
 fn main() {
     println!("//! Written by `cargo run -p sweepgate-stats --example dip_table`.\n");
-    println!("pub(super) const SIZES: [usize; {}] = {SIZES:?};", SIZES.len());
+    println!("pub(super) const SIZES: [usize; {}] =\n    {SIZES:?};", SIZES.len());
     println!("pub(super) const TAILS: [f64; {}] =\n    {TAILS:?};\n", TAILS.len());
     println!(
         "/// For each size `n`, the `dip * sqrt(n)` that is exceeded with each tail's chance."

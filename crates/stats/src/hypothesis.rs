@@ -1,5 +1,6 @@
 //! Tests on counts and ranks, and the correction for making many tests.
 
+use crate::discrete::Chances;
 use crate::distributions::{binomial_at_most, normal_cdf};
 
 /// Adjusts p-values so that the chance of any false alarm among them is controlled (Holm, 1979).
@@ -27,29 +28,9 @@ pub fn mcnemar(only_a: usize, only_b: usize) -> f64 {
 /// same margins that is no likelier than this one. 1 if a sample is empty.
 pub fn fisher_exact(successes_a: usize, n_a: usize, successes_b: usize, n_b: usize) -> f64 {
     let seen = successes_a.min(n_a);
-    let total = seen + successes_b.min(n_b);
-    let (fewest, most) = (total.saturating_sub(n_b), total.min(n_a));
-    let mode = ((total + 1) as f64 * (n_a + 1) as f64 / (n_a + n_b + 2) as f64) as usize;
-    let mode = mode.clamp(fewest, most);
-    // The chance of `k + 1` successes in the first sample over that of `k`.
-    let rise = |k: usize| {
-        (n_a - k) as f64 * (total - k) as f64 / ((k + 1) as f64 * (n_b + k + 1 - total) as f64)
-    };
-    let accumulate = |weight: &mut f64, factor: f64| {
-        *weight *= factor;
-        (*weight > 1e-300).then_some(*weight)
-    };
-    let mut weights: Vec<f64> =
-        (fewest..mode).rev().map(|k| 1.0 / rise(k)).scan(1.0, accumulate).collect();
-    let first = mode - weights.len();
-    weights.reverse();
-    weights.push(1.0);
-    weights.extend((mode..most).map(rise).scan(1.0, accumulate));
-    let Some(seen_weight) = seen.checked_sub(first).and_then(|index| weights.get(index)) else {
-        return 0.0;
-    };
-    let as_rare: f64 = weights.iter().filter(|&&weight| weight <= seen_weight * (1.0 + 1e-9)).sum();
-    as_rare / weights.iter().sum::<f64>()
+    let tables = Chances::hypergeometric(seen + successes_b.min(n_b), n_a, n_b);
+    let as_rare = tables.of(seen) * (1.0 + 1e-9);
+    tables.of_count.iter().filter(|&&chance| chance <= as_rare).fold(0.0, |sum, p| sum + p).min(1.0)
 }
 
 /// The test of Mann and Whitney (1947) that two independent samples share a distribution.

@@ -4,8 +4,13 @@
 //! every machine: resampling starts from fixed seeds and transcendental functions come from `libm`.
 //! A `level` is a two-sided confidence such as 0.95, and a p-value is two-sided unless it says otherwise.
 
+pub mod response;
+pub mod sequential;
+pub mod trend;
+
 mod beta;
 mod contrast;
+mod discrete;
 mod distributions;
 mod groups;
 mod hypothesis;

@@ -6,6 +6,7 @@ use crate::contrast::ranks::RankDifference;
 use crate::contrast::{Pairing, Quantiled};
 use crate::interval::{Estimate, Interval, tail_of};
 use crate::sample::{Sample, successes};
+use crate::student::TTest;
 
 /// A rate with fewer successes or failures than this is too coarse for the jackknife.
 const FEWEST_OF_AN_OUTCOME: usize = 5;
@@ -33,7 +34,7 @@ pub fn quotient(a: Sample, b: Sample, pairing: Pairing, level: f64) -> Option<Es
             })
         }
         _ => log_pseudo_values(a, level).zip(log_pseudo_values(b, level)).map(|(a, b)| {
-            let test = crate::TTest { mean: log(value.abs()), ..pairing.t_test(&a, &b) };
+            let test = TTest { mean: log(value.abs()), ..pairing.t_test(&a, &b) };
             test.interval(level)
         }),
     };

@@ -53,23 +53,15 @@ impl Sample<'_> {
     /// For a mean or a ratio, the interval is unbounded below two values and has no width when every
     /// seed gives the same value, which the caller should point out.
     pub fn estimate(self, level: f64) -> Estimate {
-        let of_test = |test: TTest| Estimate {
-            value: test.mean,
-            interval: if test.standard_error == 0.0 {
-                Interval::around(test.mean, 0.0)
-            } else {
-                test.interval(level)
-            },
-        };
         match self {
-            Self::Mean(values) => of_test(one_sample_t(values)),
+            Self::Mean(values) => one_sample_t(values).estimate(level),
             Self::Rate(values) => Estimate {
                 value: self.value(),
                 interval: rate_interval(successes(values), values.len(), level),
             },
             Self::Quantile(values, q) => select_estimate(values, q, level),
             Self::Ratio(..) => {
-                of_test(TTest { mean: self.value(), ..one_sample_t(&self.pseudo_values()) })
+                TTest { mean: self.value(), ..one_sample_t(&self.pseudo_values()) }.estimate(level)
             }
         }
     }

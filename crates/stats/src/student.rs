@@ -3,7 +3,7 @@
 use libm::hypot;
 
 use crate::distributions::{t_cdf, t_quantile};
-use crate::interval::{Interval, tail_of};
+use crate::interval::{Estimate, Interval, tail_of};
 use crate::moments::{Moments, square};
 
 /// An estimate that is taken to follow Student's t, tested against zero.
@@ -62,6 +62,13 @@ impl TTest {
             return Interval::UNBOUNDED;
         }
         Interval::around(self.mean, -t_quantile(tail, self.freedom) * self.standard_error)
+    }
+
+    /// Describes rather than tests: without variation, the interval has no width at any level.
+    pub(crate) fn estimate(self, level: f64) -> Estimate {
+        let varies = self.standard_error != 0.0;
+        let interval = if varies { self.interval(level) } else { Interval::around(self.mean, 0.0) };
+        Estimate { value: self.mean, interval }
     }
 
     pub(crate) fn of(moments: Moments) -> Self {

@@ -27,11 +27,11 @@ pub fn comparisons() {
             };
             compare("means", 5000, 1, mean);
             compare("rates", 5000, 1, |values| Sample::Rate(values));
-            compare("medians by bootstrap", 2000, 1, median);
-            compare("medians by order statistics", 5000, LARGE_SWEEP, median);
+            compare("medians in a family of one", 2000, 1, median);
+            compare("medians in a large family", 5000, LARGE_SWEEP, median);
         }
     }
-    measure_at(&[12], "any of 19 equal medians differs after Holm", 2000, |dice, n| {
+    measure_at(&[12, 40], "any of 19 equal medians differs after Holm", 600, |dice, n| {
         let arms = dice.response(&[60.0; 20], n);
         let p = |arm: &Vec<f64>| contrast(median(arm), median(&arms[0]), 1.0, Paired, 19).p;
         holm(&arms[1..].iter().map(p).collect::<Vec<_>>()).iter().any(|&p| p <= 0.05)

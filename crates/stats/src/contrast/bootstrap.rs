@@ -1,4 +1,9 @@
-//! The percentile bootstrap (Efron, 1979) of a difference between quantiles.
+//! The percentile bootstrap (Efron, 1979) of a difference between medians.
+//!
+//! Other quantiles are left to order statistics: resamples cannot reach past the few values in a
+//! tail, so the end of the interval on that side misses too often.
+
+use std::ops::RangeInclusive;
 
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::Rng;
@@ -8,10 +13,8 @@ use crate::interval::Interval;
 use crate::order::Position;
 
 const SEED: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
-/// With fewer values beyond the quantile, resamples cannot reach far enough and intervals fall short.
-const FEWEST_VALUES_BEYOND: f64 = 6.0;
-/// Above this, order statistics do as well.
-const MOST_VALUES: usize = 200;
+/// Below these sizes the bootstrap's intervals are too short; above them order statistics do as well.
+const SIZES: RangeInclusive<usize> = 30..=200;
 /// The values that a whole family of comparisons may draw: some hundredths of a second.
 const MOST_DRAWS: usize = 10_000_000;
 
@@ -31,8 +34,8 @@ impl Bootstrap {
         // At least five resamples lie beyond each end of a 95% interval corrected for the family.
         let resamples = family.saturating_mul(200).max(1000) - 1;
         let suits = |Quantiled { values, q }: Quantiled| {
-            values.len() <= MOST_VALUES
-                && values.len() as f64 * q.min(1.0 - q) >= FEWEST_VALUES_BEYOND
+            q == 0.5
+                && SIZES.contains(&values.len())
                 && resamples.saturating_mul(family).saturating_mul(values.len()) <= MOST_DRAWS
                 && values.iter().all(|value| value.abs() < f64::MAX / 2.0)
         };

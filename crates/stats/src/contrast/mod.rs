@@ -44,7 +44,7 @@ pub struct Contrast {
 /// | Mean | Paired t | Welch |
 /// | Ratio | Jackknife, deleting a seed from both | Jackknife of each, Welch |
 /// | Rate | McNemar, Bonett-Price interval | Fisher, Newcombe's interval |
-/// | Quantile | Bootstrap of pairs, or order statistics | The same, each sample alone |
+/// | Quantile | Order statistics; for medians, a bootstrap of pairs | The same, each sample alone |
 ///
 /// `family` is the number of comparisons that `p` or the level will be corrected for. The bootstrap
 /// grows with it, and gives way to order statistics where it would be slow or unreliable.

@@ -56,6 +56,19 @@ fn differences_of_medians_cover_by_either_method() {
 }
 
 #[test]
+fn differences_cover_where_the_bootstrap_would_not() {
+    for (n, q) in [(12, 0.5), (24, 0.75), (70, 0.9)] {
+        let truth = 19.0 * exp(0.45 * normal_quantile(q));
+        let misses = share(6000, |dice| {
+            let arms = dice.response(&[20.0, 1.0], n);
+            let difference = contrast(Quantile(&arms[0], q), Quantile(&arms[1], q), 1.0, Paired, 1);
+            !difference.interval(0.99).contains(truth)
+        });
+        assert!(misses <= 0.01, "{misses} at {q} with {n} seeds");
+    }
+}
+
+#[test]
 fn a_large_sweep_of_equal_medians_keeps_its_far_tail() {
     let alarms = share(30_000, |dice| {
         let luck = dice.arms(2, 100, 0.5);

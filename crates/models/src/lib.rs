@@ -3,7 +3,7 @@
 //! Internal to sweepgate. Every game uses the public `Model` trait and nothing else.
 
 pub mod career;
-mod coin;
+pub mod coin;
 pub mod dungeon;
 pub mod encounters;
 pub mod survival;
@@ -12,9 +12,15 @@ pub mod zombies;
 
 use sweepgate_core::Game;
 
-pub use coin::Coin;
-
 /// Every built-in game, in the order that `models` lists them.
 pub fn all() -> Vec<Game> {
-    vec![Game::new(Coin)]
+    vec![
+        Game::new(coin::Coin),
+        Game::new(survival::Survival),
+        Game::new(career::Career),
+        Game::new(towers::Towers),
+        Game::new(dungeon::Dungeon),
+        Game::new(encounters::Encounters),
+        Game::new(zombies::Zombies),
+    ]
 }

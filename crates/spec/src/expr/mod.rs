@@ -1,0 +1,219 @@
+//! Expressions over metrics and knobs.
+
+mod lexer;
+mod parser;
+
+use std::fmt;
+
+use sweepgate_core::{KnobValues, Value};
+
+pub(crate) use lexer::Token;
+pub(crate) use parser::{NameUse, ParseError, Parser};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    Constant(Value),
+    /// A metric, or else a knob.
+    Name(String),
+    /// `knob.NAME`.
+    Knob(String),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
+    Compare(Comparison, Box<Expr>, Box<Expr>),
+    And(Box<Expr>, Box<Expr>),
+    Or(Box<Expr>, Box<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Least,
+    Greatest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    NotEqual,
+}
+
+impl Arithmetic {
+    /// NaN, a missing value, spreads to the result.
+    pub fn apply(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            _ if a.is_nan() || b.is_nan() => f64::NAN,
+            Self::Least => a.min(b),
+            Self::Greatest => a.max(b),
+        }
+    }
+
+    fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Least => "least",
+            Self::Greatest => "greatest",
+        }
+    }
+}
+
+impl Comparison {
+    pub fn holds(self, a: f64, b: f64) -> bool {
+        match self {
+            Self::Less => a < b,
+            Self::AtMost => a <= b,
+            Self::Greater => a > b,
+            Self::AtLeast => a >= b,
+            Self::Equal => a == b,
+            Self::NotEqual => a != b,
+        }
+    }
+
+    /// Compares any two values. A label equals a value that prints as it does, and has no order.
+    pub fn of_values(self, a: &Value, b: &Value) -> Option<bool> {
+        if let (Some(a), Some(b)) = (a.as_number(), b.as_number()) {
+            return Some(self.holds(a, b));
+        }
+        let equal = match (a, b) {
+            (Value::Text(a), Value::Text(b)) => a == b,
+            _ => a.to_string() == b.to_string(),
+        };
+        self.is_equality().then_some(equal == (self == Self::Equal))
+    }
+
+    pub fn is_equality(self) -> bool {
+        matches!(self, Self::Equal | Self::NotEqual)
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Greater => ">",
+            Self::AtLeast => ">=",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+        }
+    }
+}
+
+impl Expr {
+    /// Parses an expression whose place in a spec does not matter.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        Parser::whole(text, Parser::expression).map(|(expr, _)| expr).map_err(|e| e.to_string())
+    }
+
+    /// Calls `visit` on this expression and on every one inside it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        match self {
+            Self::Constant(_) | Self::Name(_) | Self::Knob(_) => {}
+            Self::Negate(inner) | Self::Not(inner) => inner.walk(visit),
+            Self::Arithmetic(_, a, b)
+            | Self::Compare(_, a, b)
+            | Self::And(a, b)
+            | Self::Or(a, b) => {
+                a.walk(visit);
+                b.walk(visit);
+            }
+        }
+    }
+
+    /// The bare names used, which are metrics or knobs.
+    pub fn names(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        self.walk(&mut |expr| {
+            if let Self::Name(name) = expr {
+                names.push(name.as_str());
+            }
+        });
+        names
+    }
+
+    /// The value of an expression over knobs alone.
+    pub fn evaluate(&self, knobs: &KnobValues) -> Result<Value, String> {
+        let number = |expr: &Self| {
+            let value = expr.evaluate(knobs)?;
+            value.as_number().ok_or_else(|| format!("`{expr}` is `{value}`, not a number"))
+        };
+        Ok(match self {
+            Self::Constant(value) => value.clone(),
+            Self::Name(name) | Self::Knob(name) => {
+                knobs.get(name).ok_or_else(|| format!("knob `{name}` has no value"))?.clone()
+            }
+            Self::Negate(inner) => (-number(inner)?).into(),
+            Self::Not(inner) => (number(inner)? == 0.0).into(),
+            Self::Arithmetic(op, a, b) => op.apply(number(a)?, number(b)?).into(),
+            Self::Compare(op, a, b) => (op.of_values(&a.evaluate(knobs)?, &b.evaluate(knobs)?))
+                .ok_or_else(|| format!("`{self}` puts labels in order"))?
+                .into(),
+            Self::And(a, b) => (number(a)? != 0.0 && number(b)? != 0.0).into(),
+            Self::Or(a, b) => (number(a)? != 0.0 || number(b)? != 0.0).into(),
+        })
+    }
+
+    fn precedence(&self) -> u8 {
+        match self {
+            Self::Or(..) => 1,
+            Self::And(..) => 2,
+            Self::Not(_) => 3,
+            Self::Compare(..) => 4,
+            Self::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, ..) => 5,
+            Self::Arithmetic(Arithmetic::Multiply | Arithmetic::Divide, ..) => 6,
+            Self::Negate(_) => 7,
+            _ => 8,
+        }
+    }
+
+    /// The text of an operand, in brackets if it binds less tightly than `precedence`.
+    fn operand(&self, precedence: u8) -> String {
+        if self.precedence() < precedence { format!("({self})") } else { self.to_string() }
+    }
+}
+
+/// The canonical spelling, which reads back as the same expression.
+impl fmt::Display for Expr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let own = self.precedence();
+        let mut infix = |a: &Self, symbol: &str, b: &Self| {
+            let left = own + u8::from(matches!(self, Self::Compare(..)));
+            write!(f, "{} {symbol} {}", a.operand(left), b.operand(own + 1))
+        };
+        match self {
+            Self::Arithmetic(op @ (Arithmetic::Least | Arithmetic::Greatest), a, b) => {
+                write!(f, "{}({a}, {b})", op.symbol())
+            }
+            Self::Arithmetic(op, a, b) => infix(a, op.symbol(), b),
+            Self::Compare(op, a, b) => infix(a, op.symbol(), b),
+            Self::And(a, b) => infix(a, "and", b),
+            Self::Or(a, b) => infix(a, "or", b),
+            Self::Constant(Value::Text(text)) if text.contains('"') => write!(f, "'{text}'"),
+            Self::Constant(Value::Text(text)) => write!(f, "\"{text}\""),
+            Self::Constant(value) => write!(f, "{value}"),
+            Self::Name(name) => f.write_str(&spell_name(name)),
+            Self::Knob(name) => write!(f, "knob.{}", spell_name(name)),
+            Self::Negate(inner) => write!(f, "-{}", inner.operand(own)),
+            Self::Not(inner) => write!(f, "not {}", inner.operand(own)),
+        }
+    }
+}
+
+/// A name as an expression spells it: in backticks if it is odd.
+pub(crate) fn spell_name(name: &str) -> String {
+    let reserved = parser::KEYWORDS.contains(&name) || name.starts_with("knob.");
+    if lexer::is_word(name) && !reserved { name.to_owned() } else { format!("`{name}`") }
+}

@@ -1,0 +1,296 @@
+//! A validated spec: the cells to play, the seeds to play them on and the gates to judge them by.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use sweepgate_core::{Cap, KnobValues, MetricKind, Value};
+
+use crate::command::CommandSpec;
+use crate::{Block, Check, Diagnostics, Expr, KnobSpace, Stat};
+
+/// A position in [`Plan::cells`].
+pub type CellId = usize;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub name: String,
+    /// The folder that the spec's paths are relative to.
+    pub dir: PathBuf,
+    pub player: Player,
+    pub knobs: KnobSpace,
+    /// Derived metrics come last, each after those that it uses.
+    pub metrics: Vec<MetricSpec>,
+    pub blocks: Vec<Block>,
+    pub cells: Vec<Cell>,
+    pub gates: Vec<Gate>,
+    /// `show:`, or its default.
+    pub show: Vec<Stat>,
+    pub accept: Accept,
+    pub require_margin: bool,
+    pub fail_on: Vec<FlagKind>,
+    /// The share of a cell's runs that may fail.
+    pub max_failed: f64,
+    pub stop_early: bool,
+    pub tune: Option<Tune>,
+    pub slurm: Slurm,
+    pub warnings: Diagnostics,
+}
+
+/// What the runs come from.
+#[derive(Clone, Debug)]
+pub enum Player {
+    Model(String),
+    Command(Box<CommandSpec>),
+    Data(DataSpec),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DataSpec {
+    /// Already joined to the spec's folder.
+    pub file: PathBuf,
+    /// `None` is the column `arm`, if the file has one.
+    pub arm_column: Option<String>,
+    /// `None` is the column `seed`, if the file has one.
+    pub seed_column: Option<String>,
+    /// The decimal mark, for a text file that leaves it in doubt.
+    pub decimal: Option<char>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct MetricSpec {
+    pub name: String,
+    /// Unknown until a command has run.
+    pub kind: Option<MetricKind>,
+    pub unit: String,
+    pub help: String,
+    /// Present for a derived metric.
+    pub expr: Option<Expr>,
+    pub cap: Option<Cap>,
+    pub censored_when: Option<Expr>,
+    pub driven_by: Option<String>,
+    /// Sentinels that mean "no value".
+    pub missing: Vec<Value>,
+    /// Left out of seed-for-seed comparisons.
+    pub ignore: bool,
+}
+
+impl MetricSpec {
+    /// The cap in a cell with these resolved knobs.
+    pub fn cap_given(&self, knobs: &KnobValues) -> Option<f64> {
+        match self.cap.as_ref()? {
+            Cap::Fixed(cap) => Some(*cap),
+            Cap::Knob(name) => knobs.get(name)?.as_number(),
+        }
+    }
+}
+
+/// An arm at one grid point.
+#[derive(Clone, Debug, Default)]
+pub struct Cell {
+    pub name: String,
+    pub arm: Option<String>,
+    /// The grid point, in the grid's order.
+    pub point: Vec<(String, Value)>,
+    /// What the spec sets, without defaults. See [`Plan::knobs_of`] and [`Plan::setting`].
+    pub set: KnobValues,
+    /// Present when the runs are an earlier build's, and are not played.
+    pub earlier: Option<Earlier>,
+    pub gates: Vec<CellGate>,
+    pub baseline: Option<CellId>,
+    /// False for a cell that `--arm` leaves out. It still counts in corrections.
+    pub selected: bool,
+}
+
+impl Cell {
+    /// The cells that this one's gates are measured against.
+    pub fn targets(&self) -> impl Iterator<Item = CellId> {
+        self.gates.iter().flat_map(|gate| gate.targets.iter().flatten().copied())
+    }
+}
+
+/// A cell of an earlier results folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Earlier {
+    /// Already joined to the spec's folder.
+    pub results: PathBuf,
+    /// `None` is the folder's only cell, or else the one named like this arm.
+    pub cell: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Gate {
+    pub name: Option<String>,
+    pub check: Check,
+}
+
+/// A gate as it applies to one cell.
+#[derive(Clone, Debug)]
+pub struct CellGate {
+    /// A position in [`Plan::gates`].
+    pub gate: usize,
+    /// The cell behind each of [`Check::arms`].
+    pub targets: Vec<Option<CellId>>,
+}
+
+/// The cells that decide the outcome.
+#[derive(Clone, Debug, Default)]
+pub struct Accept {
+    /// Each must pass. An ungated one is here only so that `fail_on` can fail it.
+    pub all: BTreeSet<CellId>,
+    /// One must pass, corrected for how many there are.
+    pub any: BTreeSet<CellId>,
+}
+
+impl Accept {
+    pub fn contains(&self, cell: CellId) -> bool {
+        self.all.contains(&cell) || self.any.contains(&cell)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Tune {
+    /// The cells whose gates a setting must pass. The search starts from the first one's knobs.
+    pub cells: Vec<CellId>,
+    pub budget: u64,
+    pub knobs: Vec<TuneRange>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TuneRange {
+    pub name: String,
+    pub from: f64,
+    pub to: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Slurm {
+    pub shards: Option<u64>,
+    pub partition: Option<String>,
+    pub time: Option<String>,
+    pub cpus: Option<u64>,
+    pub memory: Option<String>,
+    pub account: Option<String>,
+    pub retries: Option<u64>,
+    /// Further arguments for `sbatch`.
+    pub args: Vec<String>,
+}
+
+macro_rules! flag_kinds {
+    ($($kind:ident $name:literal)*) => {
+        /// A warning about how to read a result.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+        pub enum FlagKind {
+            $(#[serde(rename = $name)] $kind),*
+        }
+
+        impl FlagKind {
+            /// Gravest first.
+            pub const ALL: &[Self] = &[$(Self::$kind),*];
+            pub(crate) const NAMES: &[&str] = &[$($name),*];
+
+            pub fn as_str(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+        }
+    };
+}
+
+flag_kinds! {
+    FailedRuns "failed_runs"
+    MissingValues "missing_values"
+    Constant "constant"
+    MayBeLuck "may_be_luck"
+    BlocksDisagree "blocks_disagree"
+    Bimodal "bimodal"
+    SplitOutcome "split_outcome"
+    SteepStep "steep_step"
+    NonMonotone "non_monotone"
+    Censored "censored"
+    AtBound "at_bound"
+    SingleBlock "single_block"
+    NoiseLevel "noise_level"
+}
+
+impl Plan {
+    /// Every knob's value in `cell`, linked knobs included.
+    pub fn knobs_of(&self, cell: &Cell) -> KnobValues {
+        if cell.earlier.is_some() {
+            return cell.set.clone();
+        }
+        // Every cell was resolved once when it was made.
+        self.knobs.resolve(&cell.set).unwrap_or_else(|_| cell.set.clone())
+    }
+
+    /// What the game is given for `cell`, and what its runs are stored under: all of a model's
+    /// knobs, but only those of a command's that the spec sets.
+    pub fn setting(&self, cell: &Cell) -> KnobValues {
+        let mut values = self.knobs_of(cell);
+        let with_defaults = matches!(self.player, Player::Model(_));
+        values.retain(|name, _| {
+            !self.knobs.is_linked(name) && (with_defaults || self.knobs.is_set(&cell.set, name))
+        });
+        values
+    }
+
+    /// A copy of `cell`, gates and all, with some knobs changed.
+    pub fn vary(&self, cell: &Cell, changes: &KnobValues) -> Result<Cell, String> {
+        let mut varied = cell.clone();
+        varied.set.extend(changes.clone());
+        for (name, value) in changes {
+            let knob = self.knobs.find(name).map_err(|h| format!("unknown knob `{name}`; {h}"))?;
+            knob.check(value)?;
+            if let Some(link) = self.knobs.overrider(&varied.set, name) {
+                return Err(format!("`{name}` is driven by the linked knob `{link}`"));
+            }
+        }
+        self.knobs.resolve(&varied.set)?;
+        Ok(varied)
+    }
+
+    pub fn metric(&self, name: &str) -> Option<&MetricSpec> {
+        self.metrics.iter().find(|metric| metric.name == name)
+    }
+
+    /// The cell called `name`, or the only cell of the arm called so.
+    pub fn find_cell(&self, name: &str) -> Result<CellId, String> {
+        crate::read::one_cell(&self.cells, name)
+            .map_err(|(message, help)| format!("{message}; {help}"))
+    }
+
+    /// Whether two cells that play one seed share its luck.
+    pub fn is_seeded(&self) -> bool {
+        !matches!(&self.player, Player::Command(command) if !command.seeded)
+    }
+
+    /// Whether `cell` gets its runs by playing, and not from a file or an earlier folder.
+    pub fn is_played(&self, cell: &Cell) -> bool {
+        cell.earlier.is_none() && !matches!(self.player, Player::Data(_))
+    }
+
+    /// The shown stats, then the gated ones that are not shown.
+    pub fn stats(&self) -> Vec<&Stat> {
+        let mut stats: Vec<&Stat> = Vec::new();
+        for stat in self.show.iter().chain(self.gates.iter().filter_map(|g| g.check.stat())) {
+            if !stats.contains(&stat) {
+                stats.push(stat);
+            }
+        }
+        stats
+    }
+
+    /// The knobs that have more than one value among the played cells.
+    pub fn varied_knobs(&self) -> BTreeSet<String> {
+        let mut settings =
+            self.cells.iter().filter(|c| c.earlier.is_none()).map(|c| self.knobs_of(c));
+        let first: BTreeMap<_, _> = settings.next().unwrap_or_default();
+        let mut varied = BTreeSet::new();
+        for knobs in settings {
+            for name in knobs.keys().chain(first.keys()) {
+                if knobs.get(name) != first.get(name) && !varied.contains(name) {
+                    varied.insert(name.clone());
+                }
+            }
+        }
+        varied
+    }
+}

@@ -1,0 +1,124 @@
+//! Which cells matter and how: `baseline`, `accept`, `fail_on`, `max_failed` and `--arm`.
+
+use std::collections::BTreeSet;
+
+use super::arms::Arms;
+use super::names::{self, Counterparts};
+use super::reader::Reader;
+use crate::diagnostic::Diagnostic;
+use crate::expr::{Parser, Token};
+use crate::yaml::{Content, Node};
+use crate::{Accept, CellId, FlagKind, keys};
+
+pub(super) fn read_baseline(reader: &mut Reader, node: Option<&Node>, arms: &mut Arms) {
+    let Some(node) = node else { return };
+    let own = names::read_one(reader, node, arms);
+    let counterparts = Counterparts::new(&arms.cells, &own);
+    let mut unmatched = None;
+    for (id, cell) in arms.cells.iter_mut().enumerate() {
+        if !own.is_empty() && own.binary_search(&id).is_err() {
+            cell.baseline = counterparts.of(cell);
+            unmatched = unmatched.or(cell.baseline.is_none().then_some(id));
+        }
+    }
+    if let Some(id) = unmatched {
+        let (cell, example) = (&arms.cells[id].name, &arms.cells[own[0]].name);
+        (reader.warning(
+            &node.span,
+            format!("the baseline has no cell at the grid point of `{cell}`"),
+        ))
+        .help(format!("such cells are not compared; or name one cell, such as \"{example}\""));
+    }
+}
+
+pub(super) fn read(reader: &mut Reader, node: Option<&Node>, arms: &Arms) -> Accept {
+    let everyone = Accept { all: (0..arms.cells.len()).collect(), any: BTreeSet::new() };
+    let Some(node) = node else { return everyone };
+    let errors = reader.problems.len();
+    let accept = match &node.content {
+        Content::Scalar { text, .. } if &**text == "all" => return everyone,
+        Content::Scalar { text, .. } if &**text == "any" => {
+            let gated = (0..arms.cells.len()).filter(|&id| !arms.cells[id].gates.is_empty());
+            Accept { all: BTreeSet::new(), any: gated.collect() }
+        }
+        Content::Map(_) => {
+            let fields = reader.object(node, keys::ACCEPT);
+            let [all, any] = ["all", "any"].map(|key| {
+                let names = fields.as_ref().and_then(|fields| fields.get(key));
+                names.map(|names| deciding(reader, names, arms)).unwrap_or_default()
+            });
+            Accept { all, any }
+        }
+        _ => Accept { all: deciding(reader, node, arms), any: BTreeSet::new() },
+    };
+    if accept.all.is_empty()
+        && accept.any.is_empty()
+        && arms.whole
+        && reader.problems.len() == errors
+    {
+        (reader.error(&node.span, "no gated cell decides the outcome"))
+            .help("name arms that have gates, or remove `accept`");
+    }
+    accept
+}
+
+/// The gated cells among those named.
+fn deciding(reader: &mut Reader, node: &Node, arms: &Arms) -> BTreeSet<CellId> {
+    let mut cells = BTreeSet::new();
+    for item in reader.items(node) {
+        let named = names::read_one(reader, item, arms);
+        let gated: Vec<_> = named.iter().filter(|&&id| !arms.cells[id].gates.is_empty()).collect();
+        if gated.is_empty() && !named.is_empty() && arms.whole {
+            let name = reader.text(item).unwrap_or_default();
+            (reader.error(&item.span, format!("`{name}` has no gate, so it cannot decide")))
+                .help("give it a gate, or leave it out of `accept`");
+        }
+        cells.extend(gated);
+    }
+    cells
+}
+
+/// Marks the cells that `--arm` asks for, and those that they refer to.
+pub(super) fn select(reader: &mut Reader, wanted: &[String], arms: &mut Arms) {
+    let mut waiting: Vec<CellId> = (0..arms.cells.len()).filter(|_| wanted.is_empty()).collect();
+    for name in wanted.iter().filter(|_| arms.whole) {
+        match names::cells(&arms.cells, name) {
+            Ok(cells) => waiting.extend(cells),
+            Err((message, help)) => {
+                reader.report(Diagnostic::unplaced(format!("--arm: {message}")).with_help(help));
+            }
+        }
+    }
+    while let Some(id) = waiting.pop() {
+        let cell = &mut arms.cells[id];
+        if !std::mem::replace(&mut cell.selected, true) {
+            waiting.extend(cell.targets().chain(cell.baseline));
+        }
+    }
+}
+
+pub(super) fn read_fail_on(reader: &mut Reader, node: Option<&Node>) -> Vec<FlagKind> {
+    let items = node.map(|node| reader.items(node)).unwrap_or_default();
+    let read = |item: &Node| {
+        let kind = FlagKind::ALL[reader.choice(item, FlagKind::NAMES)?];
+        if matches!(kind, FlagKind::SteepStep | FlagKind::NonMonotone) {
+            reader.error(
+                &item.span,
+                format!("`{}` is a flag on a knob, not on a cell", kind.as_str()),
+            );
+        }
+        Some(kind)
+    };
+    items.iter().filter_map(read).collect()
+}
+
+/// `2%` or `0.02`.
+pub(super) fn read_share(reader: &mut Reader, node: &Node) -> Option<f64> {
+    let share = |parser: &mut Parser| match parser.token {
+        Token::Number(share) | Token::Percent(share) if share < 1.0 => {
+            parser.advance().map(|()| share)
+        }
+        _ => Err(parser.expected("a share under 100%, such as `2%`")),
+    };
+    reader.parse(node, share).map(|(share, _)| share)
+}

@@ -1,0 +1,306 @@
+//! `arms:`, crossed with grids, to cells.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use sweepgate_core::text::{count, did_you_mean};
+use sweepgate_core::{KnobValues, Value};
+
+use super::grid::Grid;
+use super::player::Game;
+use super::reader::{Fields, Reader};
+use super::scope::{Condition, Scope};
+use super::{DataCell, Environment, Options, settings};
+use crate::diagnostic::Span;
+use crate::knobs::infer_value;
+use crate::yaml::Entry;
+use crate::{Cell, Earlier, KnobSpace, keys, limits};
+
+/// A `where` may thin a grid to fit the limit on cells, but every point has to be tried.
+const MOST_POINTS: usize = 10 * limits::CELLS;
+
+pub(super) struct Arms {
+    pub cells: Vec<Cell>,
+    /// Arms that a mistake kept from having cells. Naming one is no further mistake.
+    pub broken: Vec<String>,
+    /// False if cells are missing or wrong, so that checks on the whole set would mislead.
+    pub whole: bool,
+}
+
+/// An arm as it was written.
+struct Arm<'n> {
+    entry: &'n Entry,
+    fields: Option<Fields<'n>>,
+    set: KnobValues,
+}
+
+pub(super) fn read(
+    reader: &mut Reader,
+    top: &Fields,
+    game: &Game,
+    options: &Options,
+    dir: &Path,
+    environment: &mut dyn Environment,
+) -> Arms {
+    let errors = reader.error_count();
+    let knobs = &game.knobs;
+    let mut shared = settings::read_set(reader, top.get("set"), knobs);
+    shared.extend(settings::read_overrides(reader, &options.set, knobs));
+    let grid =
+        top.get("grid").map_or(Some(Grid::default()), |node| Grid::read(reader, node, knobs));
+    let filter = read_where(reader, top, knobs, top.get("grid").is_some());
+    let entries = top.get("arms").and_then(|node| reader.entries(node)).unwrap_or_default();
+    let arms: Vec<Arm> = entries.iter().map(|entry| read_arm(reader, entry, knobs)).collect();
+    let parents = parents(reader, &arms);
+
+    let data = game.data.iter().flat_map(|data| &data.cells);
+    let cells = data.map(data_cell).collect();
+    let mut maker = CellMaker { knobs, shared, cells, points_tried: 0, over_limit: false };
+    let mut broken = Vec::new();
+    for (index, arm) in arms.iter().enumerate() {
+        let (name, before) = (&*arm.entry.key, maker.cells.len());
+        match &arm.fields {
+            Some(fields) if fields.get("results").is_some() => {
+                maker.cells.extend(earlier_cell(reader, name, fields, dir, environment));
+            }
+            Some(_) if game.is_data => {
+                if game.data.is_some()
+                    && !maker.cells.iter().any(|c| c.arm.as_deref() == Some(name))
+                {
+                    let known = maker.cells.iter().filter_map(|cell| cell.arm.as_deref());
+                    reader
+                        .error(&arm.entry.key_span, format!("the data has no arm `{name}`"))
+                        .help = did_you_mean(name, known);
+                }
+                continue;
+            }
+            Some(fields) => {
+                if let Some(cell) = fields.entry("cell") {
+                    reader.error(&cell.key_span, "`cell` needs `results` beside it");
+                }
+                let own = fields.get("grid").map(|node| Grid::read(reader, node, knobs));
+                let own_filter =
+                    read_where(reader, fields, knobs, own.is_some() || top.get("grid").is_some());
+                let filters = [filter.as_ref().filter(|_| own.is_none()), own_filter.as_ref()];
+                if let Some(grid) = own.as_ref().unwrap_or(&grid) {
+                    let set = inherited_set(&arms, &parents, index);
+                    maker.add(reader, Some(name), &arm.entry.key_span, &set, grid, filters);
+                }
+            }
+            None => {}
+        }
+        if maker.cells.len() == before {
+            broken.push(name.to_owned());
+        }
+    }
+    let plays_an_arm =
+        arms.iter().any(|arm| arm.fields.as_ref().is_none_or(|f| f.get("results").is_none()));
+    // Beside earlier results alone, the spec's own `set` is the build that they are held against.
+    let only_compares = arms.len() > 1 && top.get("grid").is_none() && top.get("set").is_none();
+    if let Some(grid) = grid.filter(|_| !plays_an_arm && !only_compares && !game.is_data) {
+        let span = top.entry("grid").map_or(&top.span, |entry| &entry.key_span);
+        maker.add(reader, None, span, &KnobValues::new(), &grid, [filter.as_ref(), None]);
+    }
+    let mut names = HashSet::new();
+    if let Some(twin) = maker.cells.iter().find(|cell| !names.insert(&cell.name)) {
+        let span = top.entry("arms").map_or(&top.span, |entry| &entry.key_span);
+        reader
+            .error(span, format!("two cells are both called `{}`", twin.name))
+            .help("rename an arm");
+    }
+    let whole = reader.error_count() == errors && (game.data.is_some() || !game.is_data);
+    Arms { cells: maker.cells, broken, whole }
+}
+
+fn read_arm<'n>(reader: &mut Reader, entry: &'n Entry, knobs: &KnobSpace) -> Arm<'n> {
+    if entry.key.trim().is_empty() {
+        reader.error(&entry.key_span, "an arm needs a name");
+    }
+    let before = reader.problems.len();
+    let fields = reader.object(&entry.value, keys::ARM);
+    for problem in &mut reader.problems[before..] {
+        let key = problem.span.clone().and_then(|span| reader.source.get(span)).unwrap_or_default();
+        if knobs.get(key).is_some() {
+            problem.help(format!("knob values go under `set`: `set: {{{key}: ...}}`"));
+        }
+    }
+    let set =
+        settings::read_set(reader, fields.as_ref().and_then(|fields| fields.get("set")), knobs);
+    Arm { entry, fields, set }
+}
+
+fn read_where(
+    reader: &mut Reader,
+    fields: &Fields,
+    knobs: &KnobSpace,
+    has_grid: bool,
+) -> Option<Condition> {
+    let entry = fields.entry("where")?;
+    if !has_grid {
+        reader.error(&entry.key_span, "`where` needs a `grid` to choose points from");
+        return None;
+    }
+    Scope::of_knobs(knobs).condition(reader, &entry.value)
+}
+
+/// The arm that each arm extends, with cycles reported and cut.
+fn parents(reader: &mut Reader, arms: &[Arm]) -> Vec<Option<usize>> {
+    let index: HashMap<&str, usize> =
+        arms.iter().enumerate().map(|(i, arm)| (&*arm.entry.key, i)).collect();
+    let mut parents = vec![None; arms.len()];
+    for (child, arm) in arms.iter().enumerate() {
+        let Some(node) = arm.fields.as_ref().and_then(|fields| fields.get("extends")) else {
+            continue;
+        };
+        let Some(name) = reader.text(node) else { continue };
+        let Some(&parent) = index.get(name) else {
+            reader.error(&node.span, format!("unknown arm `{name}`")).help =
+                did_you_mean(name, arms.iter().map(|arm| &*arm.entry.key));
+            continue;
+        };
+        let chain: Vec<usize> = std::iter::successors(Some(parent), |&arm| parents[arm]).collect();
+        if chain.contains(&child) {
+            let names: Vec<_> =
+                [child].iter().chain(&chain).map(|&arm| &*arms[arm].entry.key).collect();
+            (reader
+                .error(&node.span, format!("`extends` goes in a cycle: {}", names.join(" -> "))))
+            .help("let one of these arms stand on its own");
+        } else if chain.len() > limits::NESTING {
+            reader
+                .error(&node.span, format!("`extends` nests more than {} levels", limits::NESTING));
+        } else {
+            parents[child] = Some(parent);
+        }
+    }
+    parents
+}
+
+fn inherited_set(arms: &[Arm], parents: &[Option<usize>], arm: usize) -> KnobValues {
+    let chain: Vec<usize> = std::iter::successors(Some(arm), |&arm| parents[arm]).collect();
+    chain.into_iter().rev().flat_map(|arm| arms[arm].set.clone()).collect()
+}
+
+fn earlier_cell(
+    reader: &mut Reader,
+    name: &str,
+    fields: &Fields,
+    dir: &Path,
+    environment: &mut dyn Environment,
+) -> Option<Cell> {
+    for entry in ["set", "extends", "grid", "where"].into_iter().filter_map(|key| fields.entry(key))
+    {
+        (reader.error(&entry.key_span, format!("`{}` cannot stand beside `results`", entry.key)))
+            .help("those runs are played already");
+    }
+    let node = fields.get("results")?;
+    let cell = fields.get("cell").and_then(|node| reader.string(node));
+    let earlier = Earlier { results: dir.join(reader.text(node)?), cell };
+    let set =
+        environment.earlier(name, &earlier).map_err(|why| reader.error(&node.span, why)).ok()?;
+    let arm = Some(name.to_owned());
+    Some(Cell { name: name.to_owned(), arm, set, earlier: Some(earlier), ..Cell::default() })
+}
+
+/// An exported table names its cells as we do, which gives their grid points back.
+fn data_cell(cell: &DataCell) -> Cell {
+    let inside = match &cell.arm {
+        Some(arm) => {
+            cell.name.strip_prefix(arm).and_then(|rest| rest.strip_prefix('[')?.strip_suffix(']'))
+        }
+        None => Some(cell.name.as_str()),
+    };
+    let pair = |part: &str| {
+        let (name, value) = part.split_once('=')?;
+        Some((name.to_owned(), infer_value(value).ok()?))
+    };
+    let point: Vec<_> =
+        inside.and_then(|inside| inside.split(',').map(pair).collect()).unwrap_or_default();
+    let set = point.iter().cloned().collect();
+    Cell { name: cell.name.clone(), arm: cell.arm.clone(), point, set, ..Cell::default() }
+}
+
+struct CellMaker<'a> {
+    knobs: &'a KnobSpace,
+    /// The top-level `set`.
+    shared: KnobValues,
+    cells: Vec<Cell>,
+    points_tried: usize,
+    over_limit: bool,
+}
+
+impl CellMaker<'_> {
+    /// Adds an arm's cells, stopping at the first that is wrong.
+    fn add(
+        &mut self,
+        reader: &mut Reader,
+        arm: Option<&str>,
+        span: &Span,
+        own: &KnobValues,
+        grid: &Grid,
+        filters: [Option<&Condition>; 2],
+    ) {
+        let filters: Vec<&Condition> = filters.into_iter().flatten().collect();
+        let before = self.cells.len();
+        self.points_tried = self.points_tried.saturating_add(grid.size());
+        if self.points_tried > MOST_POINTS
+            || (filters.is_empty() && before + grid.size() > limits::CELLS)
+        {
+            return self.refuse(reader, span, before.saturating_add(grid.size()));
+        }
+        for point in grid.points() {
+            let mut set = self.shared.clone();
+            set.extend(own.clone().into_iter().chain(point.iter().cloned()));
+            let name = cell_name(arm, &point);
+            if !filters.is_empty() || !self.knobs.links.is_empty() {
+                let mut direct = own.keys().chain(point.iter().map(|(knob, _)| knob));
+                let clash = direct.find_map(|knob| Some((knob, self.knobs.overrider(&set, knob)?)));
+                let knobs = match clash {
+                    Some((knob, link)) => {
+                        Err(format!("`{knob}` is both set and driven by `{link}`"))
+                    }
+                    None => self.knobs.resolve(&set),
+                };
+                let knobs =
+                    knobs.map_err(|why| reader.error(span, format!("cell `{name}`: {why}")));
+                let Ok(knobs) = knobs else { return };
+                match filters.iter().try_fold(true, |all, f| Some(all && f.holds(reader, &knobs)?))
+                {
+                    Some(true) => {}
+                    Some(false) => continue,
+                    None => return,
+                }
+            }
+            if self.cells.len() == limits::CELLS {
+                return self.refuse(reader, span, self.points_tried);
+            }
+            self.cells.push(Cell {
+                name,
+                arm: arm.map(str::to_owned),
+                point,
+                set,
+                ..Cell::default()
+            });
+        }
+        if let Some(filter) = filters.last().filter(|_| self.cells.len() == before) {
+            let whose = arm.map(|arm| format!(" of arm `{arm}`")).unwrap_or_default();
+            reader.error(&filter.span, format!("`where` keeps no grid point{whose}"));
+        }
+    }
+
+    fn refuse(&mut self, reader: &mut Reader, span: &Span, cells: usize) {
+        if !std::mem::replace(&mut self.over_limit, true) {
+            let message = format!("this makes {}; the limit is 100,000", count(cells, "cell"));
+            reader.error(span, message).help("use a coarser grid, or search with `sweepgate tune`");
+        }
+    }
+}
+
+fn cell_name(arm: Option<&str>, point: &[(String, Value)]) -> String {
+    let pairs: Vec<String> = point.iter().map(|(knob, value)| format!("{knob}={value}")).collect();
+    match (arm, pairs.is_empty()) {
+        (Some(arm), true) => arm.to_owned(),
+        (Some(arm), false) => format!("{arm}[{}]", pairs.join(",")),
+        (None, true) => "default".to_owned(),
+        (None, false) => pairs.join(","),
+    }
+}

@@ -1,0 +1,132 @@
+//! `metrics:`: derived metrics, and notes on the game's own.
+
+use sweepgate_core::Cap;
+use sweepgate_core::text::list;
+
+use super::reader::{Fields, Reader};
+use super::scope::Scope;
+use crate::expr::{NameUse, Parser};
+use crate::knobs::{infer_value, read_number};
+use crate::yaml::{Entry, Node};
+use crate::{Expr, MetricSpec, keys};
+
+/// Ordering derived metrics takes time that grows with the square of their number.
+const MOST_METRICS: usize = 1_000;
+
+struct Derived<'n> {
+    name: &'n str,
+    node: &'n Node,
+    expr: Expr,
+    uses: Vec<NameUse>,
+}
+
+pub(super) fn read(reader: &mut Reader, node: Option<&Node>, scope: &mut Scope) {
+    let entries = node.and_then(|node| reader.entries(node)).unwrap_or_default();
+    if let Some(extra) = entries.get(MOST_METRICS) {
+        reader.error(&extra.key_span, "a spec may list 1,000 metrics");
+        return;
+    }
+    let sections: Vec<(&Entry, Fields)> =
+        entries.iter().filter_map(|e| Some((e, reader.object(&e.value, keys::METRIC)?))).collect();
+    let mut derived = Vec::new();
+    for (entry, fields) in &sections {
+        let name = &*entry.key;
+        let exists = scope.metric(name).is_some();
+        match fields.get("expr") {
+            // An exported table holds the derived metrics of the spec that made it.
+            Some(_) if exists && !scope.is_data => {
+                (reader.error(&entry.key_span, format!("the game has a metric `{name}` already")))
+                    .help("give the derived metric a new name");
+            }
+            Some(node) => {
+                scope.metrics.retain(|metric| metric.name != name);
+                match reader.parse(node, Parser::expression) {
+                    Some((expr, uses)) => derived.push(Derived { name, node, expr, uses }),
+                    None => scope.metrics.push(named(name)),
+                }
+            }
+            None if exists => {}
+            None if scope.open || fields.is_misspelt("expr") => scope.metrics.push(named(name)),
+            None => {
+                let help = format!("{}; to derive it, add `expr`", scope.advice(name, false));
+                reader
+                    .error(&entry.key_span, format!("unknown metric `{name}`"))
+                    .help(help.replace("?;", "? Or,"));
+            }
+        }
+    }
+    derive(reader, derived, scope);
+    for (entry, fields) in &sections {
+        if let Some(index) = scope.metrics.iter().position(|metric| *metric.name == *entry.key) {
+            scope.metrics[index] = annotate(reader, fields, scope.metrics[index].clone(), scope);
+        }
+    }
+}
+
+fn named(name: &str) -> MetricSpec {
+    MetricSpec { name: name.to_owned(), ..MetricSpec::default() }
+}
+
+/// Adds each derived metric after those that it uses.
+fn derive(reader: &mut Reader, mut waiting: Vec<Derived>, scope: &mut Scope) {
+    while !waiting.is_empty() {
+        let names: std::collections::HashSet<&str> =
+            waiting.iter().map(|derived| derived.name).collect();
+        let is_ready =
+            |derived: &Derived| !derived.expr.names().iter().any(|used| names.contains(used));
+        let (ready, rest): (Vec<_>, Vec<_>) = waiting.into_iter().partition(is_ready);
+        if ready.is_empty() {
+            let cycle = list(rest.iter().map(|derived| derived.name));
+            reader.error(
+                &rest[0].node.span,
+                format!("derived metrics are defined in a cycle: {cycle}"),
+            );
+            scope.metrics.extend(rest.iter().map(|derived| named(derived.name)));
+            return;
+        }
+        for Derived { name, node, expr, uses } in ready {
+            let kind = scope.check_expr(reader, &expr, &uses, &node.span).flatten();
+            scope.metrics.push(MetricSpec { kind, expr: Some(expr), ..named(name) });
+        }
+        waiting = rest;
+    }
+}
+
+fn annotate(
+    reader: &mut Reader,
+    fields: &Fields,
+    mut metric: MetricSpec,
+    scope: &Scope,
+) -> MetricSpec {
+    for (key, text) in [("unit", &mut metric.unit), ("help", &mut metric.help)] {
+        if let Some(given) = fields.get(key).and_then(|node| reader.string(node)) {
+            *text = given;
+        }
+    }
+    if let Some(node) = fields.get("cap") {
+        metric.cap = reader.text(node).and_then(|text| match read_number(text) {
+            Some(cap) if cap.is_finite() => Some(Cap::Fixed(cap)),
+            _ if scope.is_knob(text) => Some(Cap::Knob(text.to_owned())),
+            _ => reader.mismatch(node, "a number or a knob"),
+        });
+    }
+    if let Some(node) = fields.get("censored_when") {
+        metric.censored_when = scope.read_condition(reader, node);
+    }
+    if let Some(node) = fields.get("driven_by") {
+        metric.driven_by = reader.string(node);
+        if let Some(name) =
+            metric.driven_by.as_ref().filter(|n| !scope.open && scope.metric(n).is_none())
+        {
+            reader
+                .error(&node.span, format!("unknown metric `{name}`"))
+                .help(scope.advice(name, false));
+        }
+    }
+    for item in fields.get("missing").map(|node| reader.items(node)).unwrap_or_default() {
+        let value = reader.text(item).map(|text| infer_value(text).unwrap_or(text.into()));
+        metric.missing.extend(value);
+    }
+    metric.ignore = fields.get("ignore").and_then(|node| reader.boolean(node)).unwrap_or(false);
+    metric
+}

@@ -1,0 +1,219 @@
+//! The YAML tree to a [`Plan`], one section a module.
+
+mod accept;
+mod arms;
+mod blocks;
+pub(crate) mod command;
+mod gates;
+mod grid;
+mod metrics;
+mod names;
+mod player;
+mod reader;
+mod scope;
+mod settings;
+mod slurm;
+mod tune;
+
+use std::sync::Arc;
+
+use sweepgate_core::text::count;
+use sweepgate_core::{GameInfo, MetricKind, RunTable};
+
+use crate::diagnostic::Diagnostic;
+use crate::expr::Parser;
+use crate::yaml::{self, Node};
+use crate::{DataSpec, Diagnostics, Earlier, Plan, Player, Source, Stat, Target, keys, limits};
+pub(crate) use names::one_cell;
+use reader::{Fields, Reader};
+use scope::Scope;
+
+/// What a spec needs to know of the world. Errors are shown at the key that asked.
+pub trait Environment {
+    /// The games that `model:` may name.
+    fn games(&self) -> Vec<&GameInfo>;
+
+    /// Reads a `data:` file.
+    fn data(&mut self, data: &DataSpec) -> Result<DataShape, String>;
+
+    /// Reads the runs of the arm called `arm` from an earlier folder, and returns their knobs.
+    fn earlier(
+        &mut self,
+        arm: &str,
+        earlier: &Earlier,
+    ) -> Result<sweepgate_core::KnobValues, String>;
+}
+
+/// What the command line adds to a spec.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// `--set KNOB=VALUE`.
+    pub set: Vec<(String, String)>,
+    /// `--arm NAME`; empty selects everything.
+    pub arms: Vec<String>,
+    /// A command's metrics, once runs have shown them. Until then any name may be one.
+    pub observed: Option<Vec<Observed>>,
+}
+
+/// A metric that runs turned out to have.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Observed {
+    pub name: String,
+    /// `None` if no run has a value for it.
+    pub kind: Option<MetricKind>,
+    /// Every value is 0 or 1, so it can serve as a condition.
+    pub binary: bool,
+}
+
+impl Observed {
+    /// The metrics of some tables, by name, so that the order in which runs arrived leaves no trace.
+    pub fn in_tables<'a>(tables: impl IntoIterator<Item = &'a RunTable>) -> Vec<Self> {
+        let mut found = std::collections::BTreeMap::new();
+        for column in tables.into_iter().flat_map(RunTable::columns) {
+            let seen = found.entry(&column.name).or_insert_with(|| Self {
+                name: column.name.clone(),
+                kind: None,
+                binary: true,
+            });
+            seen.kind = seen.kind.into_iter().chain(column.values.kind()).min();
+            let is_binary = |value: &f64| value.is_nan() || *value == 0.0 || *value == 1.0;
+            seen.binary = seen.binary && column.values.numbers().iter().all(is_binary);
+        }
+        found.into_values().collect()
+    }
+}
+
+/// What a data file holds.
+#[derive(Clone, Debug, Default)]
+pub struct DataShape {
+    /// At least one, in the file's order.
+    pub cells: Vec<DataCell>,
+    pub metrics: Vec<Observed>,
+    /// At least one: each block's name and its ascending seeds. No seed is in two blocks.
+    pub blocks: Vec<(String, Arc<[u64]>)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DataCell {
+    pub name: String,
+    pub arm: Option<String>,
+}
+
+/// Validates a spec, and reports all of its mistakes together.
+pub fn plan(
+    source: &Source,
+    environment: &mut dyn Environment,
+    options: &Options,
+) -> Result<Plan, Diagnostics> {
+    let mut reader = Reader { source: &source.text, problems: Vec::new() };
+    let root = yaml::parse(&source.text, &mut reader.problems);
+    let root = root.map_err(|problem| reader.problems.push(problem)).ok();
+    let plan = root.and_then(|root| read(&mut reader, &root, source, environment, options));
+    let failed = reader.error_count() > 0;
+    let found = Diagnostics::new(source, reader.problems);
+    match plan {
+        Some(plan) if !failed => Ok(Plan { warnings: found, ..plan }),
+        _ => Err(found),
+    }
+}
+
+fn read(
+    reader: &mut Reader,
+    root: &Node,
+    source: &Source,
+    environment: &mut dyn Environment,
+    options: &Options,
+) -> Option<Plan> {
+    let top = reader.object(root, keys::SPEC)?;
+    let name = name(reader, &top, source);
+    let mut game = player::read(reader, &top, source.dir(), environment, options);
+    settings::read_links(reader, top.get("linked"), &mut game.knobs);
+    let blocks = blocks::read(reader, &top, &game);
+    let mut arms = arms::read(reader, &top, &game, options, source.dir(), environment);
+    if let (Some(Player::Command(spec)), Some(node)) = (&game.player, top.get("command")) {
+        command::check_cells(reader, node, spec, &game.knobs, &arms.cells);
+    }
+    let seeds = blocks.iter().filter_map(|block| block.declared()).map(|seeds| seeds.count);
+    let runs = seeds.fold(0, u64::saturating_add).saturating_mul(arms.cells.len() as u64);
+    if runs > limits::RUNS {
+        let message =
+            format!("this sweep is {}; the limit is 20 million", count(runs as usize, "run"));
+        reader.error(&top.entry("seeds")?.key_span, message).help("use fewer seeds or cells");
+    }
+
+    let mut scope = Scope::new(&game, &arms.cells);
+    metrics::read(reader, top.get("metrics"), &mut scope);
+    let gates = gates::read(reader, top.get("gates"), &scope, &mut arms);
+    let show = gates::read_show(reader, top.get("show"), &scope, &gates, &arms.cells);
+    accept::read_baseline(reader, top.get("baseline"), &mut arms);
+    let accept = accept::read(reader, top.get("accept"), &arms);
+    accept::select(reader, &options.arms, &mut arms);
+    let require = top.get("require").and_then(|node| reader.choice(node, &["pass", "margin"]));
+    let metrics = scope.metrics;
+    Some(Plan {
+        tune: top.get("tune").and_then(|node| tune::read(reader, node, &game.knobs, &arms)),
+        slurm: top.get("slurm").and_then(|node| slurm::read(reader, node)).unwrap_or_default(),
+        fail_on: accept::read_fail_on(reader, top.get("fail_on")),
+        max_failed: top
+            .get("max_failed")
+            .and_then(|n| accept::read_share(reader, n))
+            .unwrap_or(0.0),
+        stop_early: top.get("stop_early").and_then(|node| reader.boolean(node)).unwrap_or(false),
+        require_margin: require == Some(1),
+        name: name?,
+        dir: source.dir().to_owned(),
+        player: game.player?,
+        knobs: game.knobs,
+        cells: arms.cells,
+        metrics,
+        blocks,
+        gates,
+        show,
+        accept,
+        warnings: Diagnostics::new(source, Vec::new()),
+    })
+}
+
+fn name(reader: &mut Reader, top: &Fields, source: &Source) -> Option<String> {
+    let Some(node) = top.get("name") else {
+        return Some(source.path.file_stem().unwrap_or("sweep".as_ref()).to_string_lossy().into());
+    };
+    reader
+        .string(node)
+        .filter(|name| !name.trim().is_empty())
+        .or_else(|| reader.mismatch(node, "a name"))
+}
+
+impl Plan {
+    /// Parses a stat from the command line, against this plan's metrics and knobs.
+    pub fn parse_stat(&self, text: &str) -> Result<Stat, String> {
+        self.parse_argument(text, |parser| parser.stat().map(|stat| (stat, ())))
+            .map(|(stat, ())| stat)
+    }
+
+    /// Parses `STAT = TARGET` from the command line.
+    pub fn parse_equation(&self, text: &str) -> Result<(Stat, Target), String> {
+        let names = names::all(&self.cells);
+        self.parse_argument(text, |parser| parser.equation(&names))
+    }
+
+    fn parse_argument<T>(
+        &self,
+        text: &str,
+        rule: impl FnOnce(&mut Parser) -> Result<(Stat, T), crate::expr::ParseError>,
+    ) -> Result<(Stat, T), String> {
+        let mut reader = Reader { source: text, problems: Vec::new() };
+        let node = Node::scalar(text, true, 0..text.len());
+        let parsed = reader.parse(&node, rule);
+        if let Some(((stat, _), uses)) = &parsed {
+            Scope::of_plan(self).check_stat(&mut reader, stat, uses, &node.span);
+        }
+        match (reader.problems.into_iter().next(), parsed) {
+            (None, Some((parsed, _))) => Ok(parsed),
+            (Some(Diagnostic { message, help: Some(help), .. }), _) => {
+                Err(format!("{message}; {help}"))
+            }
+            (problem, _) => Err(problem.map(|problem| problem.message).unwrap_or_default()),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! `model:`, `command:` or `data:`: where the runs come from.
+
+use std::path::Path;
+
+use sweepgate_core::text::{did_you_mean, list};
+use sweepgate_core::{GameInfo, MetricInfo};
+
+use super::reader::{Fields, Reader};
+use super::{DataShape, Environment, Observed, Options, command};
+use crate::yaml::Node;
+use crate::{DataSpec, Expr, KnobSpace, MetricSpec, Player, keys};
+
+/// What is known of the game. Without a `player` any name passes, so that one mistake in naming
+/// the game does not cause an error at every knob.
+#[derive(Default)]
+pub(super) struct Game {
+    pub player: Option<Player>,
+    pub knobs: KnobSpace,
+    /// `None` while any name may be a metric.
+    pub metrics: Option<Vec<MetricSpec>>,
+    /// Number metrics that only ever hold 0 or 1.
+    pub binary: Vec<String>,
+    pub is_data: bool,
+    pub data: Option<DataShape>,
+}
+
+pub(super) fn read(
+    reader: &mut Reader,
+    top: &Fields,
+    dir: &Path,
+    environment: &mut dyn Environment,
+    options: &Options,
+) -> Game {
+    const KINDS: [&str; 3] = ["model", "command", "data"];
+    let given: Vec<_> = KINDS.into_iter().filter_map(|kind| top.entry(kind)).collect();
+    for extra in given.iter().skip(1) {
+        let message = format!("`{}` cannot stand beside `{}`", extra.key, given[0].key);
+        reader
+            .error(&extra.key_span, message)
+            .help("keep exactly one of `model`, `command` and `data`");
+    }
+    if given.is_empty() && !KINDS.iter().any(|kind| top.is_misspelt(kind)) {
+        (reader.error(&top.span, "the spec does not say what to play"))
+            .help("add `model: NAME`, `command: {run: [...]}` or `data: {file: ...}`");
+    }
+    let game = given.first().and_then(|entry| match &*entry.key {
+        "model" => model(reader, &entry.value, &environment.games()),
+        "command" => command::read(reader, &entry.value, dir).map(|(command, knobs)| Game {
+            player: Some(Player::Command(command.into())),
+            knobs,
+            ..observed(options.observed.as_deref())
+        }),
+        _ => data(reader, &entry.value, dir, environment),
+    });
+    game.unwrap_or_else(|| Game {
+        knobs: KnobSpace { open: true, ..KnobSpace::default() },
+        is_data: top.get("data").is_some(),
+        ..Game::default()
+    })
+}
+
+fn model(reader: &mut Reader, node: &Node, games: &[&GameInfo]) -> Option<Game> {
+    let name = reader.text(node)?;
+    let Some(game) = games.iter().find(|game| game.name == name) else {
+        let names = games.iter().map(|game| &game.name);
+        let help =
+            did_you_mean(name, names.clone()).unwrap_or(format!("the models are {}", list(names)));
+        reader.error(&node.span, format!("unknown model `{name}`")).help(help);
+        return None;
+    };
+    let metrics = game.validate().and_then(|()| game.metrics.iter().map(declared).collect());
+    let metrics = metrics
+        .map_err(|why| {
+            reader.error(&node.span, format!("model `{name}` describes itself wrongly: {why}"))
+        })
+        .ok()?;
+    Some(Game {
+        player: Some(Player::Model(name.to_owned())),
+        knobs: KnobSpace { declared: game.knobs.clone(), ..KnobSpace::default() },
+        metrics: Some(metrics),
+        ..Game::default()
+    })
+}
+
+fn declared(metric: &MetricInfo) -> Result<MetricSpec, String> {
+    let censored_when = metric.censored_when.as_deref().map(Expr::parse).transpose();
+    Ok(MetricSpec {
+        name: metric.name.clone(),
+        kind: Some(metric.kind),
+        unit: metric.unit.clone(),
+        help: metric.help.clone(),
+        cap: metric.cap.clone(),
+        censored_when: censored_when.map_err(|why| format!("`{}`: {why}", metric.name))?,
+        driven_by: metric.driven_by.clone(),
+        ..MetricSpec::default()
+    })
+}
+
+fn data(
+    reader: &mut Reader,
+    node: &Node,
+    dir: &Path,
+    environment: &mut dyn Environment,
+) -> Option<Game> {
+    let fields = reader.object(node, keys::DATA)?;
+    let file = reader.required(&fields, "file")?;
+    let decimal = fields.get("decimal").and_then(|node| reader.choice(node, &["point", "comma"]));
+    let spec = DataSpec {
+        arm_column: fields.get("arm_column").and_then(|node| reader.string(node)),
+        seed_column: fields.get("seed_column").and_then(|node| reader.string(node)),
+        decimal: decimal.map(|choice| ['.', ','][choice]),
+        file: dir.join(reader.text(file)?),
+    };
+    let shape = environment.data(&spec).map_err(|why| reader.error(&file.span, why)).ok()?;
+    let metrics = observed(Some(&shape.metrics));
+    Some(Game { player: Some(Player::Data(spec)), is_data: true, data: Some(shape), ..metrics })
+}
+
+fn observed(metrics: Option<&[Observed]>) -> Game {
+    let spec = |seen: &Observed| MetricSpec {
+        name: seen.name.clone(),
+        kind: seen.kind,
+        ..MetricSpec::default()
+    };
+    let binary = metrics.into_iter().flatten().filter(|seen| seen.binary);
+    Game {
+        metrics: metrics.map(|metrics| metrics.iter().map(spec).collect()),
+        binary: binary.map(|seen| seen.name.clone()).collect(),
+        ..Game::default()
+    }
+}

@@ -1,0 +1,231 @@
+//! What the names in an expression may be, and whether its types fit.
+
+use std::collections::BTreeSet;
+
+use sweepgate_core::text::{did_you_mean, list};
+use sweepgate_core::{KnobKind, KnobValues, MetricKind, Value};
+
+use super::player::Game;
+use super::reader::Reader;
+use crate::diagnostic::Span;
+use crate::expr::{NameUse, Parser, spell_name};
+use crate::yaml::Node;
+use crate::{Cell, Expr, KnobSpace, MetricSpec, Plan, Player, Stat};
+
+pub(super) struct Scope<'a> {
+    pub knobs: &'a KnobSpace,
+    /// Knobs that cells set although no registry declares them.
+    undeclared: BTreeSet<String>,
+    pub metrics: Vec<MetricSpec>,
+    /// Whether a name that nothing declares may still turn out to exist.
+    pub open: bool,
+    pub is_data: bool,
+    binary: &'a [String],
+    knobs_only: bool,
+}
+
+/// A `where`.
+pub(super) struct Condition {
+    expr: Expr,
+    pub span: Span,
+}
+
+impl Condition {
+    pub fn holds(&self, reader: &mut Reader, knobs: &KnobValues) -> Option<bool> {
+        let value = self.expr.evaluate(knobs).map_err(|why| reader.error(&self.span, why)).ok()?;
+        Some(value.as_number().is_some_and(|number| number != 0.0))
+    }
+}
+
+/// `None` is a type that only the runs will tell.
+type Type = Option<MetricKind>;
+
+impl<'a> Scope<'a> {
+    pub fn of_knobs(knobs: &'a KnobSpace) -> Self {
+        let (undeclared, metrics) = Default::default();
+        Self {
+            knobs,
+            undeclared,
+            metrics,
+            open: knobs.open,
+            is_data: false,
+            binary: &[],
+            knobs_only: true,
+        }
+    }
+
+    pub fn new(game: &'a Game, cells: &[Cell]) -> Self {
+        Self {
+            metrics: game.metrics.clone().unwrap_or_default(),
+            open: game.metrics.is_none(),
+            is_data: game.is_data,
+            binary: &game.binary,
+            ..Self::with_cells(&game.knobs, cells)
+        }
+    }
+
+    pub fn of_plan(plan: &'a Plan) -> Self {
+        let open = matches!(plan.player, Player::Command(_));
+        Self { metrics: plan.metrics.clone(), open, ..Self::with_cells(&plan.knobs, &plan.cells) }
+    }
+
+    fn with_cells(knobs: &'a KnobSpace, cells: &[Cell]) -> Self {
+        let driven = knobs.links.iter().flat_map(|link| &link.drives).map(|(name, _)| name);
+        let set: BTreeSet<&String> =
+            cells.iter().flat_map(|cell| cell.set.keys()).chain(driven).collect();
+        let undeclared =
+            set.into_iter().filter(|name| knobs.get(name).is_none()).cloned().collect();
+        Self { undeclared, knobs_only: false, ..Self::of_knobs(knobs) }
+    }
+
+    /// The same knobs without the metrics, for a gate's `where`.
+    pub fn without_metrics(&self) -> Self {
+        let open = self.open && self.knobs.open && self.undeclared.is_empty();
+        Self { undeclared: self.undeclared.clone(), open, ..Self::of_knobs(self.knobs) }
+    }
+
+    pub fn metric(&self, name: &str) -> Option<&MetricSpec> {
+        self.metrics.iter().find(|metric| metric.name == name)
+    }
+
+    pub fn is_knob(&self, name: &str) -> bool {
+        self.knobs.get(name).is_some() || self.undeclared.contains(name)
+    }
+
+    pub fn condition(&self, reader: &mut Reader, node: &Node) -> Option<Condition> {
+        Some(Condition { expr: self.read_condition(reader, node)?, span: node.span.clone() })
+    }
+
+    pub fn read_condition(&self, reader: &mut Reader, node: &Node) -> Option<Expr> {
+        let (expr, uses) = reader.parse(node, Parser::expression)?;
+        self.check_names(reader, &uses)?;
+        self.expect_condition(&expr).map_err(|why| reader.error(&node.span, why)).ok()?;
+        Some(expr)
+    }
+
+    pub fn check_expr(
+        &self,
+        reader: &mut Reader,
+        expr: &Expr,
+        uses: &[NameUse],
+        span: &Span,
+    ) -> Option<Type> {
+        self.check_names(reader, uses)?;
+        self.type_of(expr).map_err(|why| reader.error(span, why)).ok()
+    }
+
+    pub fn check_stat(
+        &self,
+        reader: &mut Reader,
+        stat: &Stat,
+        uses: &[NameUse],
+        span: &Span,
+    ) -> Option<()> {
+        self.check_names(reader, uses)?;
+        let fits = match stat.is_rate() {
+            true => self.expect_condition(&stat.of),
+            false => stat.arguments().try_for_each(|argument| self.expect_number(argument)),
+        };
+        fits.map_err(|why| reader.error(span, why)).ok()
+    }
+
+    /// Advice for somebody who wrote a name that does not exist.
+    pub fn advice(&self, name: &str, knobs_only: bool) -> String {
+        let knobs = self.knobs.declared.iter().map(|knob| &knob.name).chain(&self.undeclared);
+        let metrics = self.metrics.iter().map(|metric| &metric.name).filter(|_| !knobs_only);
+        let spelt = metrics.clone().chain(knobs.clone()).map(|name| spell_name(name));
+        match did_you_mean(name, spelt) {
+            Some(hint) => hint.replace("``", "`"),
+            None if knobs_only => format!("only knobs can be used here: {}", list(knobs)),
+            None => format!("the metrics are {}; a label needs quotes", list(metrics)),
+        }
+    }
+
+    fn check_names(&self, reader: &mut Reader, uses: &[NameUse]) -> Option<()> {
+        let mut sound = true;
+        for NameUse { name, is_knob, span } in uses {
+            // A table of runs keeps its knobs in columns.
+            let column = |name: &str| (!is_knob || self.is_data) && self.metric(name).is_some();
+            let exported = self.is_data && column(&format!("knob.{name}"));
+            let may_exist =
+                self.open && (!is_knob || self.undeclared.is_empty() && self.knobs.open);
+            if !(self.is_knob(name) || column(name) || exported || may_exist) {
+                let knobs_only = *is_knob || self.knobs_only;
+                let noun = if knobs_only { "knob" } else { "metric" };
+                reader
+                    .error(span, format!("unknown {noun} `{name}`"))
+                    .help(self.advice(name, knobs_only));
+                sound = false;
+            }
+        }
+        sound.then_some(())
+    }
+
+    fn type_of(&self, expr: &Expr) -> Result<Type, String> {
+        match expr {
+            Expr::Constant(value) => return Ok(Some(MetricKind::of(value))),
+            Expr::Name(name) => {
+                return Ok(self.metric(name).map_or(self.knob_type(name), |m| m.kind));
+            }
+            Expr::Knob(name) => return Ok(self.knob_type(name)),
+            Expr::Negate(inner) => self.expect_number(inner)?,
+            Expr::Not(inner) => self.expect_condition(inner)?,
+            Expr::Compare(op, a, b) if op.is_equality() => {
+                self.expect_alike(a, b).and(self.expect_alike(b, a))?
+            }
+            Expr::Arithmetic(_, a, b) | Expr::Compare(_, a, b) => {
+                self.expect_number(a).and(self.expect_number(b))?
+            }
+            Expr::And(a, b) | Expr::Or(a, b) => {
+                self.expect_condition(a).and(self.expect_condition(b))?
+            }
+        }
+        let is_number = matches!(expr, Expr::Negate(_) | Expr::Arithmetic(..));
+        Ok(Some(if is_number { MetricKind::Number } else { MetricKind::Bool }))
+    }
+
+    fn knob_type(&self, name: &str) -> Type {
+        match self.knobs.get(name)?.kind {
+            KnobKind::Number | KnobKind::Integer => Some(MetricKind::Number),
+            KnobKind::Bool => Some(MetricKind::Bool),
+            KnobKind::Choice(_) | KnobKind::Text => Some(MetricKind::Label),
+            KnobKind::Any => None,
+        }
+    }
+
+    fn expect_number(&self, expr: &Expr) -> Result<(), String> {
+        match self.type_of(expr)? {
+            Some(MetricKind::Label) => Err(format!(
+                "`{expr}` is a label, not a number; count one with `rate({expr} == \"...\")`"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn expect_condition(&self, expr: &Expr) -> Result<(), String> {
+        let is_binary = matches!(expr, Expr::Name(name) if self.binary.contains(name));
+        match self.type_of(expr)? {
+            Some(MetricKind::Number) if !is_binary => Err(format!(
+                "`{expr}` is a number, not a condition; compare it, as in `{expr} > 0`"
+            )),
+            Some(MetricKind::Label) => Err(format!(
+                "`{expr}` is a label, not a condition; compare it, as in `{expr} == \"...\"`"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Catches a comparison that could never hold, such as a knob with a label that it cannot take.
+    fn expect_alike(&self, a: &Expr, b: &Expr) -> Result<(), String> {
+        let (Expr::Name(name) | Expr::Knob(name), Expr::Constant(label @ Value::Text(_))) = (a, b)
+        else {
+            // Each side is checked once, from the call that has it first.
+            return self.type_of(a).map(drop);
+        };
+        let is_metric = matches!(a, Expr::Name(_)) && self.metric(name).is_some();
+        match self.knobs.get(name).filter(|_| !is_metric) {
+            Some(knob) => knob.check(label),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! `tune:`.
+
+use sweepgate_core::{KnobKind, Value};
+
+use super::arms::Arms;
+use super::reader::Reader;
+use super::{names, settings};
+use crate::yaml::{Entry, Node};
+use crate::{KnobSpace, Tune, TuneRange, keys};
+
+const DEFAULT_BUDGET: u64 = 1_000;
+
+pub(super) fn read(
+    reader: &mut Reader,
+    node: &Node,
+    knobs: &KnobSpace,
+    arms: &Arms,
+) -> Option<Tune> {
+    let fields = reader.object(node, keys::TUNE)?;
+    let budget = fields.get("budget").map_or(Some(DEFAULT_BUDGET), |node| reader.whole(node, 1));
+    let section = reader.required(&fields, "knobs");
+    let entries = section.and_then(|node| reader.entries(node));
+    if let (Some(section), Some([])) = (section, entries) {
+        reader.error(&section.span, "`tune` needs at least one knob to search");
+    }
+    let ranges =
+        entries.into_iter().flatten().filter_map(|entry| range(reader, entry, knobs)).collect();
+    let cells = match (fields.get("arm"), fields.entry("arms")) {
+        (Some(_), Some(both)) => {
+            reader.error(&both.key_span, "`arms` cannot stand beside `arm`");
+            return None;
+        }
+        (Some(named), None) | (None, Some(Entry { value: named, .. })) => {
+            names::read(reader, named, arms)
+        }
+        (None, None) if arms.cells.len() == 1 => vec![0],
+        (None, None) => return reader.required(&fields, "arm").and(None),
+    };
+    let mut seen = std::collections::HashSet::new();
+    let cells: Vec<_> = cells.into_iter().filter(|&cell| seen.insert(cell)).collect();
+    let unfit =
+        cells.iter().map(|&id| &arms.cells[id]).find(|c| c.gates.is_empty() || c.earlier.is_some());
+    if let Some(cell) = unfit.filter(|_| arms.whole) {
+        (reader.error(&node.span, format!("`{}` cannot be tuned", cell.name)))
+            .help("`tune` needs an arm that is played and has gates");
+    }
+    Some(Tune { cells, budget: budget?, knobs: ranges })
+}
+
+fn range(reader: &mut Reader, entry: &Entry, knobs: &KnobSpace) -> Option<TuneRange> {
+    let knob = settings::knob(reader, entry, knobs)?;
+    if !matches!(knob.kind, KnobKind::Number | KnobKind::Integer | KnobKind::Any) {
+        (reader.error(
+            &entry.key_span,
+            format!("`{}` is not a number, so it has no range", knob.name),
+        ))
+        .help("give each of its values an arm");
+        return None;
+    }
+    let fields = reader.object(&entry.value, keys::TUNE_RANGE)?;
+    let [from, to] = ["from", "to"].map(|key| {
+        let node = reader.required(&fields, key)?;
+        let end = reader.number(node)?;
+        knob.check(&Value::Number(end)).map_err(|why| reader.error(&node.span, why)).ok()?;
+        Some(end)
+    });
+    if from? >= to? {
+        reader.error(&entry.value.span, "`from` must be below `to`");
+        return None;
+    }
+    Some(TuneRange { name: knob.name, from: from?, to: to? })
+}

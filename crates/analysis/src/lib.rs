@@ -1,1 +1,10 @@
-//! Internal to sweepgate: summaries, comparisons, flags and data files.
+//! Summaries, comparisons and flags from a sweep's runs, and tables of runs in and out of files.
+//!
+//! Internal to sweepgate, and the only crate that names Polars. It draws and prints nothing.
+
+pub mod data;
+pub mod diff;
+pub mod export;
+pub mod fit;
+pub mod report;
+pub mod responses;

@@ -1,1 +1,37 @@
-//! Internal to sweepgate: searches for cliffs, target values and passing settings.
+//! Searches for a cliff, for the value that hits a target, and for a setting that passes.
+//!
+//! Internal to sweepgate. A search does no I/O: it asks a [`Player`] for runs, and its every
+//! decision is a pure function of them, so it resumes from a store and ignores `--jobs`.
+
+pub mod line;
+pub mod tune;
+
+use sweepgate_core::{KnobValues, RunTable};
+use sweepgate_spec::Seeds;
+
+/// One setting, from [`Plan::setting`](sweepgate_spec::Plan::setting), on some seeds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trial {
+    pub setting: KnobValues,
+    pub seeds: Seeds,
+}
+
+/// Plays runs for a search.
+pub trait Player {
+    /// Returns, for each trial, a table of exactly its seeds, failed runs included. The trials of
+    /// one call are played in parallel, so ask for a whole round at once.
+    fn play(&mut self, trials: &[Trial]) -> Result<Vec<RunTable>, Error>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The question does not fit the spec.
+    #[error("{0}")]
+    Usage(String),
+    /// Runs failed, so the search has no answer.
+    #[error("{0}")]
+    FailedRuns(String),
+    /// The player could not go on, and keeps the reason.
+    #[error("the runs could not be played")]
+    Stopped,
+}

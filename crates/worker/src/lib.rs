@@ -1,1 +1,3 @@
 //! Internal to sweepgate: plays runs of models and commands in parallel.
+
+pub mod command;

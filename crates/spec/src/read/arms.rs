@@ -44,6 +44,9 @@ pub(super) fn read(
 ) -> Arms {
     let errors = reader.error_count();
     let knobs = &game.knobs;
+    for entry in ["set", "grid", "linked"].into_iter().filter_map(|key| top.entry(key)) {
+        refuse_for_data(reader, entry, game);
+    }
     let mut shared = settings::read_set(reader, top.get("set"), knobs);
     shared.extend(settings::read_overrides(reader, &options.set, knobs));
     let grid =
@@ -63,7 +66,10 @@ pub(super) fn read(
             Some(fields) if fields.get("results").is_some() => {
                 maker.cells.extend(earlier_cell(reader, name, fields, dir, environment));
             }
-            Some(_) if game.is_data => {
+            Some(fields) if game.is_data => {
+                for entry in keys::ARM.iter().filter_map(|key| fields.entry(key.name)) {
+                    refuse_for_data(reader, entry, game);
+                }
                 if game.data.is_some()
                     && !maker.cells.iter().any(|c| c.arm.as_deref() == Some(name))
                 {
@@ -110,6 +116,13 @@ pub(super) fn read(
     }
     let whole = reader.error_count() == errors && (game.data.is_some() || !game.is_data);
     Arms { cells: maker.cells, broken, whole }
+}
+
+fn refuse_for_data(reader: &mut Reader, entry: &Entry, game: &Game) {
+    if game.is_data {
+        (reader.error(&entry.key_span, format!("`{}` cannot stand beside `data`", entry.key)))
+            .help("those runs are played already; their arms come from the file");
+    }
 }
 
 fn read_arm<'n>(reader: &mut Reader, entry: &'n Entry, knobs: &KnobSpace) -> Arm<'n> {
@@ -215,7 +228,7 @@ fn data_cell(cell: &DataCell) -> Cell {
     };
     let point: Vec<_> =
         inside.and_then(|inside| inside.split(',').map(pair).collect()).unwrap_or_default();
-    let set = point.iter().cloned().collect();
+    let set = point.iter().cloned().chain(cell.knobs.clone()).collect();
     Cell { name: cell.name.clone(), arm: cell.arm.clone(), point, set, ..Cell::default() }
 }
 

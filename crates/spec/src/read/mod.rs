@@ -18,7 +18,7 @@ mod tune;
 use std::sync::Arc;
 
 use sweepgate_core::text::count;
-use sweepgate_core::{GameInfo, MetricKind, RunTable};
+use sweepgate_core::{GameInfo, KnobValues, MetricKind, RunTable};
 
 use crate::diagnostic::Diagnostic;
 use crate::expr::Parser;
@@ -37,11 +37,7 @@ pub trait Environment {
     fn data(&mut self, data: &DataSpec) -> Result<DataShape, String>;
 
     /// Reads the runs of the arm called `arm` from an earlier folder, and returns their knobs.
-    fn earlier(
-        &mut self,
-        arm: &str,
-        earlier: &Earlier,
-    ) -> Result<sweepgate_core::KnobValues, String>;
+    fn earlier(&mut self, arm: &str, earlier: &Earlier) -> Result<KnobValues, String>;
 }
 
 /// What the command line adds to a spec.
@@ -89,14 +85,17 @@ pub struct DataShape {
     /// At least one, in the file's order.
     pub cells: Vec<DataCell>,
     pub metrics: Vec<Observed>,
+    /// The knobs of a table that we exported. Their values are in the cells, not among the metrics.
+    pub knobs: Vec<String>,
     /// At least one: each block's name and its ascending seeds. No seed is in two blocks.
     pub blocks: Vec<(String, Arc<[u64]>)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct DataCell {
     pub name: String,
     pub arm: Option<String>,
+    pub knobs: KnobValues,
 }
 
 /// Validates a spec, and reports all of its mistakes together.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sweepgate_core::text::{did_you_mean, list};
-use sweepgate_core::{GameInfo, MetricInfo};
+use sweepgate_core::{GameInfo, KnobInfo, KnobKind, MetricInfo};
 
 use super::reader::{Fields, Reader};
 use super::{DataShape, Environment, Observed, Options, command};
@@ -112,7 +112,9 @@ fn data(
         file: dir.join(reader.text(file)?),
     };
     let shape = environment.data(&spec).map_err(|why| reader.error(&file.span, why)).ok()?;
-    let metrics = observed(Some(&shape.metrics));
+    let declared = shape.knobs.iter().map(|name| KnobInfo::new(name, KnobKind::Any)).collect();
+    let knobs = KnobSpace { declared, ..KnobSpace::default() };
+    let metrics = Game { knobs, ..observed(Some(&shape.metrics)) };
     Some(Game { player: Some(Player::Data(spec)), is_data: true, data: Some(shape), ..metrics })
 }
 

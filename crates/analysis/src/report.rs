@@ -1,0 +1,321 @@
+//! Everything that a report says, computed once.
+//!
+//! Serialising [`Report`] gives `report.json`, whose field names are a public contract. Fields that
+//! only feed charts and tables are skipped. Non-finite numbers serialise as `null`.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use sweepgate_core::{KnobValues, Value};
+pub use sweepgate_gates::{Outcome, Verdict};
+pub use sweepgate_spec::FlagKind;
+
+/// The `format` of `report.json`.
+pub const FORMAT: u32 = 1;
+
+/// A 95% interval. An unbounded end is infinite.
+pub type Ci = [f64; 2];
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    pub format: u32,
+    pub name: String,
+    pub outcome: Outcome,
+    /// One or two sentences on why that is the outcome.
+    pub reason: String,
+    /// A few sentences written from the numbers: what passed, what is luck or noise, which knob
+    /// matters. Names and stats stand in backticks here, in `reason` and in every other sentence.
+    pub findings: Vec<String>,
+    /// What to do next, most pressing first.
+    pub advice: Vec<String>,
+    /// The runs that count, failed ones included.
+    pub runs: usize,
+    pub failed: usize,
+    pub cells: Vec<CellReport>,
+    pub comparisons: Vec<Comparison>,
+    /// By stat, then from the most important knob down.
+    pub knobs: Vec<KnobReport>,
+    /// `survival`, `a command` or the data file's name.
+    #[serde(skip)]
+    pub game: String,
+    #[serde(skip)]
+    pub blocks: Vec<BlockInfo>,
+    /// The shown stats, then the gated ones. The quartiles beside a median are not listed.
+    #[serde(skip)]
+    pub stats: Vec<StatInfo>,
+    #[serde(skip)]
+    pub gates: Vec<GateInfo>,
+    /// The knobs that differ between cells, with their units.
+    #[serde(skip)]
+    pub varied: IndexMap<String, String>,
+    /// Positions in `cells`, those most worth showing first: cells that stand in the way of
+    /// acceptance or that are named to decide, the baseline, then the rest from best to worst.
+    #[serde(skip)]
+    pub ranking: Vec<usize>,
+    /// One for each number metric that is shown, gated or behind a gated rate.
+    #[serde(skip)]
+    pub distributions: Vec<Distribution>,
+    #[serde(skip)]
+    pub heat_maps: Vec<HeatMap>,
+    /// False for a table of runs, which `replay` cannot play.
+    #[serde(skip)]
+    pub can_replay: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct BlockInfo {
+    pub name: String,
+    /// Such as `40 seeds from 5000, finalists only`.
+    pub description: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct StatInfo {
+    /// The key in [`Summary::stats`].
+    pub text: String,
+    /// Empty if there is none.
+    pub unit: String,
+    /// Print it as a percentage, and its differences as points.
+    pub is_rate: bool,
+    /// A mean's or a ratio's interval is approximate, and should be labelled so.
+    pub approximate: bool,
+    /// For a median, the keys of its `p25` and `p75`.
+    pub quartiles: Option<[String; 2]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct GateInfo {
+    pub name: Option<String>,
+    pub check: String,
+    /// `None` for `identical to`.
+    pub stat: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CellReport {
+    pub name: String,
+    pub arm: Option<String>,
+    pub knobs: KnobValues,
+    pub verdict: Option<Verdict>,
+    /// Whether `accept` lets this cell decide the outcome, and how.
+    pub decides: Option<Decides>,
+    /// The runs after which `stop_early` stopped the cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped_after: Option<usize>,
+    /// Runs that the cell needs and does not have.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub missing: u64,
+    /// Only the blocks that the cell played.
+    pub blocks: IndexMap<String, Summary>,
+    pub pooled: Summary,
+    pub gates: Vec<GateReport>,
+    /// Gravest first.
+    pub flags: Vec<Flag>,
+    /// The first few failed runs. `pooled.failed` counts them all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<FailedRun>,
+    /// For a cell of only a few runs, each stat's value in every one of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub values: Option<RunValues>,
+    /// Runs worth replaying. `None` for a cell that was not played here.
+    #[serde(skip)]
+    pub seeds: Option<NotableSeeds>,
+    #[serde(skip)]
+    pub is_baseline: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decides {
+    /// It must pass.
+    All,
+    /// It is one of the candidates, of which one must pass.
+    Any,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Summary {
+    pub runs: usize,
+    pub failed: usize,
+    pub stats: IndexMap<String, StatValue>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct StatValue {
+    /// NaN if no run has a value.
+    pub value: f64,
+    /// `None` for `min` and `max`.
+    pub ci: Option<Ci>,
+    /// Runs reached the cap, so the value is a lower bound: print `≥`.
+    pub at_least: bool,
+    /// The same the other way, as for `360 - survival_s`: print `≤`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub at_most: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct GateReport {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    pub check: String,
+    pub verdict: Verdict,
+    /// A fail whose interval still reaches the passing side.
+    pub within_noise: bool,
+    /// A sentence with the evidence for the verdict.
+    pub detail: String,
+    /// For an inconclusive gate, a size for each of the fresh blocks that should settle it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advised_seeds: Option<u64>,
+    /// A position in [`Report::gates`].
+    #[serde(skip)]
+    pub gate: usize,
+    /// The stat must lie above the first and below the second; an open side is infinite. For a gate
+    /// against another arm, this is what that arm's pooled estimate makes them.
+    #[serde(skip)]
+    pub limits: [f64; 2],
+    /// For each block played, whether its estimate meets the gate.
+    #[serde(skip)]
+    pub blocks: IndexMap<String, bool>,
+    /// Whether this gate is a reason that the outcome is not `accepted`.
+    #[serde(skip)]
+    pub stands_in_the_way: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Flag {
+    pub kind: FlagKind,
+    /// The metric concerned; the key of a [`Distribution`] for `bimodal` and `split_outcome`.
+    pub metric: Option<String>,
+    /// The stat concerned, a key of [`Summary::stats`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stat: Option<String>,
+    /// One sentence with the evidence and what to do.
+    pub detail: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FailedRun {
+    pub seed: u64,
+    /// `failed` or `timeout`.
+    pub status: &'static str,
+    pub cause: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct RunValues {
+    pub seeds: Vec<u64>,
+    /// By stat: its argument in each of `seeds`, or a ratio's quotient. NaN where there is none.
+    pub stats: IndexMap<String, Vec<f64>>,
+}
+
+/// The runs with the worst, middle and best value of `metric`. Higher counts as better unless a
+/// gate bounds the metric from above only.
+#[derive(Clone, Debug)]
+pub struct NotableSeeds {
+    pub metric: String,
+    pub worst: (u64, f64),
+    pub median: (u64, f64),
+    pub best: (u64, f64),
+}
+
+/// A cell against its baseline, on the seeds that they share.
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    pub cell: String,
+    pub baseline: String,
+    pub stat: String,
+    pub difference: f64,
+    pub ci: Ci,
+    /// NaN where it has no meaning, as against a baseline of 0.
+    pub ratio: f64,
+    pub ratio_ci: Option<Ci>,
+    /// Corrected for the number of cells, by Holm's method.
+    pub p_adjusted: f64,
+    pub noise_level: bool,
+    /// False where the two share no seeds.
+    pub paired: bool,
+    /// Every seed gave the same value in both.
+    pub identical: bool,
+    /// `constant shift`, or that capped runs make the difference only a bound.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+/// How one stat responds to one knob of a grid, averaged over the grid's other knobs.
+#[derive(Clone, Debug, Serialize)]
+pub struct KnobReport {
+    pub name: String,
+    pub stat: String,
+    /// The arm whose grid this is; `None` without arms.
+    pub arm: Option<String>,
+    /// The knob's share, from 0 to 1, of what the grid's knobs together do to the stat.
+    pub importance: f64,
+    pub p_adjusted: f64,
+    /// The knob's effect cannot be told from noise.
+    pub noise_level: bool,
+    pub flags: Vec<Flag>,
+    /// Ascending for a number knob.
+    pub levels: Vec<Level>,
+    #[serde(skip)]
+    pub unit: String,
+    /// For each flag, in order, the stretches between levels that it is about.
+    #[serde(skip)]
+    pub marks: Vec<(FlagKind, usize, usize)>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Level {
+    pub value: Value,
+    pub estimate: StatValue,
+}
+
+/// A stat over the two most important knobs of a grid, averaged over its other knobs.
+#[derive(Clone, Debug)]
+pub struct HeatMap {
+    pub stat: String,
+    pub arm: Option<String>,
+    pub x: Axis,
+    pub y: Axis,
+    /// `values[y][x]`; NaN where the grid has no cell.
+    pub values: Vec<Vec<f64>>,
+    /// Laid out like `values`. Present where the square is one gated cell.
+    pub verdicts: Vec<Vec<Option<Verdict>>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Axis {
+    pub knob: String,
+    pub unit: String,
+    pub values: Vec<Value>,
+}
+
+/// How one metric is spread in the cells most worth showing, those flagged for it first.
+#[derive(Clone, Debug)]
+pub struct Distribution {
+    pub metric: String,
+    pub unit: String,
+    /// The edges of the bins, shared by all the cells.
+    pub edges: Vec<f64>,
+    /// At most 24, in the order of [`Report::cells`].
+    pub cells: Vec<CellDistribution>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CellDistribution {
+    /// A position in [`Report::cells`].
+    pub cell: usize,
+    /// Runs in each bin, the capped ones included.
+    pub counts: Vec<usize>,
+    /// How many of those were capped.
+    pub capped: Vec<usize>,
+    pub median: f64,
+    pub cap: Option<f64>,
+    /// `Bimodal` or `SplitOutcome`, and the value at which the two groups divide.
+    pub divide: Option<(FlagKind, f64)>,
+    /// For a metric that can be capped, the Kaplan-Meier curve: the share still going after each
+    /// time, thinned to a few hundred steps. Otherwise empty.
+    pub survival: Vec<(f64, f64)>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}

@@ -1,0 +1,233 @@
+//! `stop_early`: watches a cell's rate and quantile gates a look at a time.
+//!
+//! Both kinds of gate count successes: `median(x) >= 150` holds when over half of all runs have
+//! `x >= 150`. The boundaries spend the gate's 2.5% of false passes over all the looks.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use sweepgate_spec::{Cell, CellId, Check, Plan, Side};
+use sweepgate_stats::sequential::{Decision, Look, boundaries};
+
+use crate::schedule::{rows_in, rows_of};
+use crate::{Correction, Counted, Evaluator, Judge, LEVEL, Measured, Runs, Subject};
+
+/// What the looks at a cell came to.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Stop {
+    /// The runs played when the cell stopped; `None` if it went on to its last seed.
+    pub after: Option<usize>,
+    /// One for each of the cell's gates.
+    pub gates: Vec<Settled>,
+    /// Whether the cell could have stopped with a pass, which holds any pass to those boundaries.
+    pub may_pass: bool,
+}
+
+/// Ordered from worst to best.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Settled {
+    Dropped,
+    #[default]
+    Open,
+    Passed,
+    /// Passed, corrected for the number of candidates under `accept: any`.
+    PassedAmongCandidates,
+    /// Passed, corrected for the number of gated cells.
+    PassedAmongAll,
+}
+
+/// The boundaries of one gate, for each of the three kinds of pass in turn.
+type Boundaries = Arc<[Vec<Look>; 3]>;
+
+pub(crate) struct Watch {
+    /// One for each of the cell's gates; `None` for a gate that counts no successes.
+    tallies: Vec<Option<Tally>>,
+    /// What every gate must reach for the cell to stop with a pass; `None` if it may not.
+    enough: Option<Settled>,
+    looks: Arc<[usize]>,
+    /// Looks asked for. The last of them has not been taken yet.
+    asked: usize,
+    done: bool,
+    stopped_after: Option<usize>,
+}
+
+struct Tally {
+    boundaries: Boundaries,
+    /// Runs that are surely successes, and runs that may be.
+    sure: usize,
+    possible: usize,
+    settled: Settled,
+}
+
+impl Watch {
+    /// A watch for each cell that can stop early. One that others are compared with cannot: they
+    /// need its seeds.
+    pub fn for_cells(plan: &Plan) -> Vec<Option<Self>> {
+        if !plan.stop_early {
+            return plan.cells.iter().map(|_| None).collect();
+        }
+        let mut needed = vec![false; plan.cells.len()];
+        plan.cells
+            .iter()
+            .flat_map(|c| c.targets().chain(c.baseline))
+            .for_each(|id| needed[id] = true);
+        let most = plan.blocks.iter().map(|block| block.size() as usize).sum();
+        let looks: Arc<[usize]> = sweepgate_stats::sequential::look_sizes(most).into();
+        let mut cache: HashMap<(usize, usize), Option<Boundaries>> = HashMap::new();
+        let gated = Correction::gated_cells(plan);
+        let watch = |(id, cell): (CellId, &Cell)| {
+            let candidates = if plan.accept.any.contains(&id) { plan.accept.any.len() } else { 1 };
+            let tally = |gate: &sweepgate_spec::CellGate| {
+                let compute = || {
+                    let p0 = chance_at_threshold(&plan.gates[gate.gate].check)?;
+                    let alpha = |family: usize| (1.0 - LEVEL) / 2.0 / family as f64;
+                    Some(Arc::new(
+                        [1, candidates, gated].map(|family| boundaries(p0, most, alpha(family))),
+                    ))
+                };
+                let boundaries =
+                    cache.entry((gate.gate, candidates)).or_insert_with(compute).clone()?;
+                Some(Tally { boundaries, sure: 0, possible: 0, settled: Settled::Open })
+            };
+            let tallies: Vec<_> = cell.gates.iter().map(tally).collect();
+            let can_pass = !plan.require_margin && tallies.iter().all(Option::is_some);
+            let can_stop = cell.selected
+                && plan.is_played(cell)
+                && !needed[id]
+                && tallies.iter().any(Option::is_some);
+            let enough = can_pass.then_some(Settled::PassedAmongCandidates);
+            let looks = Arc::clone(&looks);
+            can_stop.then_some(Self {
+                tallies,
+                enough,
+                looks,
+                asked: 0,
+                done: false,
+                stopped_after: None,
+            })
+        };
+        plan.cells.iter().enumerate().map(watch).collect()
+    }
+
+    pub fn stop(&self) -> Stop {
+        let settled =
+            |tally: &Option<Tally>| tally.as_ref().map_or(Settled::Open, |tally| tally.settled);
+        let gates = self.tallies.iter().map(settled).collect();
+        Stop { after: self.stopped_after, gates, may_pass: self.enough.is_some() }
+    }
+
+    /// Takes the look that was asked for, then asks for the next by raising `wanted`. Returns
+    /// whether it asked.
+    pub fn look(&mut self, plan: &Plan, id: CellId, runs: &Runs, wanted: &mut [u64]) -> bool {
+        if self.done {
+            return false;
+        }
+        if let Some(look) = self.asked.checked_sub(1) {
+            self.count(plan, id, runs, look);
+            let is_last = self.asked == self.looks.len();
+            let meets = || estimates_meet(plan, id, runs, wanted);
+            let settled = self.tallies.iter().flatten().map(|tally| tally.settled).min();
+            let passed = self.enough.is_some_and(|enough| settled >= Some(enough)) && meets();
+            if is_last || passed || settled == Some(Settled::Dropped) {
+                self.stopped_after = (!is_last).then_some(self.looks[look]);
+                self.done = true;
+                return false;
+            }
+        }
+        let mut left = self.looks[self.asked] as u64;
+        for (index, block) in plan.blocks.iter().enumerate() {
+            let enters = block.finalists_only && wanted[index] == 0 && left > 0;
+            if enters && self.blocks_out(plan, id, runs, wanted, index) {
+                self.done = true;
+                return false;
+            }
+            wanted[index] = left.min(block.size());
+            left -= wanted[index];
+        }
+        self.asked += 1;
+        true
+    }
+
+    /// Whether a cell at the door of a finalists' block is turned away. A look that reaches past
+    /// the end of an earlier block lets it in, since that block has no estimate yet.
+    fn blocks_out(
+        &self,
+        plan: &Plan,
+        id: CellId,
+        runs: &Runs,
+        wanted: &[u64],
+        block: usize,
+    ) -> bool {
+        let seen = self.asked.checked_sub(1).map_or(0, |look| self.looks[look]) as u64;
+        seen == wanted[..block].iter().sum::<u64>() && !estimates_meet(plan, id, runs, wanted)
+    }
+
+    /// Adds the runs between the previous look and `look` to the tallies.
+    fn count(&mut self, plan: &Plan, id: CellId, runs: &Runs, look: usize) {
+        let mut skip = look.checked_sub(1).map_or(0, |before| self.looks[before]) as u64;
+        let mut take = self.looks[look] as u64 - skip;
+        let mut rows = Vec::new();
+        for seeds in plan.blocks.iter().filter_map(|block| block.declared()) {
+            let part = seeds.slice(skip, take);
+            rows.extend(rows_of(&runs[id], part).take(part.count as usize));
+            (skip, take) = (skip.saturating_sub(seeds.count), take - part.count);
+        }
+        rows.sort_unstable();
+        let (cell, fresh) = (&plan.cells[id], runs[id].select(&rows));
+        let evaluator = Evaluator::new(plan, cell, &fresh);
+        let rows: Vec<usize> = (0..fresh.len()).collect();
+        let is_last = look + 1 == self.looks.len();
+        for (gate, tally) in cell.gates.iter().zip(&mut self.tallies) {
+            let check = &plan.gates[gate.gate].check;
+            let (Some(tally), Some(stat), [bound]) = (tally, check.stat(), check.bounds()) else {
+                continue;
+            };
+            let measured = Measured::new(&evaluator, stat);
+            let succeeds = |value: &&f64| match stat.is_rate() {
+                true => (**value == 1.0) == (bound.side == Side::Above),
+                false => bound.admits(**value, bound.target.shift),
+            };
+            let successes = |side| {
+                measured.gather_toward(side, &fresh, &rows).values.iter().filter(succeeds).count()
+            };
+            tally.sure += successes(bound.side.opposite());
+            tally.possible += successes(bound.side);
+            tally.settle(look, is_last);
+        }
+    }
+}
+
+impl Tally {
+    fn settle(&mut self, look: usize, is_last: bool) {
+        let passes = [Settled::Passed, Settled::PassedAmongCandidates, Settled::PassedAmongAll];
+        for (boundaries, pass) in self.boundaries.iter().zip(passes) {
+            if boundaries[look].decide(self.sure) == Decision::Pass {
+                self.settled = self.settled.max(pass);
+            }
+        }
+        // A cell that played every seed is not dropped: it gets the usual verdict.
+        let hopeless = !is_last && self.boundaries[0][look].decide(self.possible) == Decision::Drop;
+        if hopeless && self.settled == Settled::Open {
+            self.settled = Settled::Dropped;
+        }
+    }
+}
+
+/// The chance of a success in a cell that sits on the gate's threshold, if the gate counts them.
+fn chance_at_threshold(check: &Check) -> Option<f64> {
+    let (stat, [bound]) = (check.stat()?, check.bounds()) else { return None };
+    let share_above = if stat.is_rate() { bound.target.shift } else { 1.0 - stat.quantile()? };
+    let chance = if bound.side == Side::Above { share_above } else { 1.0 - share_above };
+    (bound.target.arm.is_none() && chance > 0.0 && chance < 1.0).then_some(chance)
+}
+
+/// Gates against another arm are left out: that arm may not have played these seeds yet.
+fn estimates_meet(plan: &Plan, id: CellId, runs: &Runs, wanted: &[u64]) -> bool {
+    let blocks =
+        plan.blocks.iter().zip(wanted).map(|(block, &n)| rows_in(&runs[id], block, n)).collect();
+    let counted = Counted { blocks, ..Counted::default() };
+    let mut cell = plan.cells[id].clone();
+    cell.gates.retain(|gate| gate.targets.iter().all(Option::is_none));
+    let subject = Subject { cell: &cell, table: &runs[id], counted: &counted };
+    Judge::new(plan, &|_| subject).estimates_meet(subject)
+}

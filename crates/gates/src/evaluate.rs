@@ -1,0 +1,117 @@
+//! Evaluates expressions over a cell's runs, a column at a time.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use sweepgate_core::{KnobValues, RunTable};
+use sweepgate_spec::{Arithmetic, Cell, Comparison, Expr, MetricSpec, Plan};
+
+use crate::Series;
+
+/// Evaluates expressions over one table. A name is a derived metric, a column or a knob, in that
+/// order; any other name is missing in every run.
+pub struct Evaluator<'a> {
+    plan: &'a Plan,
+    table: &'a RunTable,
+    knobs: KnobValues,
+    /// The same table read with no value in doubt, which is what `censored_when` is asked of.
+    recorded: Option<Box<Evaluator<'a>>>,
+    metrics: RefCell<HashMap<String, Rc<Series>>>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(plan: &'a Plan, cell: &Cell, table: &'a RunTable) -> Self {
+        let plain =
+            |knobs| Self { plan, table, knobs, recorded: None, metrics: RefCell::default() };
+        let knobs = plan.knobs_of(cell);
+        let censors = plan.metrics.iter().any(|m| m.cap.is_some() || m.censored_when.is_some());
+        let recorded = censors.then(|| plain(knobs.clone()).with_derived().into());
+        Self { recorded, ..plain(knobs) }.with_derived()
+    }
+
+    pub fn table(&self) -> &'a RunTable {
+        self.table
+    }
+
+    pub fn knobs(&self) -> &KnobValues {
+        &self.knobs
+    }
+
+    pub fn evaluate(&self, expr: &Expr) -> Rc<Series> {
+        let constant = |value: f64| Series::constant(Some(&value.into()), self.table.len());
+        Rc::new(match expr {
+            Expr::Name(name) => return self.metric(name),
+            Expr::Knob(name) => self.knob(name),
+            Expr::Constant(value) => Series::constant(Some(value), self.table.len()),
+            Expr::Negate(a) => {
+                Series::arithmetic(Arithmetic::Subtract, &constant(0.0), &self.evaluate(a), true)
+            }
+            Expr::Not(a) => Series::compare(Comparison::AtMost, &self.evaluate(a), &constant(0.0)),
+            Expr::Arithmetic(op, a, b) => {
+                Series::arithmetic(*op, &self.evaluate(a), &self.evaluate(b), a.names().is_empty())
+            }
+            Expr::Compare(op, a, b) => Series::compare(*op, &self.evaluate(a), &self.evaluate(b)),
+            Expr::And(a, b) => Series::logic(false, &self.evaluate(a), &self.evaluate(b)),
+            Expr::Or(a, b) => Series::logic(true, &self.evaluate(a), &self.evaluate(b)),
+        })
+    }
+
+    pub fn metric(&self, name: &str) -> Rc<Series> {
+        if let Some(series) = self.metrics.borrow().get(name) {
+            return Rc::clone(series);
+        }
+        let spec = self.plan.metric(name);
+        let column =
+            self.table.column(name).or_else(|| self.table.column(&format!("metric.{name}")));
+        let series = match column {
+            Some(values) => Series::of(values),
+            None if spec.is_some() => Series::constant(None, self.table.len()),
+            None => self.knob(name),
+        };
+        self.keep(name, series, spec)
+    }
+
+    /// In the plan's order, so that evaluation never recurses from one metric into another.
+    fn with_derived(self) -> Self {
+        for metric in &self.plan.metrics {
+            if let Some(expr) = &metric.expr {
+                self.keep(&metric.name, Rc::unwrap_or_clone(self.evaluate(expr)), Some(metric));
+            }
+        }
+        self
+    }
+
+    /// A table of runs keeps its knobs in columns.
+    fn knob(&self, name: &str) -> Series {
+        let column = || self.table.column(&format!("knob.{name}")).or(self.table.column(name));
+        match (self.knobs.get(name), column()) {
+            (None, Some(values)) => Series::of(values),
+            (value, _) => Series::constant(value, self.table.len()),
+        }
+    }
+
+    fn keep(&self, name: &str, mut series: Series, spec: Option<&MetricSpec>) -> Rc<Series> {
+        if let Some(spec) = spec {
+            series.drop_sentinels(&spec.missing);
+            series = self.censor(series, spec);
+        }
+        let series = Rc::new(series);
+        self.metrics.borrow_mut().insert(name.to_owned(), Rc::clone(&series));
+        series
+    }
+
+    fn censor(&self, series: Series, spec: &MetricSpec) -> Series {
+        let cap = spec.cap_given(&self.knobs);
+        let Some(recorded) =
+            self.recorded.as_ref().filter(|_| cap.is_some() || spec.censored_when.is_some())
+        else {
+            return series;
+        };
+        let stopped = spec.censored_when.as_ref().map(|condition| recorded.evaluate(condition));
+        series.censored(|row, value| {
+            cap.is_some_and(|cap| value >= cap)
+                || stopped.as_ref().is_some_and(|s| s.values[row] > 0.0)
+        })
+    }
+}

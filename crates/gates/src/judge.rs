@@ -1,0 +1,309 @@
+//! Verdicts on a cell's gates.
+
+use sweepgate_core::RunTable;
+use sweepgate_spec::{Cell, CellGate, CellId, Check, Plan, Stat, limits};
+
+use crate::limits::{Rows, Terms, Test};
+use crate::verdict::{Standing, verdict};
+use crate::{Counted, Evaluator, Identity, LEVEL, Limit, Measured, Settled, Verdict, compare_runs};
+
+/// A band is two one-sided tests, of which only one can be wrong, so each gets the full 5%.
+const BAND_LEVEL: f64 = 0.90;
+
+/// A cell, and its runs.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub cell: &'a Cell,
+    pub table: &'a RunTable,
+    pub counted: &'a Counted,
+}
+
+/// How many cells a pass could have been picked from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Correction {
+    /// Those of which one must pass; 1 for a cell that is not among them.
+    pub candidates: usize,
+    /// All gated cells.
+    pub gated: usize,
+}
+
+impl Correction {
+    /// Counts the whole spec, whatever `--arm` leaves out.
+    pub fn gated_cells(plan: &Plan) -> usize {
+        plan.cells.iter().filter(|cell| !cell.gates.is_empty()).count().max(1)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CellVerdict {
+    /// The worst of the gates'; `None` without gates.
+    pub verdict: Option<Verdict>,
+    pub gates: Vec<GateVerdict>,
+    /// Runs are missing, or more failed than `max_failed` allows.
+    pub incomplete: bool,
+}
+
+impl CellVerdict {
+    pub fn passes_among_candidates(&self) -> bool {
+        self.verdict.is_some_and(Verdict::passes)
+            && self.gates.iter().all(|g| g.clears_among_candidates)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct GateVerdict {
+    /// A position in the plan's gates.
+    pub gate: usize,
+    pub verdict: Verdict,
+    /// A fail whose pooled interval still reaches the passing side.
+    pub within_noise: bool,
+    /// Whether the pooled interval clears when widened for each [`Correction`].
+    pub clears_among_candidates: bool,
+    pub clears_among_all: bool,
+    /// The pooled runs against each bound.
+    pub limits: Vec<Limit>,
+    /// For each of the plan's blocks, whether its estimate meets the gate; `None` if not played.
+    pub blocks: Vec<Option<bool>>,
+    /// For `identical to`.
+    pub identity: Option<Identity>,
+    /// Runs of the cell, and of its targets, that failed or lack a value that the gate needs.
+    pub unusable: usize,
+    pub unusable_in_target: usize,
+    /// Those runs, or missing ones, keep the gate from passing.
+    pub blocked: bool,
+    /// There are more of them than `max_failed` allows.
+    pub beyond_allowance: bool,
+}
+
+/// Judges cells of one plan.
+pub struct Judge<'a, 'f> {
+    plan: &'a Plan,
+    /// Finds the cells that gates are measured against.
+    target: &'f dyn Fn(CellId) -> Subject<'a>,
+}
+
+impl<'a, 'f> Judge<'a, 'f> {
+    pub fn new(plan: &'a Plan, target: &'f dyn Fn(CellId) -> Subject<'a>) -> Self {
+        Self { plan, target }
+    }
+
+    pub fn cell(&self, subject: Subject, correction: Correction) -> CellVerdict {
+        let Subject { cell, table, counted } = subject;
+        let evaluator = (!cell.gates.is_empty()).then(|| Evaluator::new(self.plan, cell, table));
+        let judge = |(index, gate)| {
+            let judged = self.gate(subject, evaluator.as_ref()?, gate, correction);
+            Some(hold_to_looks(judged, counted, index))
+        };
+        let gates: Vec<GateVerdict> = cell.gates.iter().enumerate().filter_map(judge).collect();
+        let rows = counted.blocks.iter().flatten();
+        let failed = match table.failures().is_empty() {
+            true => 0,
+            false => rows
+                .clone()
+                .filter(|&&row| table.failures().contains_key(&table.seeds()[row]))
+                .count(),
+        };
+        let incomplete = counted.missing > 0
+            || !self.allows(failed, rows.count())
+            || gates.iter().any(|gate| gate.beyond_allowance);
+        CellVerdict { verdict: gates.iter().map(|gate| gate.verdict).min(), gates, incomplete }
+    }
+
+    /// Whether no block's estimate misses a gate, which makes the cell a finalist.
+    pub fn estimates_meet(&self, subject: Subject) -> bool {
+        // No interval is read here, and the largest family gets the cheapest ones.
+        let judged = self.cell(subject, Correction { candidates: 1, gated: limits::CELLS });
+        judged.gates.iter().all(|gate| !gate.blocks.contains(&Some(false)))
+    }
+
+    fn allows(&self, failed: usize, runs: usize) -> bool {
+        // The small term forgives the rounding in a share such as 7% of 100.
+        failed as f64 <= self.plan.max_failed * runs as f64 + 1e-9
+    }
+
+    fn gate(
+        &self,
+        own: Subject,
+        evaluator: &Evaluator,
+        gate: &CellGate,
+        correction: Correction,
+    ) -> GateVerdict {
+        let targets: Vec<Option<Subject>> =
+            gate.targets.iter().map(|id| id.map(self.target)).collect();
+        let check = &self.plan.gates[gate.gate].check;
+        let mut judged = match (check.stat(), targets.first()) {
+            (Some(stat), _) => self.bounds(own, evaluator, check, stat, &targets, correction),
+            (None, other) => self.identical(own, other.copied().flatten().unwrap_or(own)),
+        };
+        judged.gate = gate.gate;
+        judged.blocked |=
+            targets.iter().flatten().chain([&own]).any(|side| side.counted.missing > 0);
+        if judged.blocked {
+            judged.verdict = judged.verdict.min(Verdict::Inconclusive);
+        }
+        judged
+    }
+
+    fn bounds(
+        &self,
+        own: Subject,
+        evaluator: &Evaluator,
+        check: &Check,
+        stat: &Stat,
+        targets: &[Option<Subject>],
+        correction: Correction,
+    ) -> GateVerdict {
+        let measured = Measured::new(evaluator, stat);
+        let measure = |other: Subject<'_>| {
+            Measured::new(&Evaluator::new(self.plan, other.cell, other.table), stat)
+        };
+        let others: Vec<_> =
+            targets.iter().map(|other| other.map(|other| (other, measure(other)))).collect();
+        let played: Vec<usize> =
+            (0..own.counted.blocks.len()).filter(|&b| !own.counted.blocks[b].is_empty()).collect();
+        let rows = |side: Subject, blocks: &[usize]| -> Vec<usize> {
+            blocks.iter().flat_map(|&block| side.counted.blocks[block].iter().copied()).collect()
+        };
+        let unusable = |side: Subject, measured: &Measured| {
+            let rows = rows(side, &played);
+            let lost = rows.iter().filter(|&&row| !measured.has(side.table, row)).count();
+            (lost, self.allows(lost, rows.len()))
+        };
+        let (lost, own_allowed) = unusable(own, &measured);
+        let theirs: Vec<_> =
+            others.iter().flatten().map(|(other, measured)| unusable(*other, measured)).collect();
+        let lost_in_target = theirs.iter().map(|(lost, _)| *lost).max().unwrap_or(0);
+        let allowed = own_allowed && theirs.iter().all(|(_, allowed)| *allowed);
+        let any_lost = lost + lost_in_target > 0;
+        let worst_case = any_lost && allowed && measured.counts_runs();
+
+        let family = correction.gated.max(correction.candidates);
+        let tests = |blocks: &[usize]| -> Vec<Test> {
+            let own_rows = rows(own, blocks);
+            let own = Rows { measured: &measured, table: own.table, rows: &own_rows };
+            let test = |(bound, other): (_, &Option<(Subject, Measured)>)| {
+                let other_rows =
+                    other.as_ref().map(|(other, _)| rows(*other, blocks)).unwrap_or_default();
+                let other = other.as_ref().map(|(other, measured)| Rows {
+                    measured,
+                    table: other.table,
+                    rows: &other_rows,
+                });
+                Test::new(
+                    bound,
+                    own,
+                    other,
+                    Terms { seeded: self.plan.is_seeded(), worst_case, family },
+                )
+            };
+            check.bounds().iter().zip(&others).map(test).collect()
+        };
+        let is_band = check.bounds().len() > 1;
+        let level = |family: usize| level_for(check, family);
+        let stand = |tests: &[Test], family| {
+            tests
+                .iter()
+                .map(|test| test.read(level(family)).0)
+                .fold(Standing::certain(true), Standing::and)
+        };
+        let blocks: Vec<Standing> =
+            played.iter().map(|&block| stand(&tests(&[block]), 1)).collect();
+        let pooled_tests = tests(&played);
+        let pooled = stand(&pooled_tests, 1);
+        let limits: Vec<Limit> = pooled_tests.iter().map(|test| test.read(level(1)).1).collect();
+        let needs_proof = is_band || limits.iter().any(|limit| limit.censored);
+        let clears = |family| pooled.clears && (family == 1 || stand(&pooled_tests, family).clears);
+        GateVerdict {
+            clears_among_candidates: clears(correction.candidates),
+            clears_among_all: clears(correction.gated),
+            limits,
+            unusable: lost,
+            unusable_in_target: lost_in_target,
+            blocked: any_lost && !worst_case,
+            beyond_allowance: !allowed,
+            ..GateVerdict::of(own, &blocks, pooled, needs_proof)
+        }
+    }
+
+    fn identical(&self, own: Subject, other: Subject) -> GateVerdict {
+        let plan = self.plan;
+        let ignore = |name: &str| plan.metric(name).is_some_and(|metric| metric.ignore);
+        let compare = |rows: &[usize]| {
+            let seeds: Vec<u64> = rows.iter().map(|&row| own.table.seeds()[row]).collect();
+            compare_runs(own.table, other.table, &seeds, ignore)
+        };
+        let stand = |identity: &Identity| match identity.differing.is_empty() {
+            true if identity.compared == 0 || !identity.missing.is_empty() => Standing::default(),
+            same => Standing::certain(same),
+        };
+        let played = own.counted.blocks.iter().filter(|rows| !rows.is_empty());
+        let blocks: Vec<Standing> = played.map(|rows| stand(&compare(rows))).collect();
+        let identity = compare(&own.counted.pooled());
+        let pooled = stand(&identity);
+        let failed = |side: Subject| {
+            identity.missing.iter().filter(|s| side.table.failures().contains_key(s)).count()
+        };
+        GateVerdict {
+            unusable: failed(own),
+            unusable_in_target: failed(other),
+            blocked: !identity.missing.is_empty(),
+            identity: Some(identity),
+            ..GateVerdict::of(own, &blocks, pooled, true)
+        }
+    }
+}
+
+impl GateVerdict {
+    /// `blocks` are the standings of the blocks that `own` played.
+    fn of(own: Subject, blocks: &[Standing], pooled: Standing, needs_proof: bool) -> Self {
+        let verdict = verdict(blocks, pooled, needs_proof);
+        let mut standings = blocks.iter();
+        let met = |rows: &Vec<usize>| {
+            if rows.is_empty() { None } else { standings.next().map(|s| !s.misses) }
+        };
+        Self {
+            gate: 0,
+            verdict,
+            within_noise: verdict == Verdict::Fail && !pooled.excluded,
+            clears_among_candidates: pooled.clears,
+            clears_among_all: pooled.clears,
+            limits: Vec::new(),
+            blocks: own.counted.blocks.iter().map(met).collect(),
+            identity: None,
+            unusable: 0,
+            unusable_in_target: 0,
+            blocked: false,
+            beyond_allowance: false,
+        }
+    }
+}
+
+/// The confidence at which `check` is judged, widened for a `family` of cells (Bonferroni).
+pub(crate) fn level_for(check: &Check, family: usize) -> f64 {
+    let level = if check.bounds().len() > 1 { BAND_LEVEL } else { LEVEL };
+    1.0 - (1.0 - level) / family as f64
+}
+
+/// Under `stop_early`, a cell that could have passed at any look passes only by those boundaries:
+/// a second chance by the usual interval would add to the false passes.
+fn hold_to_looks(mut judged: GateVerdict, counted: &Counted, index: usize) -> GateVerdict {
+    let Some(stop) = &counted.stop else { return judged };
+    let settled = stop.gates[index];
+    if settled == Settled::Dropped {
+        judged.within_noise = judged.within_noise || judged.verdict != Verdict::Fail;
+        judged.verdict = Verdict::Fail;
+    } else if stop.may_pass {
+        let passed =
+            settled >= Settled::Passed && !judged.blocked && !judged.blocks.contains(&Some(false));
+        judged.verdict = match passed {
+            true if stop.after.is_some() => Verdict::Pass,
+            true => judged.verdict.max(Verdict::Pass),
+            false => judged.verdict.min(Verdict::Inconclusive),
+        };
+        judged.clears_among_candidates = settled >= Settled::PassedAmongCandidates;
+        judged.clears_among_all = settled >= Settled::PassedAmongAll;
+    } else if stop.after.is_some() {
+        judged.verdict = judged.verdict.min(Verdict::Pass);
+    }
+    judged
+}

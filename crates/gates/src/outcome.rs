@@ -1,0 +1,54 @@
+//! From the cells' verdicts to the sweep's outcome.
+
+use serde::Serialize;
+use sweepgate_spec::{CellId, Plan};
+
+use crate::{CellVerdict, Verdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Accepted,
+    Ungated,
+    Rejected,
+    Inconclusive,
+    Incomplete,
+}
+
+impl Outcome {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Accepted => "accepted",
+            Self::Ungated => "ungated",
+            Self::Rejected => "rejected",
+            Self::Inconclusive => "inconclusive",
+            Self::Incomplete => "incomplete",
+        }
+    }
+}
+
+/// `verdicts` has one entry for each of the plan's cells; those that `--arm` left out are not read.
+pub fn outcome(plan: &Plan, verdicts: &[CellVerdict]) -> Outcome {
+    let needed = if plan.require_margin { Verdict::PassWithMargin } else { Verdict::Pass };
+    let selected = |id: &CellId| plan.cells[*id].selected;
+    let is_gated = |id: &&CellId| !plan.cells[**id].gates.is_empty();
+    let fails = |id: &CellId| selected(id) && verdicts[*id].verdict == Some(Verdict::Fail);
+    let passes = |id: &CellId| selected(id) && verdicts[*id].verdict >= Some(needed);
+    let (all, any) = (&plan.accept.all, &plan.accept.any);
+    let has_winner = || any.iter().any(|id| passes(id) && verdicts[*id].passes_among_candidates());
+
+    if (0..verdicts.len()).filter(selected).any(|id| verdicts[id].incomplete) {
+        Outcome::Incomplete
+    } else if all.iter().any(fails) || (!any.is_empty() && any.iter().all(fails)) {
+        Outcome::Rejected
+    } else if plan.gates.is_empty() {
+        Outcome::Ungated
+    } else if all.iter().filter(is_gated).all(passes)
+        && any.iter().all(selected)
+        && (any.is_empty() || has_winner())
+    {
+        Outcome::Accepted
+    } else {
+        Outcome::Inconclusive
+    }
+}

@@ -1,0 +1,79 @@
+//! Finds gates that no runs could pass, because the blocks are too small.
+
+use sweepgate_core::text::count;
+use sweepgate_spec::{Bound, Check, Plan, Side, Stat};
+use sweepgate_stats::{quantile_ranks, rate_interval};
+
+use crate::judge::level_for;
+
+/// Beyond this, advice on a size is no use.
+const MOST_SEEDS: u64 = 10_000_000;
+
+/// A sentence for each gate that cannot pass, whatever the game does.
+pub fn too_few_seeds(plan: &Plan) -> Vec<String> {
+    let sizes = plan.blocks.iter().map(|block| block.size());
+    let (seeds, of) = match plan.require_margin {
+        true => (sizes.min().unwrap_or(0), " in each block"),
+        false => (sizes.sum(), ""),
+    };
+    let mut warnings = Vec::new();
+    if plan.require_margin && plan.blocks.len() < 2 && !plan.gates.is_empty() {
+        warnings.push("`require: margin` cannot be met on one block; add a second".to_owned());
+    }
+    for (index, gate) in plan.gates.iter().enumerate() {
+        let is_candidate = |&id: &usize| plan.cells[id].gates.iter().any(|gate| gate.gate == index);
+        let is_corrected = !plan.require_margin && plan.accept.any.iter().any(is_candidate);
+        let level = level_for(&gate.check, if is_corrected { plan.accept.any.len() } else { 1 });
+        let can_pass = |seeds: u64| can_pass(&gate.check, seeds as usize, level);
+        if can_pass(seeds) {
+            continue;
+        }
+        let growing = std::iter::successors(Some(seeds + 1), |n| Some(n + n / 100 + 1));
+        let advice = match growing.take_while(|&n| n < MOST_SEEDS).find(|&n| can_pass(n)) {
+            Some(needed) => {
+                format!("it needs at least {needed}{of}, and several times that to pass reliably")
+            }
+            None => "no sample can prove it; leave some room, or gate `min` or `max`".to_owned(),
+        };
+        warnings.push(format!(
+            "`{}` cannot pass on {}: {advice}",
+            gate.check,
+            count(seeds as usize, "seed")
+        ));
+    }
+    warnings
+}
+
+fn can_pass(check: &Check, seeds: usize, level: f64) -> bool {
+    let Some(stat) = check.stat().filter(|stat| !stat.is_extreme()) else { return true };
+    let bounds = check.bounds();
+    match stat.quantile() {
+        _ if bounds.iter().any(|bound| bound.target.arm.is_some()) => seeds >= 2,
+        Some(q) => {
+            let (low, high) = quantile_ranks(seeds, q, level);
+            bounds.iter().all(|bound| if bound.side == Side::Above { low } else { high }.is_some())
+        }
+        None => can_pass_without_ranks(stat, bounds, seeds, level),
+    }
+}
+
+fn can_pass_without_ranks(stat: &Stat, bounds: &[Bound], seeds: usize, level: f64) -> bool {
+    if !stat.is_rate() {
+        return seeds >= 2;
+    }
+    let clears = |successes: usize, side: Side| {
+        let interval = rate_interval(successes, seeds, level);
+        let end = if side == Side::Above { interval.low } else { interval.high };
+        bounds
+            .iter()
+            .filter(|bound| bound.side == side)
+            .all(|bound| bound.admits(end, bound.target.shift))
+    };
+    // The fewest successes that clear the lower bound have the best chance with the upper one.
+    let (mut low, mut high) = (0, seeds + 1);
+    while low < high {
+        let middle = low.midpoint(high);
+        (low, high) = if clears(middle, Side::Above) { (low, middle) } else { (middle + 1, high) };
+    }
+    low <= seeds && clears(low, Side::Below)
+}

@@ -1,0 +1,1 @@
+//! Plays runs of a command.

@@ -1,0 +1,141 @@
+//! Typed columns that fill a value at a time and become Polars frames.
+
+use std::borrow::Cow;
+
+use polars::prelude::{
+    ArrayCollectIterExt, BooleanType, ChunkedArray, Column, DataFrame, DataType, Float64Type,
+    Int64Type, IntoColumn, PolarsPhysicalType, PolarsResult, StringType, UInt64Type,
+};
+use sweepgate_core::{MetricKind, Value};
+
+/// The kinds of value that a column has to hold.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Kinds {
+    numbers: bool,
+    bools: bool,
+    labels: bool,
+}
+
+impl Kinds {
+    pub fn add(&mut self, kind: MetricKind) {
+        match kind {
+            MetricKind::Number => self.numbers = true,
+            MetricKind::Bool => self.bools = true,
+            MetricKind::Label => self.labels = true,
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        !(self.numbers || self.bools || self.labels)
+    }
+
+    /// Whether some values are written as text although they are not labels.
+    pub fn is_mixed(self) -> bool {
+        self.labels && (self.numbers || self.bools)
+    }
+
+    pub fn cells(self) -> Cells {
+        match self {
+            Self { labels: true, .. } => Cells::Texts(Vec::new()),
+            Self { bools: true, numbers: false, .. } => Cells::Bools(Vec::new()),
+            _ => Cells::Numbers(Vec::new()),
+        }
+    }
+}
+
+/// The values of a column that are waiting to be written.
+pub(super) enum Cells {
+    /// NaN is written as null.
+    Numbers(Vec<f64>),
+    Integers(Vec<Option<i64>>),
+    Unsigned(Vec<u64>),
+    Bools(Vec<Option<bool>>),
+    /// Each text with the number of rows in which it repeats.
+    Texts(Vec<(Option<Value>, usize)>),
+}
+
+impl Cells {
+    pub fn push(&mut self, value: Option<Value>) {
+        match self {
+            Self::Numbers(cells) => {
+                cells.push(value.and_then(|value| value.as_number()).unwrap_or(f64::NAN));
+            }
+            _ => self.repeat(value, 1),
+        }
+    }
+
+    pub fn repeat(&mut self, value: Option<Value>, rows: usize) {
+        let number = value.as_ref().and_then(Value::as_number);
+        match self {
+            Self::Numbers(cells) => cells.resize(cells.len() + rows, number.unwrap_or(f64::NAN)),
+            Self::Integers(cells) => cells.resize(cells.len() + rows, number.map(|n| n as i64)),
+            Self::Unsigned(cells) => cells.resize(cells.len() + rows, number.unwrap_or(0.0) as u64),
+            Self::Bools(cells) => cells.resize(cells.len() + rows, number.map(|n| n != 0.0)),
+            Self::Texts(cells) => cells.push((value, rows)),
+        }
+    }
+
+    /// Adds seeds, which a [`Value`] would round.
+    pub fn extend_seeds(&mut self, seeds: impl Iterator<Item = u64>) {
+        match self {
+            Self::Unsigned(cells) => cells.extend(seeds),
+            Self::Integers(cells) => cells.extend(seeds.map(|seed| i64::try_from(seed).ok())),
+            _ => seeds.for_each(|seed| self.push(Some(seed.to_string().as_str().into()))),
+        }
+    }
+
+    pub fn data_type(&self) -> DataType {
+        match self {
+            Self::Numbers(_) => DataType::Float64,
+            Self::Integers(_) => DataType::Int64,
+            Self::Unsigned(_) => DataType::UInt64,
+            Self::Bools(_) => DataType::Boolean,
+            Self::Texts(_) => DataType::String,
+        }
+    }
+
+    /// Collects straight into Arrow arrays: that code is generic, so it is optimised with this
+    /// crate, which Polars' own builders are not.
+    fn drain_into_column(&mut self, name: &str) -> Column {
+        match self {
+            Self::Numbers(cells) => {
+                let numbers = cells.drain(..).map(|number| (!number.is_nan()).then_some(number));
+                column::<Float64Type>(name, numbers.collect_arr())
+            }
+            Self::Integers(cells) => column::<Int64Type>(name, cells.drain(..).collect_arr()),
+            Self::Unsigned(cells) => column::<UInt64Type>(name, cells.drain(..).collect_arr()),
+            Self::Bools(cells) => column::<BooleanType>(name, cells.drain(..).collect_arr()),
+            Self::Texts(cells) => {
+                let cells = std::mem::take(cells);
+                let texts: Vec<_> =
+                    cells.iter().map(|(v, rows)| (v.as_ref().map(text), *rows)).collect();
+                let rows = (texts.iter())
+                    .flat_map(|(text, rows)| std::iter::repeat_n(text.as_deref(), *rows));
+                column::<StringType>(name, rows.collect_arr())
+            }
+        }
+    }
+}
+
+fn column<T: PolarsPhysicalType>(name: &str, array: T::Array) -> Column {
+    ChunkedArray::<T>::with_chunk(name.into(), array).into_column()
+}
+
+fn text(value: &Value) -> Cow<'_, str> {
+    value.as_text().map_or_else(|| value.to_string().into(), Cow::Borrowed)
+}
+
+/// Empties `columns` into a frame.
+pub(super) fn drain(columns: &mut [(String, Cells)]) -> PolarsResult<DataFrame> {
+    let columns = columns.iter_mut().map(|(name, cells)| cells.drain_into_column(name));
+    DataFrame::new_infer_height(columns.collect())
+}
+
+/// `name`, behind as many copies of `prefix` as it takes to make it free.
+pub(super) fn free_name(name: &str, prefix: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut name = name.to_owned();
+    while is_taken(&name) {
+        name.insert_str(0, prefix);
+    }
+    name
+}

@@ -1,0 +1,97 @@
+//! The columns of runs.parquet: their names, order and types.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use sweepgate_core::{KnobKind, MetricKind};
+use sweepgate_gates::Evaluator;
+use sweepgate_spec::Plan;
+
+use super::frame::{Cells, Kinds, free_name};
+use super::notes::{ColumnNote, FORMAT, Notes};
+use super::runs::CellRuns;
+
+const FIXED: [&str; 5] = ["cell", "arm", "block", "seed", "status"];
+
+pub(super) struct Layout {
+    pub notes: Notes,
+    /// The five fixed columns, then one for each knob and each metric of `notes`.
+    pub columns: Vec<(String, Cells)>,
+}
+
+impl Layout {
+    /// Looks only at runs that count, so that whatever else a store holds cannot change the file.
+    pub fn new(plan: &Plan, cells: &[CellRuns]) -> Self {
+        let Found { knobs, metrics, has_huge_seeds } = Found::among(plan, cells);
+        let seeds = if has_huge_seeds { Cells::Unsigned(vec![]) } else { Cells::Integers(vec![]) };
+        let mut columns = Vec::from(FIXED.map(|name| (name.to_owned(), Cells::Texts(Vec::new()))));
+        columns[3].1 = seeds;
+
+        let mut taken: BTreeSet<String> = FIXED.map(str::to_owned).into();
+        taken.extend(knobs.keys().filter(|name| metrics.contains_key(*name)).cloned());
+        let mut add = |note: ColumnNote, prefix: &str, kinds: Kinds, cells: Cells| {
+            let column = free_name(&note.name, prefix, |name| taken.contains(name));
+            taken.insert(column.clone());
+            columns.push((column.clone(), cells));
+            ColumnNote { column, mixed: kinds.is_mixed(), ..note }
+        };
+        let named = |name: &str| ColumnNote { name: name.to_owned(), ..ColumnNote::default() };
+        let knobs = knobs.iter().map(|(name, &kinds)| {
+            let whole = plan.knobs.get(name).is_some_and(|knob| knob.kind == KnobKind::Integer);
+            // An earlier build's knob of that name may have been of another type.
+            let whole = whole && cells.iter().all(|runs| runs.cell.earlier.is_none());
+            let cells = if whole { Cells::Integers(Vec::new()) } else { kinds.cells() };
+            add(named(name), "knob.", kinds, cells)
+        });
+        let knobs = knobs.collect();
+        let metrics = metrics.iter().map(|(name, &kinds)| {
+            let note = plan.metric(name).map_or_else(|| named(name), ColumnNote::of_metric);
+            add(note, "metric.", kinds, kinds.cells())
+        });
+        let metrics = metrics.collect();
+        let blocks = plan.blocks.iter().map(|block| block.name.clone()).collect();
+        let notes = Notes { format: FORMAT, seeded: plan.is_seeded(), blocks, knobs, metrics };
+        Self { notes, columns }
+    }
+}
+
+struct Found {
+    knobs: BTreeMap<String, Kinds>,
+    /// The plan's, then by name those that only an earlier build has.
+    metrics: IndexMap<String, Kinds>,
+    has_huge_seeds: bool,
+}
+
+impl Found {
+    fn among(plan: &Plan, cells: &[CellRuns]) -> Self {
+        let mut knobs = BTreeMap::<String, Kinds>::new();
+        let mut metrics: IndexMap<String, Kinds> =
+            plan.metrics.iter().map(|metric| (metric.name.clone(), Kinds::default())).collect();
+        let planned = metrics.len();
+        let mut has_huge_seeds = false;
+        for CellRuns { cell, table, counted } in cells {
+            let rows = || counted.blocks.iter().flatten().copied();
+            has_huge_seeds |= rows().any(|row| i64::try_from(table.seeds()[row]).is_err());
+            let evaluator = Evaluator::new(plan, cell, table);
+            for (name, value) in evaluator.knobs() {
+                knobs.entry(name.clone()).or_default().add(MetricKind::of(value));
+            }
+            let derived = plan.metrics.iter().filter(|metric| metric.expr.is_some());
+            let recorded = table.columns().iter().map(|column| &column.name);
+            for name in recorded.chain(derived.map(|metric| &metric.name)) {
+                let series = evaluator.metric(name);
+                let kinds = metrics.entry(name.clone()).or_default();
+                (rows().filter_map(|row| series.get(row)))
+                    .for_each(|value| kinds.add(MetricKind::of(&value)));
+            }
+        }
+        let mut others = metrics.split_off(planned);
+        others.retain(|_, kinds| !kinds.is_empty());
+        others.sort_keys();
+        for (name, kinds) in metrics.iter_mut().filter(|(_, kinds)| kinds.is_empty()) {
+            kinds.add(plan.metric(name).and_then(|m| m.kind).unwrap_or(MetricKind::Number));
+        }
+        metrics.extend(others);
+        Self { knobs, metrics, has_huge_seeds }
+    }
+}

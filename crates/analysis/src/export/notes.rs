@@ -1,0 +1,68 @@
+//! What a runs.parquet says of itself, so that reading it back gives the same verdicts.
+//!
+//! The notes are JSON under one key of the file's metadata. Files outlive versions: add fields
+//! with defaults, and never change the meaning of one.
+
+use serde::{Deserialize, Serialize};
+use sweepgate_core::Cap;
+use sweepgate_spec::{Expr, MetricSpec};
+
+pub(crate) const KEY: &str = "sweepgate";
+pub(crate) const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Notes {
+    pub format: u32,
+    /// Whether two cells that play one seed share its luck.
+    pub seeded: bool,
+    /// In the order of play.
+    pub blocks: Vec<String>,
+    pub knobs: Vec<ColumnNote>,
+    pub metrics: Vec<ColumnNote>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ColumnNote {
+    pub name: String,
+    /// `name`, or that behind `knob.` or `metric.` where names clash.
+    pub column: String,
+    /// A text column in which some values were numbers or booleans.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub mixed: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub unit: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expr: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cap: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cap_knob: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub censored_when: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub driven_by: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ignore: bool,
+}
+
+impl ColumnNote {
+    pub fn of_metric(metric: &MetricSpec) -> Self {
+        let (cap, cap_knob) = match &metric.cap {
+            Some(Cap::Fixed(cap)) => (Some(*cap), None),
+            Some(Cap::Knob(knob)) => (None, Some(knob.clone())),
+            None => (None, None),
+        };
+        Self {
+            name: metric.name.clone(),
+            unit: metric.unit.clone(),
+            expr: metric.expr.as_ref().map(Expr::to_string),
+            censored_when: metric.censored_when.as_ref().map(Expr::to_string),
+            driven_by: metric.driven_by.clone(),
+            ignore: metric.ignore,
+            cap,
+            cap_knob,
+            ..Self::default()
+        }
+    }
+}

@@ -115,6 +115,12 @@ impl Measured {
         gathered
     }
 
+    /// How far to `side` doubt lets the stat of usable `rows` go. Cheaper than a whole reading.
+    pub fn value_toward(&self, side: Side, table: &RunTable, rows: &[usize]) -> f64 {
+        let gathered = self.gather_toward(side, table, rows);
+        if gathered.unbounded { side.sign() * f64::INFINITY } else { gathered.value() }
+    }
+
     /// The estimate from those of `rows` that are usable.
     pub fn read(&self, table: &RunTable, rows: &[usize], level: f64) -> Reading {
         let rows = self.usable(table, rows);

@@ -1,0 +1,73 @@
+//! The grids of a plan, with each cell's place along each knob.
+
+use indexmap::IndexMap;
+use sweepgate_core::Value;
+use sweepgate_gates::Counted;
+use sweepgate_spec::{CellId, Plan};
+
+use crate::report::Axis;
+
+/// The cells of one arm that have runs.
+pub(super) struct Grid {
+    pub arm: Option<String>,
+    pub cells: Vec<CellId>,
+    /// The knobs that take more than one value. Numbers ascend; labels keep the spec's order.
+    pub axes: Vec<Axis>,
+    /// By cell and then by axis, a position in the axis's values.
+    pub places: Vec<Vec<usize>>,
+}
+
+impl Grid {
+    pub fn all(plan: &Plan, counted: &[Counted]) -> Vec<Self> {
+        let mut arms: IndexMap<&Option<String>, Vec<CellId>> = IndexMap::new();
+        for (id, cell) in plan.cells.iter().enumerate() {
+            if !cell.point.is_empty() && counted[id].blocks.iter().any(|rows| !rows.is_empty()) {
+                arms.entry(&cell.arm).or_default().push(id);
+            }
+        }
+        let grids = arms.into_values().map(|cells| Self::new(plan, cells));
+        grids.filter(|grid| !grid.axes.is_empty()).collect()
+    }
+
+    fn new(plan: &Plan, cells: Vec<CellId>) -> Self {
+        let first = &plan.cells[cells[0]];
+        let (mut axes, mut places) = (Vec::new(), vec![Vec::new(); cells.len()]);
+        for (position, (knob, _)) in first.point.iter().enumerate() {
+            let taken = || cells.iter().map(|&id| &plan.cells[id].point[position].1);
+            let mut values: IndexMap<Key, &Value> = taken().map(|v| (Key::of(v), v)).collect();
+            if values.len() < 2 {
+                continue;
+            }
+            if values.values().all(|value| matches!(value, Value::Number(_))) {
+                let number = |value: &Value| value.as_number().unwrap_or_default();
+                values.sort_by(|_, a, _, b| number(a).total_cmp(&number(b)));
+            }
+            for (place, value) in places.iter_mut().zip(taken()) {
+                place.extend(values.get_index_of(&Key::of(value)));
+            }
+            axes.push(Axis {
+                knob: knob.clone(),
+                unit: plan.knobs.get(knob).map(|knob| knob.unit.clone()).unwrap_or_default(),
+                values: values.into_values().cloned().collect(),
+            });
+        }
+        Self { arm: first.arm.clone(), cells, axes, places }
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Number(u64),
+    Bool(bool),
+    Text(&'a str),
+}
+
+impl<'a> Key<'a> {
+    fn of(value: &'a Value) -> Self {
+        match value {
+            Value::Number(number) => Self::Number((number + 0.0).to_bits()),
+            Value::Bool(flag) => Self::Bool(*flag),
+            Value::Text(text) => Self::Text(text),
+        }
+    }
+}

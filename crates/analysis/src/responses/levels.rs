@@ -1,0 +1,102 @@
+//! A stat at each level of one knob, with its interval.
+
+use sweepgate_gates::LEVEL;
+use sweepgate_stats::{Sample, one_sample_t, rate_interval};
+
+use super::layout::Layout;
+use super::{Response, Scored};
+use crate::report::{Ci, Level, StatValue};
+
+/// Differences below this share of a value are the rounding of sums.
+const ROUNDING: f64 = 1e-12;
+
+pub(super) struct Curve {
+    /// A position in the grid's axes.
+    pub axis: usize,
+    pub levels: Vec<Level>,
+    /// For each level, its position along the axis.
+    pub places: Vec<usize>,
+    /// For each level, one score a seed.
+    pub scores: Vec<Vec<f64>>,
+}
+
+impl Curve {
+    /// `None` for a knob that never changes while the others stand still.
+    pub fn new(response: &Response, axis: usize) -> Option<Self> {
+        let layout = Layout::new(response, &[axis]);
+        if layout.levels.len() < 2 {
+            return None;
+        }
+        let (values, mut scores) =
+            (layout.values(response), layout.average(response, |cell| &cell.scores));
+        let mut order: Vec<usize> = (0..layout.levels.len()).collect();
+        order.sort_by_key(|&level| layout.levels[level].place[0]);
+
+        let is_rate = response.is_rate();
+        let mut curve = Self { axis, levels: Vec::new(), places: Vec::new(), scores: Vec::new() };
+        for level in order {
+            let (placed, scores) = (&layout.levels[level], std::mem::take(&mut scores[level]));
+            let cells: Vec<&Scored> =
+                placed.cells.iter().filter_map(|&cell| response.cells[cell].as_ref()).collect();
+            let mut estimate = cells[0].estimate;
+            if response.grid.axes.len() > 1 {
+                estimate = averaged(values[level], &scores, &cells, is_rate);
+                estimate.ci = estimate.ci.filter(|_| !response.stat.is_extreme());
+            }
+            let value = response.grid.axes[axis].values[placed.place[0]].clone();
+            curve.levels.push(Level { value, estimate });
+            curve.places.push(placed.place[0]);
+            curve.scores.push(scores);
+        }
+        Some(curve)
+    }
+
+    /// How much higher the stat is at level `to` than at level `from`.
+    pub fn change(&self, from: usize, to: usize) -> f64 {
+        let [from, to] = [from, to].map(|level| self.levels[level].estimate.value);
+        if (to - from).abs() > ROUNDING * from.abs() { to - from } else { 0.0 }
+    }
+
+    pub fn range(&self) -> f64 {
+        let (lowest, highest) =
+            self.changes().fold((0.0, 0.0), |(low, high), by| (by.min(low), by.max(high)));
+        highest - lowest
+    }
+
+    pub fn variance(&self) -> f64 {
+        let count = self.levels.len() as f64;
+        let mean = self.changes().sum::<f64>() / count;
+        self.changes().map(|change| (change - mean) * (change - mean)).sum::<f64>() / count
+    }
+
+    fn changes(&self) -> impl Iterator<Item = f64> {
+        (0..self.levels.len()).map(|level| self.change(0, level))
+    }
+}
+
+fn averaged(value: f64, scores: &[f64], cells: &[&Scored], is_rate: bool) -> StatValue {
+    let at_least = cells.iter().any(|cell| cell.estimate.at_least);
+    let at_most = cells.iter().any(|cell| cell.estimate.at_most);
+    let ([low, high], [floor, ceiling]) = match is_rate {
+        true => (of_rate(value, scores, cells.len()), [0.0, 1.0]),
+        false => (of_number(value, scores), [f64::NEG_INFINITY, f64::INFINITY]),
+    };
+    let ci = [if at_most { floor } else { low }, if at_least { ceiling } else { high }];
+    StatValue { value, ci: Some(ci), at_least, at_most }
+}
+
+/// A quantile's scores centre a little away from it, so the interval reaches round both.
+fn of_number(value: f64, scores: &[f64]) -> Ci {
+    let centre = Sample::Mean(scores).estimate(LEVEL);
+    let reach = centre.interval.high - centre.value;
+    [value.min(centre.value) - reach, value.max(centre.value) + reach]
+}
+
+/// Clopper-Pearson on as many independent runs as would be this precise (Korn and Graubard, 1998).
+fn of_rate(rate: f64, scores: &[f64], cells: usize) -> Ci {
+    let (seeds, error) = (scores.len() as f64, one_sample_t(scores).standard_error);
+    let worth = if error > 0.0 { rate * (1.0 - rate) / (error * error) } else { seeds };
+    let runs = worth.clamp(seeds, seeds * cells as f64).round();
+    let interval = rate_interval((rate * runs).round() as usize, runs as usize, LEVEL);
+    [interval.low.min(rate), interval.high.max(rate)]
+}

@@ -1,0 +1,174 @@
+//! A cell's stat as one score a seed, which varies from seed to seed as the stat would.
+//!
+//! A mean's or a rate's scores are its values. A ratio's are its linear approximation. A quantile's
+//! are those of the mean of the runs ranked near it (Tukey and McLaughlin, 1963), so runs far from
+//! the quantile count only by their side of it.
+
+use rayon::prelude::*;
+use sweepgate_core::RunTable;
+use sweepgate_gates::{Counted, Evaluator, Gathered, LEVEL, Measured, Runs};
+use sweepgate_spec::{Plan, Side, Stat, Summary};
+
+use super::Grid;
+use crate::report::StatValue;
+
+/// Ranks within this many standard errors of a quantile's are near it.
+const NEAR_ERRORS: f64 = 2.0;
+/// So are this many ranks on each side, however extreme the quantile.
+const NEAR_RANKS: f64 = 3.0;
+
+pub(super) struct Scored {
+    /// It has an interval only on a grid of one knob, where a cell is a level.
+    pub estimate: StatValue,
+    /// As long as every other cell's in the grid, and in the same order of seeds.
+    pub scores: Vec<f64>,
+    pub is_rate: bool,
+}
+
+/// By stat and then by cell of the grid; `None` where no run has a value.
+pub(super) fn score(
+    plan: &Plan,
+    grid: &Grid,
+    stats: &[&Stat],
+    runs: &Runs,
+    counted: &[Counted],
+) -> Vec<Vec<Option<Scored>>> {
+    let rows = aligned_rows(grid, runs, counted);
+    let seeds = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let of_cell = |(&id, rows): (&usize, &Vec<usize>)| -> Vec<Option<Scored>> {
+        let evaluator = Evaluator::new(plan, &plan.cells[id], &runs[id]);
+        let of_stat = |stat: &&Stat| {
+            let measured = Measured::new(&evaluator, stat);
+            let usable = measured.usable(&runs[id], rows);
+            let gathered = measured.gather(&usable);
+            let estimate = match grid.axes.len() {
+                1 => with_interval(&measured, &runs[id], &usable),
+                _ => without_interval(&measured, &runs[id], &usable, gathered.value()),
+            };
+            estimate.value.is_finite().then(|| {
+                let scores = scores_of(stat, gathered, estimate.value);
+                let scores = spread(scores, rows, &usable, seeds);
+                Scored { estimate, scores, is_rate: measured.is_rate() }
+            })
+        };
+        stats.iter().map(of_stat).collect()
+    };
+    let by_cell: Vec<_> = grid.cells.par_iter().zip(&rows).map(of_cell).collect();
+    let mut by_stat: Vec<Vec<_>> = stats.iter().map(|_| Vec::new()).collect();
+    for scored in by_cell {
+        by_stat.iter_mut().zip(scored).for_each(|(cells, cell)| cells.push(cell));
+    }
+    by_stat
+}
+
+/// Each cell's rows for the seeds that all share, so that finalists' blocks and early stops favour
+/// no level. Cells that share too few are taken as independent, and lined up by position.
+fn aligned_rows(grid: &Grid, runs: &Runs, counted: &[Counted]) -> Vec<Vec<usize>> {
+    let by_seed = |&id: &usize| {
+        let mut rows = counted[id].pooled();
+        rows.sort_unstable_by_key(|&row| runs[id].seeds()[row]);
+        rows
+    };
+    let mut rows: Vec<Vec<usize>> = grid.cells.iter().map(by_seed).collect();
+    let seeds_of = |cell: usize| runs[grid.cells[cell]].seeds();
+    let mut shared: Vec<u64> = rows[0].iter().map(|&row| seeds_of(0)[row]).collect();
+    for (cell, rows) in rows.iter().enumerate() {
+        let mut holds = holder(rows.iter().map(|&row| seeds_of(cell)[row]));
+        shared.retain(|&seed| holds(seed));
+    }
+    if 5 * shared.len() >= 4 * rows.iter().map(Vec::len).min().unwrap_or(0) {
+        for (cell, rows) in rows.iter_mut().enumerate().filter(|(_, r)| r.len() > shared.len()) {
+            let mut holds = holder(shared.iter().copied());
+            rows.retain(|&row| holds(seeds_of(cell)[row]));
+        }
+    }
+    rows
+}
+
+/// Says whether ascending `seeds` hold each of the ascending seeds that it is asked about.
+fn holder(seeds: impl Iterator<Item = u64>) -> impl FnMut(u64) -> bool {
+    let mut seeds = seeds.peekable();
+    move |seed| {
+        while seeds.next_if(|&next| next < seed).is_some() {}
+        seeds.next_if_eq(&seed).is_some()
+    }
+}
+
+fn with_interval(measured: &Measured, table: &RunTable, rows: &[usize]) -> StatValue {
+    let reading = measured.read(table, rows, LEVEL);
+    StatValue {
+        value: reading.value,
+        ci: reading.interval.map(|interval| [interval.low, interval.high]),
+        at_least: reading.at_least,
+        at_most: reading.at_most,
+    }
+}
+
+fn without_interval(
+    measured: &Measured,
+    table: &RunTable,
+    rows: &[usize],
+    value: f64,
+) -> StatValue {
+    let may_lie = |side: Side| {
+        rows.iter().any(|&row| measured.series().may_be(side, row))
+            && side.sign() * (measured.value_toward(side, table, rows) - value) > 0.0
+    };
+    StatValue { value, ci: None, at_least: may_lie(Side::Above), at_most: may_lie(Side::Below) }
+}
+
+fn scores_of(stat: &Stat, gathered: Gathered, value: f64) -> Vec<f64> {
+    let Gathered { mut values, over, .. } = gathered;
+    let count = values.len() as f64;
+    match (&stat.summary, stat.quantile()) {
+        (_, Some(q)) => {
+            near_rank(&mut values, q * count, NEAR_ERRORS * (count * q * (1.0 - q)).sqrt())
+        }
+        (Summary::Min, _) => near_rank(&mut values, 0.0, count.sqrt()),
+        (Summary::Max, _) => near_rank(&mut values, count, count.sqrt()),
+        (Summary::Ratio(_), _) => {
+            let usual = over.iter().sum::<f64>() / count;
+            for (top, bottom) in values.iter_mut().zip(over) {
+                *top = value + (*top - value * bottom) / usual;
+            }
+        }
+        _ => {}
+    }
+    values
+}
+
+/// Replaces `values` by the scores of the mean of those ranked within `reach` of `rank`.
+fn near_rank(values: &mut [f64], rank: f64, reach: f64) {
+    let (count, reach) = (values.len(), reach.max(NEAR_RANKS));
+    let first = (rank - reach).round().max(0.0) as usize;
+    let last = ((rank + reach).round() as usize).min(count) - 1;
+    let mut ranked = values.to_vec();
+    let highest = *ranked.select_nth_unstable_by(last, f64::total_cmp).1;
+    let lowest = *ranked[..=last].select_nth_unstable_by(first, f64::total_cmp).1;
+    let near = (last + 1 - first) as f64;
+    let centre = lowest + ranked[first..=last].iter().map(|v| v - lowest).sum::<f64>() / near;
+    values.iter_mut().for_each(|value| *value = value.clamp(lowest, highest) - lowest);
+    let mean = values.iter().sum::<f64>() / count as f64;
+    // The error is judged from the near runs alone, so it is widened as Student's t is for so few.
+    let stretch = count as f64 / near * (near / (near - 2.0).max(1.0)).sqrt();
+    values.iter_mut().for_each(|value| *value = centre + (*value - mean) * stretch);
+}
+
+/// Gives every seed a score. One without a usable run gets the mean, and the others move away from
+/// it, so that the mean and its standard error stay what the usable runs make them.
+fn spread(scores: Vec<f64>, rows: &[usize], usable: &[usize], seeds: usize) -> Vec<f64> {
+    if scores.len() == seeds {
+        return scores;
+    }
+    let (have, want) = (scores.len() as f64, seeds as f64);
+    let mean = scores.iter().sum::<f64>() / have;
+    let stretch = (want * (want - 1.0) / (have * (have - 1.0).max(1.0))).sqrt();
+    let mut spread = vec![mean; seeds];
+    let mut scored = usable.iter().zip(scores).peekable();
+    for (slot, row) in spread.iter_mut().zip(rows) {
+        if let Some((_, score)) = scored.next_if(|(next, _)| *next == row) {
+            *slot = mean + (score - mean) * stretch;
+        }
+    }
+    spread
+}

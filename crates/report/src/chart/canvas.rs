@@ -1,0 +1,230 @@
+//! A drawing as a list of shapes, and the parts that all plots share.
+
+use super::font::{BODY, Font, TITLE};
+use super::{Ink, Key, Line, Marker};
+use crate::{Error, File, format};
+
+pub(super) const WIDTH: f64 = 880.0;
+pub(super) const MARGIN: f64 = 20.0;
+pub(super) const LEADING: f64 = 16.0;
+/// Device pixels to a pixel of layout. plotters draws on whole pixels and does not smooth edges.
+pub(super) const SCALE: f64 = 2.0;
+
+pub(super) type Xy = (f64, f64);
+
+/// A finished drawing.
+#[derive(Clone, Debug)]
+pub struct Chart {
+    pub title: String,
+    pub(super) height: f64,
+    pub(super) shapes: Vec<Shape>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Shape {
+    Rect {
+        from: Xy,
+        to: Xy,
+        ink: Ink,
+        opacity: f64,
+    },
+    Polygon {
+        points: Vec<Xy>,
+        ink: Ink,
+        opacity: f64,
+    },
+    Path {
+        points: Vec<Xy>,
+        ink: Ink,
+        width: f64,
+    },
+    Disc {
+        centre: Xy,
+        radius: f64,
+        ink: Ink,
+    },
+    /// `at` is level with the middle of a lower-case letter.
+    Text {
+        text: String,
+        at: Xy,
+        align: Align,
+        font: Font,
+        ink: Ink,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Align {
+    Left,
+    Centre,
+    Right,
+}
+
+impl Chart {
+    /// `charts/STEM.svg` and `charts/STEM.png`. Put users' text through `text::file_stem` first.
+    pub fn files(&self, stem: &str) -> Result<Vec<File>, Error> {
+        Ok(vec![
+            File { path: format!("charts/{stem}.svg"), bytes: self.svg()?.into_bytes() },
+            File { path: format!("charts/{stem}.png"), bytes: self.png()? },
+        ])
+    }
+
+    /// Starts a chart. `height` is where the next part goes, and grows as parts are added.
+    pub(super) fn titled(title: &str, subtitle: &str) -> Self {
+        let mut chart = Self { title: title.to_owned(), height: 14.0, shapes: Vec::new() };
+        chart.paragraph(title, TITLE, Ink::Text);
+        chart.paragraph(subtitle, BODY, Ink::Muted);
+        chart.height += 6.0;
+        chart
+    }
+
+    pub(super) fn paragraph(&mut self, text: &str, font: Font, ink: Ink) {
+        let leading = f64::from(font.size) * 1.5;
+        for line in font.wrap(text, WIDTH - 2.0 * MARGIN, 3).iter().filter(|line| !line.is_empty())
+        {
+            self.text(line, (MARGIN, self.height + leading / 2.0), Align::Left, font, ink);
+            self.height += leading;
+        }
+    }
+
+    pub(super) fn legend<'a>(&mut self, keys: impl IntoIterator<Item = &'a Key>) {
+        let mut x = MARGIN;
+        for key in keys.into_iter().filter(|key| !key.label.is_empty()) {
+            let label = BODY.fit(&key.label, WIDTH - 2.0 * MARGIN - 40.0);
+            let sample = if key.line.is_some() { 26.0 } else { 10.0 };
+            let width = sample + 6.0 + BODY.width(&label);
+            if x + width > WIDTH - MARGIN {
+                x = MARGIN;
+                self.height += LEADING + 2.0;
+            }
+            let y = self.height + LEADING / 2.0;
+            if let Some(line) = key.line {
+                self.line(&[(x, y), (x + sample, y)], key.ink, 2.0, line);
+            }
+            self.marker((x + sample / 2.0, y), key);
+            self.text(&label, (x + sample + 6.0, y), Align::Left, BODY, Ink::Text);
+            x += width + 20.0;
+        }
+        if x > MARGIN {
+            self.height += LEADING + 8.0;
+        }
+    }
+
+    pub(super) fn text(&mut self, text: &str, at: Xy, align: Align, font: Font, ink: Ink) {
+        if !text.is_empty() {
+            self.shapes.push(Shape::Text { text: format::harmless(text), at, align, font, ink });
+        }
+    }
+
+    pub(super) fn rect(&mut self, from: Xy, to: Xy, ink: Ink, opacity: f64) {
+        let (from, to) =
+            ((from.0.min(to.0), from.1.min(to.1)), (from.0.max(to.0), from.1.max(to.1)));
+        self.shapes.push(Shape::Rect { from, to, ink, opacity });
+    }
+
+    pub(super) fn polygon(&mut self, points: Vec<Xy>, ink: Ink, opacity: f64) {
+        self.shapes.push(Shape::Polygon { points, ink, opacity });
+    }
+
+    pub(super) fn segment(&mut self, from: Xy, to: Xy, ink: Ink, width: f64) {
+        self.line(&[from, to], ink, width, Line::Solid);
+    }
+
+    pub(super) fn line(&mut self, points: &[Xy], ink: Ink, width: f64, line: Line) {
+        let pieces = match line {
+            Line::Solid => vec![points.to_vec()],
+            Line::Dashed => dashes(points, 7.0, 4.0),
+            Line::Dotted => dashes(points, 2.0, 3.0),
+        };
+        let drawn = pieces.into_iter().filter(|points| points.len() > 1);
+        self.shapes.extend(drawn.map(|points| Shape::Path { points, ink, width }));
+    }
+
+    /// A bar between two points. An end that is `open` gets an arrowhead.
+    pub(super) fn interval(&mut self, ends: [Xy; 2], open: [bool; 2], ink: Ink) {
+        self.segment(ends[0], ends[1], ink, 1.5);
+        let upright = ends[0].1 != ends[1].1;
+        for ((x, y), back) in [0, 1]
+            .into_iter()
+            .filter(|&end| open[end])
+            .map(|end| (ends[end], 6.0 - 12.0 * end as f64))
+        {
+            let base =
+                |side: f64| if upright { (x + side, y - back) } else { (x + back, y + side) };
+            self.polygon(vec![(x, y), base(-3.5), base(3.5)], ink, 1.0);
+        }
+    }
+
+    pub(super) fn marker(&mut self, (x, y): Xy, key: &Key) {
+        let ink = key.ink;
+        let around = |offsets: &[Xy]| offsets.iter().map(|(dx, dy)| (x + dx, y + dy)).collect();
+        match key.marker {
+            None => {}
+            Some(Marker::Circle) => {
+                self.shapes.push(Shape::Disc { centre: (x, y), radius: 4.0, ink })
+            }
+            Some(Marker::Ring) => {
+                self.shapes.push(Shape::Disc { centre: (x, y), radius: 4.5, ink });
+                self.shapes.push(Shape::Disc { centre: (x, y), radius: 3.0, ink: Ink::Paper });
+            }
+            Some(Marker::Square) => self.rect((x - 3.5, y - 3.5), (x + 3.5, y + 3.5), ink, 1.0),
+            Some(Marker::Triangle) => {
+                self.polygon(around(&[(0.0, -5.0), (4.5, 3.5), (-4.5, 3.5)]), ink, 1.0);
+            }
+            Some(Marker::Diamond) => {
+                self.polygon(around(&[(0.0, -5.0), (5.0, 0.0), (0.0, 5.0), (-5.0, 0.0)]), ink, 1.0);
+            }
+            Some(Marker::Cross) => {
+                self.segment((x - 4.0, y - 4.0), (x + 4.0, y + 4.0), ink, 2.0);
+                self.segment((x - 4.0, y + 4.0), (x + 4.0, y - 4.0), ink, 2.0);
+            }
+        }
+    }
+
+    /// Adds lines of labels, each centred on its x and moved down a line where it would collide.
+    pub(super) fn labels_above(&mut self, labels: &[(f64, &str, Ink)]) {
+        let mut lines: Vec<Vec<[f64; 2]>> = Vec::new();
+        for &(x, label, ink) in labels.iter().filter(|label| !label.1.is_empty()) {
+            let label = BODY.fit(label, WIDTH / 2.0);
+            let width = BODY.width(&label);
+            let left = (x - width / 2.0).clamp(MARGIN, WIDTH - MARGIN - width);
+            let span = [left - 5.0, left + width + 5.0];
+            let is_free =
+                |line: &Vec<[f64; 2]>| line.iter().all(|s| s[1] < span[0] || span[1] < s[0]);
+            let line = lines.iter().position(is_free).unwrap_or(lines.len());
+            lines.resize(lines.len().max(line + 1), Vec::new());
+            lines[line].push(span);
+            let y = self.height + (line as f64 + 0.5) * LEADING;
+            self.text(&label, (left, y), Align::Left, BODY, ink);
+        }
+        self.height += lines.len() as f64 * LEADING + 2.0;
+    }
+
+    pub(super) fn pixels(&self) -> (u32, u32) {
+        ((WIDTH * SCALE) as u32, (self.height.ceil() * SCALE) as u32)
+    }
+}
+
+pub(super) fn device((x, y): Xy) -> (i32, i32) {
+    ((x * SCALE).round() as i32, (y * SCALE).round() as i32)
+}
+
+fn dashes(points: &[Xy], dash: f64, gap: f64) -> Vec<Vec<Xy>> {
+    let mut pieces = vec![points.iter().take(1).copied().collect::<Vec<_>>()];
+    let mut left = dash;
+    for pair in points.windows(2) {
+        let (dx, dy) = (pair[1].0 - pair[0].0, pair[1].1 - pair[0].1);
+        let length = (dx * dx + dy * dy).sqrt();
+        let mut done = 0.0;
+        while length - done > left {
+            done += left;
+            let point = (pair[0].0 + dx * done / length, pair[0].1 + dy * done / length);
+            pieces.last_mut().expect("there is a first piece").push(point);
+            pieces.push(vec![point]);
+            left = if pieces.len() % 2 == 0 { gap } else { dash };
+        }
+        left -= length - done;
+        pieces.last_mut().expect("there is a first piece").push(pair[1]);
+    }
+    pieces.into_iter().step_by(2).collect()
+}

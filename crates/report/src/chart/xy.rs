@@ -1,0 +1,226 @@
+//! Points, lines and intervals over two axes.
+
+use super::axis::{Scale, left_edge};
+use super::canvas::{Align, Chart, LEADING, MARGIN, WIDTH, Xy};
+use super::font::{BODY, SMALL};
+use super::{Axis, Ink, Key, Line, Rule};
+
+const PLOT_HEIGHT: f64 = 300.0;
+
+#[derive(Clone, Debug, Default)]
+pub struct XyPlot {
+    pub title: String,
+    /// How to read the chart, in a sentence.
+    pub subtitle: String,
+    pub x: Axis,
+    pub y: Axis,
+    pub series: Vec<Series>,
+    /// Upright lines, at values of x.
+    pub x_rules: Vec<Rule>,
+    /// Level lines, at values of y.
+    pub y_rules: Vec<Rule>,
+    pub ranges: Vec<MarkedRange>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Series {
+    pub key: Key,
+    /// In the order that a line joins them.
+    pub points: Vec<Point>,
+    /// Draw the intervals as one shaded band, not a bar each.
+    pub band: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+    /// An interval for y.
+    pub ci: Option<[f64; 2]>,
+    /// Written beside the point, if there is room.
+    pub label: String,
+}
+
+/// A shaded, labelled stretch of the x axis.
+#[derive(Clone, Debug)]
+pub struct MarkedRange {
+    pub from: f64,
+    pub to: f64,
+    pub label: String,
+    pub ink: Ink,
+}
+
+impl Point {
+    pub fn new(x: f64, y: f64, ci: Option<[f64; 2]>) -> Self {
+        Self { x, y, ci, label: String::new() }
+    }
+}
+
+impl MarkedRange {
+    pub fn new(from: f64, to: f64, label: impl Into<String>) -> Self {
+        Self { from, to, label: label.into(), ink: Ink::Bad }
+    }
+}
+
+impl Series {
+    pub fn new(key: Key, points: impl IntoIterator<Item = Point>) -> Self {
+        Self { key, points: points.into_iter().collect(), band: false }
+    }
+
+    /// Markers with interval bars, in the nth look.
+    pub fn nth(index: usize, label: &str, points: impl IntoIterator<Item = Point>) -> Self {
+        Self::new(Key::nth(index, label), points)
+    }
+
+    pub fn joined(mut self, line: Line) -> Self {
+        self.key.line = Some(line);
+        self
+    }
+
+    pub fn without_markers(mut self) -> Self {
+        self.key.marker = None;
+        self
+    }
+
+    pub fn banded(mut self) -> Self {
+        self.band = true;
+        self
+    }
+
+    fn drawable(&self) -> impl DoubleEndedIterator<Item = &Point> {
+        self.points.iter().filter(|point| point.x.is_finite() && point.y.is_finite())
+    }
+
+    fn draw_band(&self, chart: &mut Chart, x: &Scale, y: &Scale) {
+        let edge = |end: usize| {
+            self.drawable()
+                .filter_map(move |point| Some((x.at(point.x), y.at(point.interval()?[end]))))
+        };
+        let outline: Vec<_> = edge(0).chain(edge(1).rev()).collect();
+        if outline.len() > 2 {
+            chart.polygon(outline, self.key.ink, 0.16);
+        }
+    }
+
+    fn draw(&self, chart: &mut Chart, x: &Scale, y: &Scale) {
+        let places: Vec<_> = self.drawable().map(|point| (x.at(point.x), y.at(point.y))).collect();
+        if let Some(line) = self.key.line {
+            chart.line(&places, self.key.ink, 2.0, line);
+        }
+        for (point, &place) in self.drawable().zip(&places) {
+            if let Some(ci) = point.interval().filter(|_| !self.band) {
+                let ends = ci.map(|end| (place.0, y.at(end)));
+                chart.interval(ends, ci.map(|end| y.is_outside(end)), self.key.ink);
+            }
+            chart.marker(place, &self.key);
+        }
+    }
+}
+
+impl Point {
+    fn interval(&self) -> Option<[f64; 2]> {
+        self.ci.filter(|[low, high]| low <= high)
+    }
+}
+
+impl XyPlot {
+    pub fn draw(&self) -> Chart {
+        let mut chart = Chart::titled(&self.title, &self.subtitle);
+        chart.legend(self.series.iter().map(|series| &series.key));
+        chart.paragraph(&self.y.label, BODY, Ink::Text);
+
+        let points = || self.series.iter().flat_map(Series::drawable);
+        let ys = points().flat_map(|point| point.ci.into_iter().flatten().chain([point.y]));
+        let mut y = self.y.scale(ys.chain(self.y_rules.iter().map(|rule| rule.at)), [0.0; 2]);
+        let xs = (points().map(|point| point.x))
+            .chain(self.x_rules.iter().map(|rule| rule.at))
+            .chain(self.ranges.iter().flat_map(|range| [range.from, range.to]));
+        let beside =
+            self.y_rules.iter().map(|rule| SMALL.width(&rule.label) + 6.0).fold(0.0, f64::max);
+        let (left, right) = (left_edge(&y), WIDTH - MARGIN - beside.min(170.0));
+        let x = self.x.scale(xs, [left, right]);
+
+        let x_rules = || self.x_rules.iter().filter(|rule| rule.at.is_finite());
+        let labels: Vec<_> = (self.ranges.iter())
+            .map(|range| ((x.at(range.from) + x.at(range.to)) / 2.0, &*range.label, range.ink))
+            .chain(x_rules().map(|rule| (x.at(rule.at), &*rule.label, Ink::Text)))
+            .collect();
+        chart.labels_above(&labels);
+        let (top, bottom) = (chart.height + 4.0, chart.height + 4.0 + PLOT_HEIGHT);
+        y.ends = [bottom, top];
+
+        for (at, _) in &y.ticks {
+            chart.segment((left, y.at(*at)), (right, y.at(*at)), Ink::Grid, 1.0);
+        }
+        chart.side_labels(&y, left);
+        for range in &self.ranges {
+            let (from, to) = (x.at(range.from.min(range.to)), x.at(range.from.max(range.to)));
+            chart.rect((from - 1.0, top), (to + 1.0, bottom), range.ink, 0.14);
+        }
+        for series in self.series.iter().filter(|series| series.band) {
+            series.draw_band(&mut chart, &x, &y);
+        }
+        for rule in x_rules() {
+            chart.line(
+                &[(x.at(rule.at), top), (x.at(rule.at), bottom)],
+                Ink::Text,
+                1.0,
+                Line::Dashed,
+            );
+        }
+        self.draw_level_rules(&mut chart, &x, &y);
+        for series in &self.series {
+            series.draw(&mut chart, &x, &y);
+        }
+        self.label_points(&mut chart, &x, &y);
+        chart.height = bottom;
+        chart.bottom_axis(&x, &self.x.label);
+        chart
+    }
+
+    fn draw_level_rules(&self, chart: &mut Chart, x: &Scale, y: &Scale) {
+        let [left, right] = x.ends;
+        let mut rules: Vec<_> = self.y_rules.iter().filter(|rule| rule.at.is_finite()).collect();
+        rules.sort_by(|a, b| a.at.total_cmp(&b.at));
+        let mut lowest_free = y.ends[0] - 4.0;
+        for rule in rules {
+            let level = y.at(rule.at);
+            chart.line(&[(left, level), (right, level)], Ink::Text, 1.0, Line::Dashed);
+            let label = SMALL.fit(&rule.label, WIDTH - MARGIN - right - 5.0);
+            chart.text(
+                &label,
+                (right + 6.0, level.min(lowest_free)),
+                Align::Left,
+                SMALL,
+                Ink::Text,
+            );
+            lowest_free = level.min(lowest_free) - 14.0;
+        }
+    }
+
+    fn label_points(&self, chart: &mut Chart, x: &Scale, y: &Scale) {
+        let mut taken: Vec<(Xy, f64)> = Vec::new();
+        for series in &self.series {
+            for point in series.drawable().filter(|point| !point.label.is_empty()) {
+                let label = SMALL.fit(&point.label, 220.0);
+                let (width, px, py) = (SMALL.width(&label), x.at(point.x), y.at(point.y));
+                let (right, left) = (px + 8.0, px - 8.0 - width);
+                let places =
+                    [(right, py - 9.0), (left, py - 9.0), (right, py + 9.0), (left, py + 9.0)];
+                let has_room = |&(x0, y0): &Xy| {
+                    let clear = |&((x1, y1), other): &(Xy, f64)| {
+                        (y0 - y1).abs() >= LEADING || x0 + width < x1 || x1 + other < x0
+                    };
+                    let inside = x.ends[0] <= x0 && x0 + width <= x.ends[1];
+                    inside
+                        && (y.ends[1] + 4.0..y.ends[0] - 6.0).contains(&y0)
+                        && taken.iter().all(clear)
+                };
+                if let Some(place) = places.into_iter().find(has_room) {
+                    chart.text(&label, place, Align::Left, SMALL, series.key.ink);
+                    taken.push((place, width));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Tables that wrap their cells, and then split by columns, until they fit.
+
+use std::ops::RangeBounds;
+
+use tabled::builder::Builder;
+use tabled::settings::object::Columns;
+use tabled::settings::{Alignment, Padding, Style};
+
+use super::{DIM, Text};
+
+const GAP: usize = 2;
+/// Cells up to this wide, such as an estimate with its interval, are never wrapped.
+const UNBROKEN: usize = 32;
+const NARROWEST_HEADER: usize = 12;
+
+/// Rows under a header. Columns that do not fit go to a further table that repeats the first.
+#[derive(Clone, Debug)]
+pub struct Table {
+    header: Vec<Text>,
+    right: Vec<bool>,
+    rows: Vec<Vec<Text>>,
+}
+
+impl Table {
+    pub fn new<S: AsRef<str>>(header: impl IntoIterator<Item = S>) -> Self {
+        let header: Vec<_> = header.into_iter().map(|name| Text::styled(name, DIM)).collect();
+        Self { right: vec![false; header.len()], header, rows: Vec::new() }
+    }
+
+    pub fn right_aligned(mut self, columns: impl RangeBounds<usize>) -> Self {
+        for (column, right) in self.right.iter_mut().enumerate() {
+            *right |= columns.contains(&column);
+        }
+        self
+    }
+
+    /// A short row is filled with empty cells. A column that is empty in every row is left out.
+    pub fn row(&mut self, cells: impl IntoIterator<Item = Text>) -> &mut Self {
+        let mut cells: Vec<_> = cells.into_iter().collect();
+        cells.resize(self.header.len(), Text::default());
+        self.rows.push(cells);
+        self
+    }
+
+    pub(super) fn render(&self, width: usize) -> String {
+        let mut parts = vec![vec![0]];
+        for column in (1..self.header.len()).filter(|&column| self.body_width(column) > 0) {
+            let part = parts.last_mut().expect("there is a first part");
+            let used: usize = part.iter().map(|&column| self.least_width(column) + GAP).sum();
+            if used + self.least_width(column) <= width {
+                part.push(column);
+            } else {
+                parts.push(vec![0, column]);
+            }
+        }
+        let parts: Vec<_> = parts.iter().map(|part| self.render_part(part, width)).collect();
+        parts.join("\n\n")
+    }
+
+    fn body_width(&self, column: usize) -> usize {
+        self.rows.iter().map(|row| row[column].width()).max().unwrap_or(0)
+    }
+
+    fn least_width(&self, column: usize) -> usize {
+        let header = self.header[column].width().min(NARROWEST_HEADER);
+        self.body_width(column).min(UNBROKEN).max(header)
+    }
+
+    /// Spare room goes first to wrapped cells, then to wrapped headers.
+    fn widths(&self, columns: &[usize], width: usize) -> Vec<usize> {
+        let mut widths: Vec<_> = columns.iter().map(|&column| self.least_width(column)).collect();
+        let mut spare = (width + GAP).saturating_sub(widths.iter().map(|width| width + GAP).sum());
+        let bodies: Vec<_> = columns.iter().map(|&column| self.body_width(column)).collect();
+        let headers = columns.iter().map(|&column| self.header[column].width()).collect();
+        for wanted in [bodies, headers] {
+            while spare > 0 {
+                let short = (0..widths.len()).filter(|&at| widths[at] < wanted[at]);
+                let Some(nearest) = short.min_by_key(|&at| wanted[at] - widths[at]) else { break };
+                widths[nearest] += 1;
+                spare -= 1;
+            }
+        }
+        widths
+    }
+
+    fn render_part(&self, columns: &[usize], width: usize) -> String {
+        let widths = self.widths(columns, width);
+        let mut builder = Builder::new();
+        for row in [&self.header].into_iter().chain(&self.rows) {
+            let cells = columns.iter().zip(&widths);
+            builder.push_record(cells.map(|(&column, &width)| row[column].lines(width).join("\n")));
+        }
+        let mut table = builder.build();
+        table.with(Style::empty()).with(Padding::new(0, GAP, 0, 0));
+        for (at, _) in columns.iter().enumerate().filter(|(_, column)| self.right[**column]) {
+            table.modify(Columns::one(at), Alignment::right());
+        }
+        table.to_string()
+    }
+}

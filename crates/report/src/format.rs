@@ -1,0 +1,133 @@
+//! Numbers, verdicts and users' text as every report words them.
+
+use sweepgate_analysis::report::{Ci, StatValue};
+use sweepgate_core::text::{number, percent};
+use sweepgate_gates::Verdict;
+
+/// Stands where there is no value.
+pub const NONE: &str = "–";
+
+/// `281.5`, or `82.5%` for a rate.
+pub fn value(value: f64, is_rate: bool) -> String {
+    match value {
+        _ if value.is_nan() => NONE.to_owned(),
+        f64::INFINITY => "∞".to_owned(),
+        f64::NEG_INFINITY => "-∞".to_owned(),
+        _ if is_rate => percent(value),
+        _ => number(value),
+    }
+}
+
+/// `[261, 297.5]`.
+pub fn interval([low, high]: Ci, is_rate: bool) -> String {
+    format!("[{}, {}]", value(low, is_rate), value(high, is_rate))
+}
+
+/// A stat's value, marked `≥` or `≤` where it is only a bound.
+pub fn bounded(stat: &StatValue, is_rate: bool) -> String {
+    let sign = match (stat.at_least, stat.at_most) {
+        (true, false) => "≥",
+        (false, true) => "≤",
+        (true, true) => "~",
+        (false, false) => "",
+    };
+    format!("{sign}{}", value(stat.value, is_rate))
+}
+
+/// `282 [261, 297.5]`.
+pub fn estimate(stat: &StatValue, is_rate: bool) -> String {
+    match stat.ci.filter(|_| !stat.value.is_nan()) {
+        Some(ci) => format!("{} {}", bounded(stat, is_rate), interval(ci, is_rate)),
+        None => bounded(stat, is_rate),
+    }
+}
+
+/// A difference with its sign; a rate's is in points, without the word.
+pub fn signed(difference: f64, is_rate: bool) -> String {
+    let size = value(difference, is_rate);
+    format!("{}{}", if difference > 0.0 { "+" } else { "" }, size.trim_end_matches('%'))
+}
+
+/// `+181.4 [+150.2, +199]`, or `+12.5 pts [+2, +23]` for a rate.
+pub fn difference(difference: f64, [low, high]: Ci, is_rate: bool) -> String {
+    if difference.is_nan() {
+        return NONE.to_owned();
+    }
+    let [difference, low, high] = [difference, low, high].map(|end| signed(end, is_rate));
+    format!("{difference}{} [{low}, {high}]", if is_rate { " pts" } else { "" })
+}
+
+/// `median(survival_s), s`, or the name alone without a unit.
+pub fn with_unit(name: &str, unit: &str) -> String {
+    if unit.is_empty() { name.to_owned() } else { format!("{name}, {unit}") }
+}
+
+/// A verdict in words, after a sign that tells it apart without colour.
+pub fn verdict(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::PassWithMargin => "✓ pass with margin",
+        Verdict::Pass => "✓ pass",
+        Verdict::Inconclusive => "? inconclusive",
+        Verdict::Fail => "✗ fail",
+    }
+}
+
+/// `text` on one line, with every character that could steer a terminal, reorder the text around
+/// it or break XML spelled out as an escape.
+pub fn harmless(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_harmful(c) {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
+
+pub(crate) fn is_harmful(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// `text` cut to `most` characters in the middle, since names of cells differ at both ends.
+pub fn shortened(text: &str, most: usize) -> String {
+    let length = text.chars().count();
+    if length <= most {
+        return text.to_owned();
+    }
+    let head = most.saturating_sub(1) / 2;
+    let tail = most.saturating_sub(1) - head;
+    text.chars().take(head).chain(['…']).chain(text.chars().skip(length - tail)).collect()
+}
+
+/// Breaks `text` into lines that `measure` finds no wider than `width`: at a space if it can,
+/// otherwise after punctuation, otherwise anywhere. There is always at least one line.
+pub(crate) fn wrap(text: &str, width: f64, measure: impl Fn(char) -> f64) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut rest = text;
+    loop {
+        let mut used = 0.0;
+        let overflow = rest.char_indices().find(|&(at, c)| {
+            used += measure(c);
+            at > 0 && used > width
+        });
+        let Some((end, next)) = overflow else {
+            lines.push(rest.to_owned());
+            return lines;
+        };
+        let fitting = &rest[..end];
+        let after = |marks: &[char]| fitting.rfind(marks).filter(|&at| at > 0).map(|at| at + 1);
+        let cut = ((next == ' ').then_some(end))
+            .or_else(|| after(&[' ']).filter(|&at| at > end / 4))
+            .or_else(|| after(&[',', '[', '(']))
+            .or_else(|| after(&['_', '/', '-', '=']))
+            .unwrap_or(end);
+        lines.push(rest[..cut].trim_end().to_owned());
+        rest = rest[cut..].trim_start();
+        if rest.is_empty() {
+            return lines;
+        }
+    }
+}

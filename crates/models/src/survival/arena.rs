@@ -10,7 +10,7 @@ use super::ship::{Perks, Ship, Upgrade};
 use super::shots::Shots;
 use super::spawner::Spawner;
 use super::story::{Event, Line};
-use super::tuning::{BACKLASH_RADIUS, PULSE_TICKS};
+use super::tuning::{BACKLASH_RADIUS, PULSE_TICKS, RARE_CHANCE};
 use super::waves::{Phase, Waves};
 
 /// How a run ended.
@@ -155,12 +155,13 @@ impl<'a> Arena<'a> {
         let Some(dead) = self.enemies.wound(slot, damage) else { return };
         let breed = dead.kind.breed();
         self.kills += 1;
-        self.gold += f64::from(breed.gold * dead.size) * self.loot.between(0.5, 1.5);
+        self.gold += f64::from(breed.gold) * self.loot.between(0.5, 1.5);
         self.ship.gain_xp(breed.xp);
         while self.ship.level_up() {
             let upgrade = self.bot.choose(draw_offer(&mut self.offers));
-            self.ship.install(upgrade);
-            self.tell(Event::Levelled { level: self.ship.level, upgrade });
+            let rare = self.offers.chance(RARE_CHANCE.into());
+            self.ship.install(upgrade, rare);
+            self.tell(Event::Levelled { level: self.ship.level, upgrade, rare });
         }
     }
 

@@ -29,7 +29,7 @@ pub struct Hit {
 pub struct Arrival {
     pub kind: Kind,
     pub position: Vector,
-    /// Multiplies biomass, health and gold.
+    /// Multiplies biomass and health.
     pub size: f32,
     pub health_mult: f32,
     pub damage_mult: f32,

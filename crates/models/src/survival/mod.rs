@@ -14,6 +14,8 @@ mod ship;
 mod shots;
 mod spawner;
 mod story;
+#[cfg(test)]
+mod tests;
 mod tuning;
 mod waves;
 

@@ -115,8 +115,10 @@ impl Ship {
         tick < self.safe_until
     }
 
+    /// A hit also jams the gun, so a ship that is hit often falls behind the spawner.
     pub fn take_damage(&mut self, damage: f32, tick: u32) {
         self.health -= damage;
+        self.charge = -JAM_S * self.fire_rate;
         self.safe_until = tick + ticks(GRACE_S * self.easing.hit_grace_mult);
     }
 
@@ -135,7 +137,7 @@ impl Ship {
         let boost =
             if self.level < self.easing.xp_boost_levels { self.easing.xp_mult } else { 1.0 };
         let price = (LEVEL_XP + LEVEL_XP_STEP * self.level as f32) / boost;
-        let earned = self.xp >= price;
+        let earned = self.xp >= price && self.level < TOP_LEVEL;
         if earned {
             self.xp -= price;
             self.level += 1;
@@ -143,19 +145,23 @@ impl Ship {
         earned
     }
 
-    pub fn install(&mut self, upgrade: Upgrade) {
-        let perks = self.perks;
+    pub fn install(&mut self, upgrade: Upgrade, rare: bool) {
+        let (perks, steps) = (self.perks, if rare { RARE_STEPS } else { 1.0 });
         match upgrade {
-            Upgrade::FireRate => self.fire_rate += GUN_SHOTS_A_SECOND * perks.fire_rate * GUN_STEP,
-            Upgrade::Damage => self.damage += GUN_DAMAGE * perks.damage * GUN_STEP,
-            Upgrade::Repair => self.repair_rate += REPAIR_A_SECOND * perks.repair * REPAIR_STEP,
-            Upgrade::Hull => {
-                let extra = SHIP_HEALTH * perks.health * self.easing.max_hp_mult * HULL_STEP;
-                self.max_health += extra;
-                self.health += extra;
+            Upgrade::FireRate => {
+                self.fire_rate += GUN_SHOTS_A_SECOND * perks.fire_rate * GUN_STEP * steps;
             }
-            Upgrade::Backlash => self.backlash_share += BACKLASH_STEP,
-            Upgrade::Thrusters => self.speed += SHIP_SPEED * THRUSTERS_STEP,
+            Upgrade::Damage => self.damage += GUN_DAMAGE * perks.damage * GUN_STEP * steps,
+            Upgrade::Repair => {
+                self.repair_rate += REPAIR_A_SECOND * perks.repair * REPAIR_STEP * steps;
+            }
+            Upgrade::Hull => {
+                let hull = SHIP_HEALTH * perks.health * self.easing.max_hp_mult;
+                self.max_health += hull * HULL_STEP * steps;
+                self.health += hull * HULL_STEP * steps;
+            }
+            Upgrade::Backlash => self.backlash_share += BACKLASH_STEP * steps,
+            Upgrade::Thrusters => self.speed += SHIP_SPEED * THRUSTERS_STEP * steps,
         }
     }
 }

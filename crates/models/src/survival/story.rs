@@ -19,7 +19,7 @@ pub struct Line {
 #[derive(Clone, Copy, Debug)]
 pub enum Event {
     Began { phase: Phase, wave: u32 },
-    Levelled { level: u32, upgrade: Upgrade },
+    Levelled { level: u32, upgrade: Upgrade, rare: bool },
     Destroyed { by: Kind },
     Capped,
 }
@@ -33,7 +33,9 @@ impl fmt::Display for Line {
             Event::Began { phase: Phase::WindDown, wave } => write!(f, "wave {wave} winds down"),
             Event::Began { phase: Phase::Lull, .. } => write!(f, "the arena is clear"),
             Event::Began { phase: Phase::Boss, wave } => write!(f, "boss {wave} enters"),
-            Event::Levelled { level, upgrade } => write!(f, "level {level}: {}", upgrade.name()),
+            Event::Levelled { level, upgrade, rare } => {
+                write!(f, "level {level}: {}{}", upgrade.name(), if rare { " (rare)" } else { "" })
+            }
             Event::Destroyed { by } => write!(f, "destroyed by a {}", by.name()),
             Event::Capped => write!(f, "still alive at the cap"),
         }

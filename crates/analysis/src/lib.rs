@@ -8,3 +8,6 @@ pub mod export;
 pub mod fit;
 pub mod report;
 pub mod responses;
+mod sweep;
+
+pub use sweep::analyse;

@@ -1,0 +1,199 @@
+//! What a report is about: its stats, the metrics behind them and the knobs that vary.
+
+use indexmap::IndexMap;
+use sweepgate_core::MetricKind;
+use sweepgate_core::text::{number, percent};
+use sweepgate_spec::{Arithmetic, Expr, Plan, Side, Stat, Summary};
+
+use crate::report::{StatInfo, StatValue};
+
+pub(super) struct Catalog {
+    /// Shown, then gated.
+    pub stats: Vec<Entry>,
+    /// The number quantities whose distribution matters.
+    pub shapes: Vec<Shape>,
+    pub varied: IndexMap<String, String>,
+}
+
+pub(super) struct Entry {
+    pub stat: Stat,
+    pub info: StatInfo,
+    /// For a median, its `p25` and `p75`.
+    pub quartiles: Vec<Stat>,
+}
+
+pub(super) struct Shape {
+    pub expr: Expr,
+    pub name: String,
+    pub unit: String,
+    /// Gates bound it from above only.
+    pub lower_is_better: bool,
+}
+
+impl Catalog {
+    pub fn new(plan: &Plan) -> Self {
+        let stats: Vec<Entry> =
+            plan.stats().into_iter().map(|stat| Entry::new(plan, stat)).collect();
+        let mut exprs: Vec<Expr> = Vec::new();
+        for Entry { stat, info, .. } in &stats {
+            let is_gated = plan.gates.iter().any(|gate| gate.check.stat() == Some(stat));
+            match stat.summary {
+                Summary::Ratio(_) => {
+                    stat.arguments().for_each(|e| add_numbers(plan, e, false, &mut exprs))
+                }
+                _ if info.is_rate => add_numbers(plan, &stat.of, is_gated, &mut exprs),
+                _ => exprs.push(stat.of.clone()),
+            }
+        }
+        let shapes: IndexMap<String, Expr> =
+            exprs.into_iter().map(|expr| (name_of(&expr), expr)).collect();
+        let shape = |(name, expr): (String, Expr)| {
+            let gates =
+                plan.gates.iter().filter(|gate| gate.check.stat().is_some_and(|s| s.of == expr));
+            let sides: Vec<Side> =
+                gates.flat_map(|gate| gate.check.bounds()).map(|b| b.side).collect();
+            let lower_is_better = !sides.is_empty() && !sides.contains(&Side::Above);
+            Shape { unit: unit(plan, &expr), expr, name, lower_is_better }
+        };
+        let with_unit = |name: String| {
+            let unit = plan.knobs.get(&name).map(|knob| knob.unit.clone()).unwrap_or_default();
+            (name, unit)
+        };
+        Self {
+            stats,
+            shapes: shapes.into_iter().map(shape).collect(),
+            varied: plan.varied_knobs().into_iter().map(with_unit).collect(),
+        }
+    }
+
+    /// The entry of a shown or gated stat.
+    pub fn entry(&self, stat: &Stat) -> Option<&Entry> {
+        self.stats.iter().find(|entry| entry.stat == *stat)
+    }
+}
+
+impl Entry {
+    fn new(plan: &Plan, stat: &Stat) -> Self {
+        let quartile =
+            |percent| Stat { summary: Summary::Percentile(percent), of: stat.of.clone() };
+        let quartiles = (stat.summary == Summary::Median).then(|| [25.0, 75.0].map(quartile));
+        let is_rate =
+            stat.is_rate() || (stat.summary == Summary::Mean && is_condition(plan, &stat.of));
+        let unit = match &stat.summary {
+            _ if is_rate => String::new(),
+            Summary::Ratio(over) => per(&unit(plan, &stat.of), &unit(plan, over)),
+            _ => unit(plan, &stat.of),
+        };
+        let info = StatInfo {
+            text: stat.to_string(),
+            unit,
+            is_rate,
+            approximate: !is_rate && matches!(stat.summary, Summary::Mean | Summary::Ratio(_)),
+            quartiles: quartiles.as_ref().map(|both| both.each_ref().map(ToString::to_string)),
+        };
+        Self { stat: stat.clone(), info, quartiles: quartiles.into_iter().flatten().collect() }
+    }
+
+    /// The metric that flags on this stat name.
+    pub fn metric(&self) -> String {
+        self.stat
+            .of
+            .names()
+            .first()
+            .map_or_else(|| self.stat.of.to_string(), |&name| name.to_owned())
+    }
+
+    /// A value of this stat, without its unit.
+    pub fn bare(&self, value: f64) -> String {
+        if self.info.is_rate { percent(value) } else { number(value) }
+    }
+
+    pub fn value(&self, value: f64) -> String {
+        with_unit(self.bare(value), &self.info.unit)
+    }
+
+    /// A difference in this stat, with its sign.
+    pub fn change(&self, change: f64) -> String {
+        let sign = if change > 0.0 { "+" } else { "" };
+        match self.info.is_rate {
+            true => format!("{sign}{} points", percent(change).trim_end_matches('%')),
+            false => format!("{sign}{}", self.value(change)),
+        }
+    }
+
+    /// An estimate, marked if it is only a bound.
+    pub fn estimate(&self, estimate: &StatValue) -> String {
+        let mark = if estimate.at_least {
+            "≥ "
+        } else if estimate.at_most {
+            "≤ "
+        } else {
+            ""
+        };
+        format!("{mark}{}", self.value(estimate.value))
+    }
+}
+
+/// An interval in words, with `spell` giving each end.
+pub(super) fn range([low, high]: [f64; 2], spell: impl Fn(f64) -> String) -> String {
+    match (low.is_finite(), high.is_finite()) {
+        (true, true) => format!("{} to {}", spell(low), spell(high)),
+        (true, false) => format!("{} or more", spell(low)),
+        (false, true) => format!("{} or less", spell(high)),
+        (false, false) => "unbounded".to_owned(),
+    }
+}
+
+pub(super) fn with_unit(value: String, unit: &str) -> String {
+    if unit.is_empty() { value } else { format!("{value} {unit}") }
+}
+
+fn name_of(expr: &Expr) -> String {
+    if let Expr::Name(name) = expr { name.clone() } else { expr.to_string() }
+}
+
+/// Adds the number metrics that `expr` uses, looking through derived conditions, and with
+/// `drivers` the numbers behind its booleans.
+fn add_numbers(plan: &Plan, expr: &Expr, drivers: bool, exprs: &mut Vec<Expr>) {
+    let (mut waiting, mut seen) = (expr.names(), Vec::new());
+    while let Some(name) = waiting.pop() {
+        let Some(metric) = plan.metric(name).filter(|_| !seen.contains(&name)) else { continue };
+        seen.push(name);
+        waiting.extend(metric.driven_by.as_deref().filter(|_| drivers));
+        let is_the_condition =
+            metric.expr.is_none() && *expr == Expr::Name(name.to_owned()) && drivers;
+        match metric.kind {
+            Some(MetricKind::Number) if !is_the_condition => {
+                exprs.push(Expr::Name(name.to_owned()))
+            }
+            _ => waiting.extend(metric.expr.iter().flat_map(Expr::names)),
+        }
+    }
+}
+
+fn is_condition(plan: &Plan, expr: &Expr) -> bool {
+    match expr {
+        Expr::Name(name) => plan.metric(name).is_some_and(|m| m.kind == Some(MetricKind::Bool)),
+        _ => matches!(expr, Expr::Not(_) | Expr::Compare(..) | Expr::And(..) | Expr::Or(..)),
+    }
+}
+
+/// The unit of an expression, where it is plain to see.
+fn unit(plan: &Plan, expr: &Expr) -> String {
+    match expr {
+        Expr::Name(name) => plan.metric(name).map(|metric| metric.unit.clone()).unwrap_or_default(),
+        Expr::Arithmetic(Arithmetic::Divide, a, b) => per(&unit(plan, a), &unit(plan, b)),
+        Expr::Arithmetic(op, a, b) if *op != Arithmetic::Multiply => {
+            unit(plan, a).max(unit(plan, b))
+        }
+        _ => String::new(),
+    }
+}
+
+fn per(numerator: &str, denominator: &str) -> String {
+    match (numerator, denominator) {
+        _ if denominator.is_empty() || numerator == denominator => String::new(),
+        ("", _) => format!("per {denominator}"),
+        _ => format!("{numerator}/{denominator}"),
+    }
+}

@@ -1,0 +1,167 @@
+//! The evidence for a gate's verdict, in words.
+
+use sweepgate_core::text::{count, list};
+use sweepgate_gates::{GateVerdict, Identity, Limit, Verdict};
+use sweepgate_spec::{CellGate, Side};
+
+use super::catalog::{Entry, range};
+use super::{Sweep, needed};
+use crate::report::{CellReport, GateReport};
+
+pub(super) fn report(
+    sweep: &Sweep,
+    cell: &CellReport,
+    applied: &CellGate,
+    judged: &GateVerdict,
+) -> GateReport {
+    let plan = sweep.plan;
+    let gate = &plan.gates[judged.gate];
+    let limit = |side: Side| {
+        let limit = judged.limits.iter().find(|limit| limit.side == side);
+        limit.map_or(-side.sign() * f64::INFINITY, |limit| limit.threshold)
+    };
+    let target = applied.targets.iter().flatten().next().map(|&id| plan.cells[id].name.as_str());
+    let evidence =
+        match (&judged.identity, gate.check.stat().and_then(|stat| sweep.catalog.entry(stat))) {
+            (Some(identity), _) => identical(identity, target.unwrap_or_default()),
+            (None, Some(entry)) => bounded(cell, entry, judged, target),
+            (None, None) => String::new(),
+        };
+    let is_unsettled = judged.verdict != Verdict::Fail
+        && (judged.verdict < needed(plan) || !judged.clears_among_candidates);
+    let played = plan.blocks.iter().zip(&judged.blocks);
+    GateReport {
+        name: gate.name.clone(),
+        check: gate.check.to_string(),
+        verdict: judged.verdict,
+        within_noise: judged.within_noise,
+        detail: format!("{evidence}{}.", caveats(cell, judged)),
+        advised_seeds: advised_seeds(sweep, cell, judged).filter(|_| is_unsettled),
+        gate: judged.gate,
+        limits: [limit(Side::Above), limit(Side::Below)],
+        blocks: played.filter_map(|(block, meets)| Some((block.name.clone(), (*meets)?))).collect(),
+        stands_in_the_way: false,
+    }
+}
+
+fn identical(identity: &Identity, target: &str) -> String {
+    let seeds = |seeds: &[u64]| {
+        let shown: Vec<String> = seeds.iter().take(5).map(u64::to_string).collect();
+        format!("{}{}", shown.join(", "), if seeds.len() > shown.len() { ", ..." } else { "" })
+    };
+    let compared = count(identity.compared, "seed");
+    let mut text = match identity.differing.len() {
+        0 => format!("Every metric equals that of `{target}` on {compared}"),
+        differing => format!(
+            "Differs from `{target}` on {differing} of {compared} ({}), in {}",
+            seeds(&identity.differing),
+            list(&identity.metrics)
+        ),
+    };
+    if !identity.missing.is_empty() {
+        text += &format!(
+            "; {} cannot be compared ({})",
+            count(identity.missing.len(), "seed"),
+            seeds(&identity.missing)
+        );
+    }
+    text
+}
+
+fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, target: Option<&str>) -> String {
+    let Some(pooled) =
+        cell.pooled.stats.get(&entry.info.text).filter(|pooled| !pooled.value.is_nan())
+    else {
+        return "No run has a value for this stat".to_owned();
+    };
+    let mut text = format!("{} on {}", entry.estimate(pooled), count(cell.pooled.runs, "run"));
+    match pooled.ci {
+        Some([low, high]) if low == high && entry.info.approximate => {
+            text += " (all alike, so the interval has no width)"
+        }
+        Some(ci) => text += &format!(" ({})", range(ci, |end| entry.bare(end))),
+        None => {}
+    }
+    if let Some(target) = target {
+        let limits: Vec<String> =
+            judged.limits.iter().map(|limit| entry.bare(limit.threshold)).collect();
+        text += &format!(", where `{target}` sets the limit at {}", limits.join(" to "));
+    }
+    let names = cell.blocks.keys().zip(judged.blocks.iter().flatten());
+    let missed: Vec<&str> =
+        names.filter(|(_, meets)| !**meets).map(|(name, _)| name.as_str()).collect();
+    let misses = match &missed[..] {
+        _ if cell.blocks.len() == missed.len() && missed.len() == 1 => {
+            "the estimate misses".to_owned()
+        }
+        _ if cell.blocks.len() == missed.len() => "every block misses".to_owned(),
+        [one] => format!("block {one} misses"),
+        many => format!("blocks {} miss", many.join(", ")),
+    };
+    let reason = match judged.verdict {
+        Verdict::PassWithMargin if pooled.ci.is_none() => "it holds on every block".to_owned(),
+        Verdict::Pass if pooled.ci.is_none() => "it holds on the runs seen".to_owned(),
+        Verdict::PassWithMargin => "every block's interval clears".to_owned(),
+        Verdict::Pass if cell.stopped_after.is_some() => "settled early".to_owned(),
+        Verdict::Pass if cell.blocks.len() == 1 => "the interval clears".to_owned(),
+        Verdict::Pass => "the pooled interval clears, but not every block's".to_owned(),
+        Verdict::Fail if cell.stopped_after.is_some() => {
+            "stopped early, with a pass out of reach".to_owned()
+        }
+        Verdict::Fail if judged.within_noise => format!("{misses}, but only within noise"),
+        Verdict::Fail => misses,
+        Verdict::Inconclusive if judged.blocked => return text,
+        Verdict::Inconclusive if judged.limits.iter().any(|limit| limit.censored) => {
+            "runs reached the cap, which leaves it open".to_owned()
+        }
+        Verdict::Inconclusive if !missed.is_empty() => {
+            format!("{misses}, though the pooled runs do not rule out a pass")
+        }
+        Verdict::Inconclusive if target.is_some() => {
+            "the interval of the difference does not clear".to_owned()
+        }
+        Verdict::Inconclusive => "the interval does not clear".to_owned(),
+    };
+    format!("{text}: {reason}")
+}
+
+fn caveats(cell: &CellReport, judged: &GateVerdict) -> String {
+    let lost = match (judged.unusable, judged.unusable_in_target) {
+        _ if cell.missing > 0 => {
+            return format!("; it cannot pass with {} missing", count(cell.missing as usize, "run"));
+        }
+        (0, 0) if judged.blocked => {
+            return "; it cannot pass while its target lacks runs".to_owned();
+        }
+        (0, 0) => return String::new(),
+        (0, theirs) => format!("{} of its target", count(theirs, "run")),
+        (own, _) => count(own, "run"),
+    };
+    let effect = match (judged.blocked, judged.beyond_allowance) {
+        (false, _) => "counted as the worst case",
+        (true, true) => "so it cannot pass",
+        (true, false) => "and only rate and quantile gates can pass despite that",
+    };
+    format!("; {lost} failed or gave no value, {effect}")
+}
+
+/// A block size at which an effect of the size seen would clear four times in five. An interval
+/// shrinks with the root of the runs, and that power asks for 1.43 times its half width.
+fn advised_seeds(sweep: &Sweep, cell: &CellReport, judged: &GateVerdict) -> Option<u64> {
+    const GROWTH: (f64, f64) = (2.0, 50.0);
+    if judged.blocked || judged.limits.iter().any(|limit| limit.censored) {
+        return None;
+    }
+    let growth = |Limit { slack, .. }: &Limit| {
+        let reach =
+            if slack.value < 0.0 { slack.interval.high } else { slack.interval.low } - slack.value;
+        if reach.is_finite() { (1.43 * reach / slack.value).powi(2) } else { 4.0 }
+    };
+    let growth = judged.limits.iter().map(growth).reduce(f64::max)?;
+    let blocks = sweep.plan.blocks.len() as f64;
+    let present = sweep.plan.blocks.iter().map(|block| block.size()).max()? as f64;
+    let wanted =
+        growth * cell.pooled.runs as f64 / if sweep.plan.require_margin { 1.0 } else { blocks };
+    let size = wanted.max(GROWTH.0 * present).min(GROWTH.1 * present).max(20.0).ceil() as u64;
+    Some(size.next_multiple_of(10_u64.pow(size.ilog10().max(2) - 1)))
+}

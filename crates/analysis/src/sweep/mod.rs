@@ -1,0 +1,176 @@
+//! A sweep's runs to its [`Report`].
+
+mod catalog;
+mod cell;
+mod compare;
+mod distribution;
+mod flags;
+mod gate;
+mod ranking;
+mod story;
+mod summary;
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use sweepgate_core::text::count;
+use sweepgate_gates::{CellVerdict, Correction, Counted, Outcome, Runs, Subject, Verdict};
+use sweepgate_spec::{Block, CellId, Gate, Plan, Player};
+
+use crate::report::{BlockInfo, CellReport, FORMAT, Flag, GateInfo, Report};
+use catalog::Catalog;
+
+/// Judges and describes the runs that count. `counted` comes from the plan's schedule.
+pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Report {
+    let baselines = plan.cells.iter().filter_map(|cell| cell.baseline).collect();
+    let sweep = Sweep {
+        plan,
+        runs,
+        counted,
+        baselines,
+        catalog: Catalog::new(plan),
+        gated: Correction::gated_cells(plan),
+    };
+    let selected: Vec<CellId> =
+        (0..plan.cells.len()).filter(|&id| plan.cells[id].selected).collect();
+    let mut cells: Vec<Analysed> =
+        selected.par_iter().map(|&id| cell::analyse(&sweep, id)).collect();
+    let comparisons = compare::with_baselines(&sweep, &mut cells);
+    let mut verdicts = vec![CellVerdict::default(); plan.cells.len()];
+    for cell in &mut cells {
+        cell.report.flags.sort_by_key(|flag| flag.kind);
+        if cell.fails_on(plan).is_some() {
+            cell.judged.verdict = Some(Verdict::Fail);
+        }
+        cell.report.verdict = cell.judged.verdict;
+        verdicts[cell.id] = cell.judged.clone();
+    }
+    let outcome = sweepgate_gates::outcome(plan, &verdicts);
+    mark_obstacles(plan, outcome, &mut cells);
+
+    let verdicts: Vec<_> = verdicts.iter().map(|judged| judged.verdict).collect();
+    let (knobs, heat_maps) = crate::responses::responses(plan, runs, counted, &verdicts);
+    let ranking = ranking::rank(&sweep, &cells);
+    let story = story::Story {
+        sweep: &sweep,
+        outcome,
+        cells: &cells,
+        ranking: &ranking,
+        comparisons: &comparisons,
+        knobs: &knobs,
+    };
+    Report {
+        format: FORMAT,
+        name: plan.name.clone(),
+        outcome,
+        reason: story.reason(),
+        findings: story.findings(),
+        advice: story.advice(),
+        runs: cells.iter().map(|cell| cell.report.pooled.runs).sum(),
+        failed: cells.iter().map(|cell| cell.report.pooled.failed).sum(),
+        distributions: distribution::of_shapes(&sweep, &cells, &ranking),
+        cells: cells.into_iter().map(|cell| cell.report).collect(),
+        game: game(plan),
+        blocks: plan.blocks.iter().map(block).collect(),
+        gates: plan.gates.iter().map(gate_info).collect(),
+        can_replay: !matches!(plan.player, Player::Data(_)),
+        stats: sweep.catalog.stats.iter().map(|stat| stat.info.clone()).collect(),
+        varied: sweep.catalog.varied,
+        comparisons,
+        knobs,
+        ranking,
+        heat_maps,
+    }
+}
+
+/// What every step of the analysis reads.
+struct Sweep<'a> {
+    plan: &'a Plan,
+    runs: &'a Runs,
+    counted: &'a [Counted],
+    baselines: BTreeSet<CellId>,
+    catalog: Catalog,
+    /// The number of gated cells in the whole spec.
+    gated: usize,
+}
+
+impl<'a> Sweep<'a> {
+    fn subject(&self, id: CellId) -> Subject<'a> {
+        Subject { cell: &self.plan.cells[id], table: &self.runs[id], counted: &self.counted[id] }
+    }
+}
+
+/// One cell's report, and what was learnt on the way to it.
+struct Analysed {
+    id: CellId,
+    report: CellReport,
+    judged: CellVerdict,
+    divides: flags::Divides,
+}
+
+impl Analysed {
+    /// The first of this cell's flags that `fail_on` lists.
+    fn fails_on(&self, plan: &Plan) -> Option<&Flag> {
+        self.report.flags.iter().find(|flag| plan.fail_on.contains(&flag.kind))
+    }
+
+    /// Whether this is a candidate under `accept: any` that passes after correction.
+    fn wins(&self, plan: &Plan) -> bool {
+        plan.accept.any.contains(&self.id)
+            && self.judged.verdict >= Some(needed(plan))
+            && self.judged.passes_among_candidates()
+    }
+
+    fn stands_in_the_way(&self) -> bool {
+        self.report.gates.iter().any(|gate| gate.stands_in_the_way)
+    }
+}
+
+/// The verdict that a deciding cell needs.
+fn needed(plan: &Plan) -> Verdict {
+    if plan.require_margin { Verdict::PassWithMargin } else { Verdict::Pass }
+}
+
+/// Marks the gates that keep the outcome from being `accepted`.
+fn mark_obstacles(plan: &Plan, outcome: Outcome, cells: &mut [Analysed]) {
+    let needs_candidate = !cells.iter().any(|cell| cell.wins(plan));
+    for cell in cells.iter_mut().filter(|_| outcome != Outcome::Accepted) {
+        let is_required = plan.accept.all.contains(&cell.id);
+        let is_candidate = needs_candidate && plan.accept.any.contains(&cell.id);
+        for (gate, judged) in cell.report.gates.iter_mut().zip(&cell.judged.gates) {
+            let falls_short = judged.verdict < needed(plan);
+            gate.stands_in_the_way = (is_required && falls_short)
+                || (is_candidate && (falls_short || !judged.clears_among_candidates));
+        }
+    }
+}
+
+fn game(plan: &Plan) -> String {
+    match &plan.player {
+        Player::Model(name) => name.clone(),
+        Player::Command(_) => "a command".to_owned(),
+        Player::Data(data) => data.file.file_name().unwrap_or_default().to_string_lossy().into(),
+    }
+}
+
+fn block(block: &Block) -> BlockInfo {
+    let mut description = count(block.size() as usize, "seed");
+    if let Some(seeds) = block.declared() {
+        description += &format!(" from {}", seeds.from);
+        if seeds.step > 1 {
+            description += &format!(", {} apart", seeds.step);
+        }
+    }
+    if block.finalists_only {
+        description += ", finalists only";
+    }
+    BlockInfo { name: block.name.clone(), description }
+}
+
+fn gate_info(gate: &Gate) -> GateInfo {
+    GateInfo {
+        name: gate.name.clone(),
+        check: gate.check.to_string(),
+        stat: gate.check.stat().map(ToString::to_string),
+    }
+}

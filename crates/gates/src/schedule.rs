@@ -81,7 +81,15 @@ impl<'a> Schedule<'a> {
     pub fn counted(plan: &'a Plan, runs: &Runs) -> Vec<Counted> {
         let mut schedule = Self::new(plan);
         schedule.next_round(runs);
-        (0..plan.cells.len()).into_par_iter().map(|cell| schedule.counted_for(cell, runs)).collect()
+        schedule.counted_so_far(runs)
+    }
+
+    /// The runs that count for each cell, of those asked for so far.
+    pub fn counted_so_far(&self, runs: &Runs) -> Vec<Counted> {
+        (0..self.plan.cells.len())
+            .into_par_iter()
+            .map(|cell| self.counted_for(cell, runs))
+            .collect()
     }
 
     /// The fewest and the most runs that the sweep can come to, counting each cell on its own.

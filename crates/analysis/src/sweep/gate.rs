@@ -128,7 +128,10 @@ fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, target: Optio
 fn caveats(cell: &CellReport, judged: &GateVerdict) -> String {
     let lost = match (judged.unusable, judged.unusable_in_target) {
         _ if cell.missing > 0 => {
-            return format!("; it cannot pass with {} missing", count(cell.missing as usize, "run"));
+            return format!(
+                "; it cannot pass with {} missing",
+                count(cell.missing as usize, "run")
+            );
         }
         (0, 0) if judged.blocked => {
             return "; it cannot pass while its target lacks runs".to_owned();

@@ -1,0 +1,120 @@
+mod censoring;
+mod error_rates;
+mod rounds;
+mod verdicts;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use sweepgate_core::{Failure, GameInfo, KnobValues, MetricInfo, MetricKind, RunTable};
+use sweepgate_gates::{
+    CellVerdict, Correction, Counted, Judge, Outcome, Schedule, Subject, Verdict, outcome,
+};
+use sweepgate_spec::{DataShape, DataSpec, Earlier, Environment, Options, Plan, Source};
+
+const TWO_BLOCKS: &str = "seeds: {A: {from: 0, count: 40}, B: {from: 40, count: 40}}\n";
+
+struct World(GameInfo);
+
+impl Environment for World {
+    fn games(&self) -> Vec<&GameInfo> {
+        vec![&self.0]
+    }
+
+    fn data(&mut self, _: &DataSpec) -> Result<DataShape, String> {
+        Err("no files here".into())
+    }
+
+    fn earlier(&mut self, _: &str, _: &Earlier) -> Result<KnobValues, String> {
+        Err("no folders here".into())
+    }
+}
+
+/// The plan of a game with one metric, `x`.
+fn plan_with(spec: &str, options: &Options) -> Plan {
+    let metrics = vec![MetricInfo::new("x", MetricKind::Number)];
+    let game = GameInfo { name: "game".into(), metrics, ..GameInfo::default() };
+    let source =
+        Source::decode(Path::new("test.yaml"), format!("model: game\n{spec}").as_bytes()).unwrap();
+    sweepgate_spec::plan(&source, &mut World(game), options)
+        .unwrap_or_else(|errors| panic!("{errors}"))
+}
+
+fn plan(spec: &str) -> Plan {
+    plan_with(spec, &Options::default())
+}
+
+/// `x` by cell and seed; `None` is a failed run.
+type Game<'a> = &'a dyn Fn(usize, u64) -> Option<f64>;
+
+fn table(game: Game, cell: usize, seeds: impl Iterator<Item = u64>) -> RunTable {
+    let mut table = RunTable::default();
+    for seed in seeds {
+        match game(cell, seed) {
+            Some(x) => table.push(seed, [("x", x.into())]),
+            None => table.push_failure(seed, Failure::new("crashed")),
+        }
+    }
+    table
+}
+
+struct Judged {
+    cells: Vec<CellVerdict>,
+    counted: Vec<Counted>,
+    outcome: Outcome,
+}
+
+impl Judged {
+    fn verdict(&self, cell: usize) -> Verdict {
+        self.cells[cell].verdict.unwrap()
+    }
+
+    fn runs(&self) -> Vec<usize> {
+        self.counted.iter().map(|counted| counted.pooled().len()).collect()
+    }
+}
+
+/// Plays what the schedule asks for, and judges it.
+fn sweep(plan: &Plan, game: Game) -> Judged {
+    let mut runs = vec![Arc::new(RunTable::default()); plan.cells.len()];
+    let mut schedule = Schedule::new(plan);
+    loop {
+        let requests = schedule.next_round(&runs);
+        if requests.is_empty() {
+            return judge(plan, &runs, schedule.counted_so_far(&runs));
+        }
+        for request in requests {
+            let had = RunTable::clone(&runs[request.cell]);
+            let fresh = table(
+                game,
+                request.cell,
+                request.seeds.iter().filter(|&seed| had.row_of(seed).is_none()),
+            );
+            runs[request.cell] = Arc::new(RunTable::merge([had, fresh]));
+        }
+    }
+}
+
+fn judge(plan: &Plan, runs: &[Arc<RunTable>], counted: Vec<Counted>) -> Judged {
+    let subject =
+        |id: usize| Subject { cell: &plan.cells[id], table: &runs[id], counted: &counted[id] };
+    let gated = Correction::gated_cells(plan);
+    let correction = |id| Correction {
+        candidates: if plan.accept.any.contains(&id) { plan.accept.any.len() } else { 1 },
+        gated,
+    };
+    let cells: Vec<_> = (0..runs.len())
+        .map(|id| Judge::new(plan, &subject).cell(subject(id), correction(id)))
+        .collect();
+    Judged { outcome: outcome(plan, &cells), cells, counted }
+}
+
+/// 1 on `wins[block]` seeds of each block of 40, spread evenly through it.
+fn wins(wins: [u64; 2], seed: u64) -> Option<f64> {
+    let (wins, index) = (wins[seed as usize / 40], seed % 40);
+    Some(((index + 1) * wins / 40 - index * wins / 40) as f64)
+}
+
+fn arms(count: usize) -> String {
+    format!("arms: {{{}}}\n", (0..count).map(|arm| format!("a{arm}: {{}}, ")).collect::<String>())
+}

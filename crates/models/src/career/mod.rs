@@ -67,7 +67,7 @@ impl Model for Career {
             earned += gold;
             lengths_s.push(seconds);
             run.trace(format_args!(
-                "run {:2}: {seconds:6.1} s, level {level:2}, {gold:4} gold; owns {} of {RANKS} ranks",
+                "run {:2}: {seconds:6.1} s, level {level:2}, {gold:4} gold; {} of {RANKS} ranks",
                 lengths_s.len(),
                 save.ranks
             ));

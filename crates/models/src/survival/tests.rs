@@ -241,8 +241,8 @@ proptest! {
             None => prop_assert!(least > 99.99),
         }
         prop_assert_eq!(bodies.advance(Vector::ZERO), least < 20.0 + SHIP_RADIUS);
-        let near: Vec<u16> =
-            (0..).zip(&list).filter(|(_, point)| point.is_within(150.0)).map(|(slot, _)| slot).collect();
+        let is_near = |&slot: &u16| list[usize::from(slot)].is_within(150.0);
+        let near: Vec<u16> = (0..list.len() as u16).filter(is_near).collect();
         let mut room = [0; CAPACITY];
         prop_assert_eq!(bodies.within(Vector::ZERO, 150.0, &mut room), near);
     }

@@ -156,7 +156,7 @@ pub const THRUSTERS_STEP: f32 = 0.02;
 /// A share of maximum health.
 pub const BACKLASH_STEP: f32 = 0.0407;
 pub const BACKLASH_RADIUS: f32 = 120.0;
-/// A rare upgrade is worth several steps. Such luck is most of what sets one run apart from another.
+/// A rare upgrade is worth several steps. Such luck spreads runs apart.
 pub const RARE_CHANCE: f32 = 0.125;
 pub const RARE_STEPS: f32 = 7.22;
 

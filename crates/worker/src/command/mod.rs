@@ -1,1 +1,243 @@
-//! Plays runs of a command.
+//! Plays runs with a user's own program.
+
+mod attempt;
+mod files;
+mod invocation;
+mod output;
+mod process;
+mod tally;
+mod transcript;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use sweepgate_core::{KnobValues, RunTable};
+use sweepgate_spec::Seeds;
+use sweepgate_spec::command::{CommandSpec, Piece, Template};
+use xxhash_rust::xxh3::Xxh3;
+
+pub use attempt::Seen;
+use attempt::{Request, Unfinished};
+pub use files::is_output_option;
+use files::{Hashes, Inputs};
+use invocation::Filler;
+pub use output::{Row, Syntax};
+pub use process::Pipe;
+
+/// A `command:` section whose program and inputs have been found.
+///
+/// A `setting` holds only the knobs that the spec sets. Every error is one of bad input.
+#[derive(Debug)]
+pub struct Program {
+    command: CommandSpec,
+    /// The absolute working folder.
+    dir: PathBuf,
+    /// `None` where a knob names the program.
+    executable: Option<PathBuf>,
+    inputs: Inputs,
+    /// The hash of what every setting shares.
+    shared: u128,
+    hashes: Hashes,
+    syntax: Syntax,
+    notices: Mutex<BTreeMap<&'static str, String>>,
+}
+
+impl Program {
+    /// Fails if the folder, the program or a variable is missing, or if a glob matches nothing.
+    pub fn new(command: &CommandSpec) -> Result<Self, String> {
+        let dir = working_folder(&command.dir)?;
+        let mut program = Self {
+            inputs: Inputs::find(&command.inputs, &dir)?,
+            dir,
+            syntax: Syntax::new(&command.output)?,
+            command: command.clone(),
+            executable: None,
+            shared: 0,
+            hashes: Hashes::default(),
+            notices: Mutex::default(),
+        };
+        for piece in command.pieces() {
+            if let Piece::Env(name) = piece {
+                std::env::var(name)
+                    .map_err(|why| format!("cannot fill `{{env.{name}}}`: {why}"))?;
+            }
+        }
+        let no_knobs = KnobValues::new();
+        if !command.run[0].pieces().iter().any(|piece| matches!(piece, Piece::Knob(_))) {
+            program.executable = Some(program.executable(&no_knobs)?);
+        }
+        let mut hasher = Xxh3::new();
+        add_text(&mut hasher, &command.identity);
+        // The program counts by its content, wherever a variable says that it is.
+        for piece in command.given().skip(1).flat_map(Template::pieces) {
+            if let Piece::Env(name) = piece {
+                add_text(&mut hasher, &std::env::var(name).unwrap_or_default());
+            }
+        }
+        for file in program.inputs.files.iter().filter(|file| !program.is_output_file(file)) {
+            add_text(&mut hasher, &program.inputs.name(file));
+            hasher.update(&program.hashes.of(file)?.to_le_bytes());
+        }
+        program.shared = hasher.digest128();
+        Ok(program)
+    }
+
+    /// Names the game that `setting` plays: the section, the program, `inputs`, and every file that
+    /// an argument or a knob names. Where the folder is makes no difference.
+    pub fn fingerprint(&self, setting: &KnobValues) -> Result<String, String> {
+        let filler = self.filler(setting);
+        let mut words: Vec<_> =
+            self.command.run.iter().skip(1).flat_map(|item| filler.arguments(item)).collect();
+        let variables = self.command.env.iter().map(|(name, value)| (name, filler.text(value)));
+        let knobs = setting.iter().filter_map(|(n, value)| Some((n, value.as_text()?.to_owned())));
+        words.extend(variables.chain(knobs).map(|(name, value)| format!("{name}={value}")));
+        let mut named = files::named_by(&words, &self.dir);
+        named.retain(|file| !self.inputs.excludes(file) && !self.is_output_file(file));
+        let mut hasher = Xxh3::new();
+        hasher.update(&self.shared.to_le_bytes());
+        for file in [self.executable(setting)?].iter().chain(&named) {
+            hasher.update(&self.hashes.of(file)?.to_le_bytes());
+        }
+        Ok(format!("{:032x}", hasher.digest128()))
+    }
+
+    /// Whether the fingerprint is known to cover the game, so that stored runs may be reused.
+    pub fn is_reusable(&self) -> bool {
+        !self.inputs.files.is_empty()
+    }
+
+    /// A file that has changed since it went into a fingerprint.
+    pub fn changed(&self) -> Option<PathBuf> {
+        self.hashes.changed()
+    }
+
+    /// The most seeds that one process plays.
+    pub fn batch_size(&self) -> u64 {
+        self.command.batch
+    }
+
+    /// The most processes that may run at once.
+    pub fn max_jobs(&self) -> Option<usize> {
+        if self.command.output.is_shared_file() { Some(1) } else { self.command.max_jobs }
+    }
+
+    /// Plays `seeds` on the calling thread, and emits runs as soon as they can be trusted. `slot` is
+    /// the worker's number. On `cancel` the process group is ended, and unfinished seeds get no run.
+    ///
+    /// A seed is emitted again in one case, and the later run must win: when a batch prints a second
+    /// row for it long after the first, which turns its run into a failure.
+    pub fn play(
+        &self,
+        setting: &KnobValues,
+        seeds: Seeds,
+        slot: usize,
+        cancel: &AtomicBool,
+        emit: &mut dyn FnMut(RunTable),
+    ) {
+        // A first seed and a count cannot describe seeds that are spaced.
+        let size = if seeds.step == 1 { self.command.batch } else { 1 };
+        for batch in (0..seeds.count.div_ceil(size)).map(|index| seeds.slice(index * size, size)) {
+            if cancel.load(Ordering::Relaxed) {
+                return;
+            }
+            let request = Request { setting, seeds: batch, slot, cancel, emit, watcher: None };
+            let Some(unfinished) = attempt::play(self, request) else { continue };
+            if batch.count == 1 {
+                emit(failed(&unfinished));
+                continue;
+            }
+            if unfinished.ended_well {
+                let cause = &unfinished.failure.cause;
+                self.notice("missing", || format!("some seeds were played again singly: {cause}"));
+            }
+            for seed in unfinished.seeds {
+                self.play(setting, Seeds::consecutive(seed, 1), slot, cancel, emit);
+            }
+        }
+    }
+
+    /// Plays `seeds` in one process, whose command line and output go to `watcher` as they come.
+    /// Nothing is tried twice. The table lacks the seeds that `cancel` cut off.
+    pub fn replay(
+        &self,
+        setting: &KnobValues,
+        seeds: Seeds,
+        cancel: &AtomicBool,
+        watcher: &mut dyn FnMut(Seen),
+    ) -> RunTable {
+        let mut tables = Vec::new();
+        let emit = &mut |runs| tables.push(runs);
+        let request = Request { setting, seeds, slot: 0, cancel, emit, watcher: Some(watcher) };
+        let unfinished = attempt::play(self, request);
+        RunTable::merge(tables.into_iter().chain(unfinished.as_ref().map(failed)))
+    }
+
+    /// What the user should hear of the batches so far, though no run failed for it.
+    pub fn notices(&self) -> Vec<String> {
+        self.notices.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
+    }
+
+    /// Keeps the first notice of each kind.
+    fn notice(&self, kind: &'static str, text: impl FnOnce() -> String) {
+        self.notices
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(kind)
+            .or_insert_with(text);
+    }
+
+    fn executable(&self, setting: &KnobValues) -> Result<PathBuf, String> {
+        if let Some(executable) = &self.executable {
+            return Ok(executable.clone());
+        }
+        let filler = self.filler(setting);
+        let own_path = self.command.env.iter().find(|(name, _)| name == "PATH");
+        let path = own_path.map(|(_, path)| filler.text(path).into()).or(std::env::var_os("PATH"));
+        files::find_program(&filler.text(&self.command.run[0]), &self.dir, path.as_deref())
+    }
+
+    /// Fills placeholders for no run in particular, so that those of a run name no real file.
+    fn filler<'a>(&'a self, setting: &'a KnobValues) -> Filler<'a> {
+        let seeds = Seeds::consecutive(u64::MAX, 1);
+        Filler {
+            command: &self.command,
+            setting,
+            seeds,
+            slot: usize::MAX,
+            scratch: Path::new("\0"),
+        }
+    }
+
+    /// Whether `output.from` names `file`, for any seed, slot or knob.
+    fn is_output_file(&self, file: &Path) -> bool {
+        let Some(path) = self.command.output.file() else { return false };
+        let part = |piece: &Piece| match piece {
+            Piece::Text(text) => glob::Pattern::escape(text),
+            Piece::Out | Piece::Tmp => "\0".to_owned(),
+            _ => "?*".to_owned(),
+        };
+        let pattern: String = path.pieces().iter().map(part).collect();
+        glob::Pattern::new(pattern.trim_start_matches("./"))
+            .is_ok_and(|glob| glob.matches(&self.inputs.name(file)) || glob.matches_path(file))
+    }
+}
+
+fn working_folder(dir: &Path) -> Result<PathBuf, String> {
+    // On Windows a canonical path has a `\\?\` prefix, which many programs cannot work in.
+    let absolute = if cfg!(windows) { std::path::absolute(dir) } else { dir.canonicalize() };
+    (absolute.ok().filter(|dir| dir.is_dir()))
+        .ok_or_else(|| format!("`command.dir`: there is no folder {}", dir.display()))
+}
+
+fn add_text(hasher: &mut Xxh3, text: &str) {
+    hasher.update(&(text.len() as u64).to_le_bytes());
+    hasher.update(text.as_bytes());
+}
+
+fn failed(unfinished: &Unfinished) -> RunTable {
+    let mut runs = RunTable::default();
+    unfinished.seeds.iter().for_each(|&seed| runs.push_failure(seed, unfinished.failure.clone()));
+    runs
+}

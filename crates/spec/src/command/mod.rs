@@ -1,0 +1,128 @@
+//! How to run a user's own program.
+
+mod template;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use sweepgate_core::Value;
+
+use crate::Expr;
+pub use template::{Piece, Template};
+
+/// The `command:` section.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CommandSpec {
+    /// The program, then its arguments. Never empty.
+    pub run: Vec<Template>,
+    /// The working folder, already joined to the spec's.
+    pub dir: PathBuf,
+    pub env: Vec<(String, Template)>,
+    /// The arguments that `{knobs}` gives for one knob.
+    pub knob_format: Vec<Template>,
+    pub knob_separator: Option<String>,
+    /// The registry, by the names that the spec uses.
+    pub knobs: BTreeMap<String, CommandKnob>,
+    /// Seeds per process.
+    pub batch: u64,
+    pub timeout: Duration,
+    pub max_jobs: Option<usize>,
+    /// Globs relative to `dir`. One that starts with `!` names files that are not inputs.
+    pub inputs: Vec<String>,
+    pub ok_exit_codes: Vec<i32>,
+    pub output: Output,
+    /// False when the program takes no seed: its comparisons are then unpaired.
+    pub seeded: bool,
+    /// The section less `timeout` and `max_jobs`, in a form that layout and key order do not change.
+    pub identity: String,
+}
+
+/// How a registered knob reaches the program.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CommandKnob {
+    /// What the program calls it, where that differs.
+    pub name: Option<String>,
+    /// An argument that is present when the knob is true.
+    pub flag: Option<String>,
+    pub default: Option<Value>,
+}
+
+/// Where a program's results are, and how to read them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Output {
+    pub from: OutputSource,
+    pub format: Format,
+    pub prefix: Option<String>,
+    pub seed_field: Option<String>,
+    pub per_seed: Option<PerSeed>,
+    pub failed_when: Option<Expr>,
+    pub stop_after_result: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum OutputSource {
+    #[default]
+    Stdout,
+    Stderr,
+    File(Template),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// `rows` is the dotted path of an array of runs.
+    Json {
+        rows: Option<String>,
+    },
+    KeyValue,
+    Csv,
+    /// `pattern` is valid and has a named group.
+    Regex {
+        pattern: String,
+    },
+}
+
+impl Default for Format {
+    fn default() -> Self {
+        Self::Json { rows: None }
+    }
+}
+
+/// How several rows of one seed become one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PerSeed {
+    Last,
+    Mean,
+    Sum,
+}
+
+impl CommandSpec {
+    /// Everything that the program is told: its arguments and its environment.
+    pub fn given(&self) -> impl Iterator<Item = &Template> {
+        self.run.iter().chain(self.env.iter().map(|(_, value)| value))
+    }
+
+    pub fn is_given(&self, piece: &Piece) -> bool {
+        self.given().any(|template| template.has(piece))
+    }
+
+    /// The pieces of the arguments, the environment and the output's path.
+    pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.given().chain(self.output.file()).flat_map(Template::pieces)
+    }
+}
+
+impl Output {
+    pub fn file(&self) -> Option<&Template> {
+        match &self.from {
+            OutputSource::File(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Whether two processes that run at once might write the same file.
+    pub fn is_shared_file(&self) -> bool {
+        let own = [Piece::Out, Piece::Tmp, Piece::Slot];
+        self.file().is_some_and(|path| !own.iter().any(|piece| path.has(piece)))
+    }
+}

@@ -1,0 +1,186 @@
+//! The `command:` section.
+
+mod arguments;
+mod keys;
+mod output;
+mod registry;
+
+use std::path::Path;
+use std::time::Duration;
+
+use sweepgate_core::text::list;
+
+use super::reader::{Fields, Reader};
+use crate::command::{CommandSpec, Piece};
+use crate::yaml::{Content, Node};
+use crate::{Cell, KnobSpace};
+pub(crate) use keys::KEYS;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// Reads the section and its knob registry. `dir` is the spec's folder.
+pub(super) fn read(
+    reader: &mut Reader,
+    node: &Node,
+    dir: &Path,
+) -> Option<(CommandSpec, KnobSpace)> {
+    if matches!(node.content, Content::Scalar { .. } | Content::List(_)) {
+        (reader.error(&node.span, "`command` takes a mapping"))
+            .help(r#"such as `command: {run: [./bot, "--seed={seed}"]}`"#);
+        return None;
+    }
+    let fields = reader.object(node, KEYS)?;
+    let errors_before = reader.error_count();
+    let run = reader.required(&fields, "run");
+    let (knobs, space) = registry::read(reader, fields.get("knobs"));
+    let knob_separator = fields.get("knob_separator").and_then(|node| reader.string(node));
+    let place = arguments::Place { knobs: &space, has_separator: knob_separator.is_some() };
+    let command = CommandSpec {
+        run: run.map(|node| arguments::read_run(reader, node, place)).unwrap_or_default(),
+        env: arguments::read_env(reader, fields.get("env"), place),
+        knob_format: arguments::read_knob_format(reader, fields.get("knob_format"), place),
+        output: output::read(reader, fields.get("output"), place),
+        dir: (fields.get("dir").and_then(|node| reader.text(node)))
+            .map_or(dir.to_owned(), |own| dir.join(own)),
+        batch: fields.get("batch").and_then(|node| reader.whole(node, 1)).unwrap_or(1),
+        timeout: fields.get("timeout").and_then(|n| duration(reader, n)).unwrap_or(DEFAULT_TIMEOUT),
+        max_jobs: fields.get("max_jobs").and_then(|n| reader.whole(n, 1)).map(|n| n as usize),
+        inputs: fields.get("inputs").map(|node| inputs(reader, node)).unwrap_or_default(),
+        ok_exit_codes: fields.get("ok_exit_codes").map_or(vec![0], |node| exit_codes(reader, node)),
+        seeded: fields.get("seeded").and_then(|node| reader.boolean(node)).unwrap_or(true),
+        identity: identity(node, &["timeout", "max_jobs"]).to_string(),
+        knob_separator,
+        knobs,
+    };
+    // A placeholder that could not be read would be reported again as one that is missing.
+    if reader.error_count() > errors_before || command.run.is_empty() {
+        return None;
+    }
+    check_placeholders(reader, &fields, &command);
+    Some((command, space))
+}
+
+/// Checks that every knob that the cells set reaches the program, and that none it needs is unset.
+pub(super) fn check_cells(
+    reader: &mut Reader,
+    node: &Node,
+    command: &CommandSpec,
+    knobs: &KnobSpace,
+    cells: &[Cell],
+) {
+    let entries = reader.entries(node).unwrap_or_default();
+    let span = entries.iter().find(|e| &*e.key == "run").map_or(&node.span, |e| &e.value.span);
+    let played = || cells.iter().filter(|cell| cell.earlier.is_none());
+    for piece in command.pieces() {
+        let Piece::Knob(name) = piece else { continue };
+        let has_default = command.knobs.get(name).is_some_and(|knob| knob.default.is_some());
+        if let Some(cell) = played().find(|cell| !has_default && !knobs.is_set(&cell.set, name)) {
+            let message = format!("`{{knob.{name}}}` has no value in cell `{}`", cell.name);
+            (reader.error(span, message)).help(
+                "give it one under the top-level `set`, or a `default` under `command.knobs`",
+            );
+        }
+    }
+    let has_file = command.is_given(&Piece::KnobsFile);
+    let mut set = std::collections::BTreeSet::new();
+    for name in played().flat_map(|cell| cell.set.keys()) {
+        match knobs.links.iter().find(|link| link.name == *name) {
+            Some(link) => set.extend(link.drives.iter().map(|(driven, _)| driven)),
+            None => set.extend([name]),
+        }
+    }
+    let is_lost = |name: &&&String| !command.is_given(&Piece::Knob((**name).clone()));
+    let lost: Vec<_> = set.iter().filter(is_lost).collect();
+    if let Some(first) = lost.first().filter(|_| !has_file && !command.is_given(&Piece::Knobs)) {
+        let message = format!("the spec sets {}, which the program is never given", list(&lost));
+        reader.error(span, message).help(format!(
+            r#"add "{{knobs}}" to `run`, or "{{knob.{first}}}" where the value belongs"#
+        ));
+    }
+    let paths: std::collections::BTreeSet<_> = (set.iter().filter(|_| has_file))
+        .map(|&name| command.knobs.get(name).and_then(|knob| knob.name.as_ref()).unwrap_or(name))
+        .map(String::as_str)
+        .collect();
+    for path in &paths {
+        let mut parents = path.match_indices('.').map(|(dot, _)| &path[..dot]);
+        if let Some(parent) = parents.find(|parent| paths.contains(parent)) {
+            let message = format!("`{{knobs_file}}` cannot hold both `{parent}` and `{path}`");
+            reader.error(span, message).help("the file is nested at dots; rename one of them");
+        }
+    }
+}
+
+fn check_placeholders(reader: &mut Reader, fields: &Fields, command: &CommandSpec) {
+    let span = |key: &str| fields.get(key).map_or(&fields.span, |node| &node.span);
+    let has_seed = command.is_given(&Piece::Seed) || command.is_given(&Piece::LastSeed);
+    if command.seeded && !has_seed {
+        reader.error(span("run"), "the program is given no seed").help(
+            r#"add an argument such as "--seed={seed}"; if it takes none, say `seeded: false`"#,
+        );
+    }
+    let has_range = command.is_given(&Piece::Seed) && command.is_given(&Piece::LastSeed);
+    if command.batch > 1 && !has_range && !command.is_given(&Piece::Count) {
+        (reader.error(span("batch"), "the program is not told how many seeds a batch has"))
+            .help(r#"add an argument such as "--runs={count}" or "{seed}:{last_seed}""#);
+    }
+    for (piece, name) in [(Piece::Out, "{out}"), (Piece::Tmp, "{tmp}")] {
+        if command.output.file().is_some_and(|path| path.has(&piece)) && !command.is_given(&piece) {
+            let message = format!("results are read from `{name}`, but the program is not told it");
+            (reader.error(span("output"), message))
+                .help(format!(r#"add an argument such as "--out={name}" to `run`"#));
+        }
+    }
+    if command.output.is_shared_file() && command.max_jobs != Some(1) {
+        let message = "jobs would write the same file, so only one runs at a time";
+        reader.warning(span("output"), message).help(
+            r#"give the program "{out}" as its path and read from that, or say `max_jobs: 1`"#,
+        );
+    }
+}
+
+/// Seconds, or a number with a unit.
+fn duration(reader: &mut Reader, node: &Node) -> Option<Duration> {
+    const YEAR: f64 = 365.0 * 86_400.0;
+    let text = reader.text(node)?;
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let scale = match unit {
+        "ms" => 0.001,
+        "" | "s" | "sec" => 1.0,
+        "m" | "min" => 60.0,
+        "h" => 3_600.0,
+        _ => f64::NAN,
+    };
+    let seconds = number.trim().parse().map(|number: f64| number * scale).ok();
+    (seconds.filter(|seconds| (0.001..=YEAR).contains(seconds)).map(Duration::from_secs_f64))
+        .or_else(|| reader.mismatch(node, "a time such as `500ms`, `90s`, `10m` or `2h`"))
+}
+
+fn inputs(reader: &mut Reader, node: &Node) -> Vec<String> {
+    reader.items(node).iter().filter_map(|item| reader.string(item)).collect()
+}
+
+fn exit_codes(reader: &mut Reader, node: &Node) -> Vec<i32> {
+    let items = reader.items(node);
+    if items.is_empty() {
+        reader.error(&node.span, "with no exit code, every run would fail");
+    }
+    let code = |item: &Node| {
+        let code = reader.text(item)?.parse().ok();
+        code.or_else(|| reader.mismatch(item, "an exit code"))
+    };
+    items.iter().filter_map(code).collect()
+}
+
+/// A node as JSON with sorted keys, less the top-level keys in `except`.
+fn identity(node: &Node, except: &[&str]) -> serde_json::Value {
+    match &node.content {
+        Content::Null => serde_json::Value::Null,
+        Content::Scalar { text, .. } => (**text).into(),
+        Content::List(items) => items.iter().map(|item| identity(item, &[])).collect(),
+        Content::Map(entries) => {
+            let mut kept: Vec<_> = entries.iter().filter(|e| !except.contains(&&*e.key)).collect();
+            kept.sort_by_key(|entry| &entry.key);
+            kept.iter().map(|entry| (&*entry.key, identity(&entry.value, &[]))).collect()
+        }
+    }
+}

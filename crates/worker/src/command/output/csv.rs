@@ -1,0 +1,109 @@
+//! CSV among log lines: a header, then lines with as many fields, one of them a number or boolean.
+
+use std::collections::BTreeMap;
+
+use sweepgate_core::Value;
+
+use super::{Field, Parser, value};
+
+const DELIMITERS: [char; 3] = ['\t', ';', ','];
+/// Bounds what a log full of commas can make us remember.
+const MOST_HEADERS: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Tables {
+    /// The lines that may be headers, by their delimiter and number of fields.
+    headers: BTreeMap<(char, usize), Header>,
+}
+
+struct Header {
+    names: Vec<String>,
+    /// No name has a space, as a sentence with a comma in it would.
+    is_tidy: bool,
+    has_rows: bool,
+}
+
+impl Parser for Tables {
+    fn line(&mut self, line: &str, found: &mut dyn FnMut(Vec<Field>)) {
+        for delimiter in DELIMITERS.into_iter().filter(|&delimiter| line.contains(delimiter)) {
+            let Some(mut cells) = split(line, delimiter) else { continue };
+            if delimiter != ',' {
+                cells.iter_mut().for_each(|cell| read_decimal_comma(&mut cell.text));
+            }
+            let shape = (delimiter, cells.len());
+            if !cells.iter().any(is_measurement) {
+                self.note_header(shape, cells);
+            } else if let Some(fields) = self.row(shape, cells) {
+                return found(fields);
+            }
+        }
+    }
+}
+
+impl Tables {
+    fn note_header(&mut self, shape: (char, usize), cells: Vec<Field>) {
+        let names: Vec<String> = cells.into_iter().map(|cell| cell.text).collect();
+        let named = || names.iter().filter(|name| !name.is_empty());
+        if named().count() < 2 || named().any(|name| name.len() > 200 || name.contains(": ")) {
+            return;
+        }
+        let is_tidy = named().all(|name| !name.contains(' '));
+        if self.headers.get(&shape).is_some_and(|old| old.has_rows || (old.is_tidy && !is_tidy)) {
+            return;
+        }
+        if self.headers.len() == MOST_HEADERS {
+            self.headers.retain(|_, header| header.has_rows || header.is_tidy);
+        }
+        if self.headers.len() < MOST_HEADERS {
+            self.headers.insert(shape, Header { names, is_tidy, has_rows: false });
+        }
+    }
+
+    fn row(&mut self, shape: (char, usize), mut cells: Vec<Field>) -> Option<Vec<Field>> {
+        let has_better = self.headers.values().any(|other| other.is_tidy && other.has_rows);
+        let header = self.headers.get_mut(&shape).filter(|header| header.is_tidy || !has_better)?;
+        header.has_rows = true;
+        cells.iter_mut().zip(&header.names).for_each(|(cell, name)| cell.name.clone_from(name));
+        cells.retain(|cell| !cell.name.is_empty());
+        Some(cells)
+    }
+}
+
+fn is_measurement(cell: &Field) -> bool {
+    matches!(value::read(&cell.text, cell.quoted), Some(Value::Number(_) | Value::Bool(_)))
+}
+
+/// Where commas do not separate fields, `12,5` is twelve and a half.
+fn read_decimal_comma(text: &mut String) {
+    if text.contains(',') {
+        let with_point = text.replacen(',', ".", 1);
+        if value::number(&with_point).is_some() {
+            *text = with_point;
+        }
+    }
+}
+
+/// A line's cells, not yet named. `None` if a quote is not closed.
+///
+/// A CSV library would carry an open quote in a log line on into the lines after it.
+fn split(line: &str, delimiter: char) -> Option<Vec<Field>> {
+    let (mut cells, mut rest) = (Vec::new(), Some(line));
+    while let Some(mut remaining) = rest {
+        let mut text = String::new();
+        let quoted = remaining.trim_start_matches(' ').starts_with('"');
+        if quoted {
+            remaining = remaining.trim_start_matches(' ');
+            while let Some(opened) = remaining.strip_prefix('"') {
+                let inside;
+                (inside, remaining) = opened.split_once('"')?;
+                text.push_str(inside);
+                text.extend(remaining.starts_with('"').then_some('"'));
+            }
+        }
+        let (bare, after) = remaining.split_once(delimiter).unzip();
+        text.push_str(bare.unwrap_or(remaining));
+        cells.push(Field { name: String::new(), text: text.trim().to_owned(), quoted });
+        rest = after;
+    }
+    Some(cells)
+}

@@ -1,0 +1,51 @@
+//! `RESULT won=true time=12.3s cause="fell in lava"`: a row a line.
+
+use super::{Field, Parser};
+
+pub(super) struct Pairs;
+
+impl Parser for Pairs {
+    fn line(&mut self, line: &str, found: &mut dyn FnMut(Vec<Field>)) {
+        let (mut fields, mut rest) = (Vec::new(), line);
+        while let Some((before, after)) = rest.split_once('=') {
+            let is_spaced = before.ends_with([' ', '\t']);
+            let before = before.trim_end();
+            let name = &before[before.trim_end_matches(is_name_part).len()..];
+            rest = after;
+            // A rule of `=` signs, a comparison or an echoed option is not a field.
+            if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') || rest.starts_with('=') {
+                continue;
+            }
+            // `a= b=1` has an empty value, and `a = 1` does not.
+            let next_word = rest.split_whitespace().next().unwrap_or_default();
+            if is_spaced || !next_word.contains('=') {
+                rest = rest.trim_start();
+            }
+            let (text, quoted);
+            (text, quoted, rest) = value(rest);
+            fields.push(Field { name: name.to_owned(), text: text.to_owned(), quoted });
+        }
+        if !fields.is_empty() {
+            found(fields);
+        }
+    }
+}
+
+fn is_name_part(c: char) -> bool {
+    c.is_alphanumeric() || "_.-/".contains(c)
+}
+
+/// The value at the start of `text`, whether it was quoted, and what follows it.
+fn value(text: &str) -> (&str, bool, &str) {
+    for quote in ['"', '\''] {
+        if let Some((inside, rest)) = text.strip_prefix(quote).and_then(|t| t.split_once(quote)) {
+            return (inside, true, rest);
+        }
+    }
+    let word = text.split(char::is_whitespace).next().unwrap_or_default();
+    // `a=1,b=2` is two fields, but `weapons=a,b` is one.
+    let is_separator = |c| matches!(c, ',' | ';' | '|' | '&');
+    let end = word.find('=').and_then(|next| word[..next].rfind(is_separator));
+    let (word, rest) = text.split_at(end.unwrap_or(word.len()));
+    (word.trim_end_matches(is_separator), false, rest)
+}

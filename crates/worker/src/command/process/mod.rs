@@ -1,0 +1,62 @@
+//! Child processes. Everything that depends on the operating system is behind [`Process`].
+
+#[cfg(any(not(unix), test))]
+mod portable;
+#[cfg(all(test, unix))]
+mod tests;
+#[cfg(unix)]
+mod unix;
+#[cfg(unix)]
+mod watchdog;
+
+use std::io;
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+#[cfg(not(unix))]
+pub(super) use portable::{Threaded as Native, is_executable, signal_name};
+#[cfg(unix)]
+pub(super) use unix::{Polled as Native, is_executable, signal_name};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pipe {
+    Stdout,
+    Stderr,
+}
+
+/// A running program and whatever it has started. Dropping it ends them all.
+pub(super) trait Process: Sized {
+    /// Starts `command` with no input and with both outputs piped.
+    fn spawn(command: Command) -> io::Result<Self>;
+
+    /// Waits at most `patience` for output or the program's exit, and hands over what came.
+    fn advance(
+        &mut self,
+        patience: Duration,
+        take: &mut dyn FnMut(Pipe, &[u8]),
+    ) -> io::Result<State>;
+
+    /// Ends whatever still runs, and returns the program's exit status.
+    fn end(&mut self) -> io::Result<ExitStatus>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum State {
+    Running,
+    /// The program has exited, but a pipe is open: there is more to read, or its children hold it.
+    Exited,
+    Finished,
+}
+
+impl State {
+    fn of(has_exited: bool, has_open_pipe: bool) -> Self {
+        match (has_exited, has_open_pipe) {
+            (false, _) => Self::Running,
+            (true, true) => Self::Exited,
+            (true, false) => Self::Finished,
+        }
+    }
+}
+
+/// What a pipe holds on Linux, so that one read empties it.
+const CHUNK_BYTES: usize = 64 << 10;

@@ -1,0 +1,94 @@
+//! A process watched with a thread for each pipe, for systems without `poll`. On Windows it is put
+//! in a job object, so that ending it ends what it started.
+
+use std::io::{self, Read};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::time::Duration;
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+use super::{CHUNK_BYTES, Pipe, Process, State};
+
+pub(crate) struct Threaded {
+    child: Box<dyn ChildWrapper>,
+    /// `None` once both pipes have closed. Bounded, so that a noisy program waits for its reader.
+    chunks: Option<Receiver<(Pipe, Vec<u8>)>>,
+    status: Option<ExitStatus>,
+}
+
+impl Process for Threaded {
+    fn spawn(mut command: Command) -> io::Result<Self> {
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut command = CommandWrap::from(command);
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+        let (sender, chunks) = sync_channel(4);
+        let mut process = Self { child: command.spawn()?, chunks: Some(chunks), status: None };
+        forward(process.child.stdout().take(), Pipe::Stdout, sender.clone())?;
+        forward(process.child.stderr().take(), Pipe::Stderr, sender)?;
+        Ok(process)
+    }
+
+    fn advance(
+        &mut self,
+        patience: Duration,
+        take: &mut dyn FnMut(Pipe, &[u8]),
+    ) -> io::Result<State> {
+        match self.chunks.as_ref().map(|chunks| chunks.recv_timeout(patience)) {
+            Some(Ok((pipe, bytes))) => take(pipe, &bytes),
+            Some(Err(RecvTimeoutError::Timeout)) => {}
+            Some(Err(RecvTimeoutError::Disconnected)) => self.chunks = None,
+            None => std::thread::sleep(patience.min(Duration::from_millis(1))),
+        }
+        // The wrapper would wait for the whole job, and the inner child is the program alone.
+        let has_exited = self.child.inner_mut().try_wait()?.is_some();
+        Ok(State::of(has_exited, self.chunks.is_some()))
+    }
+
+    fn end(&mut self) -> io::Result<ExitStatus> {
+        if let Some(status) = self.status {
+            return Ok(status);
+        }
+        // This fails when nothing is left to end.
+        let _ = self.child.start_kill();
+        Ok(*self.status.insert(self.child.inner_mut().wait()?))
+    }
+}
+
+impl Drop for Threaded {
+    fn drop(&mut self) {
+        let _ = self.end();
+    }
+}
+
+fn forward(
+    source: Option<impl Read + Send + 'static>,
+    pipe: Pipe,
+    sender: SyncSender<(Pipe, Vec<u8>)>,
+) -> io::Result<()> {
+    let Some(mut source) = source else { return Ok(()) };
+    let copy = move || {
+        let mut buffer = vec![0; CHUNK_BYTES];
+        loop {
+            match source.read(&mut buffer) {
+                Ok(length @ 1..) if sender.send((pipe, buffer[..length].to_vec())).is_ok() => {}
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                _ => return,
+            }
+        }
+    };
+    std::thread::Builder::new().spawn(copy).map(drop)
+}
+
+#[cfg_attr(unix, expect(dead_code))]
+pub(crate) fn is_executable(metadata: &std::fs::Metadata) -> bool {
+    metadata.is_file()
+}
+
+#[cfg_attr(unix, expect(dead_code))]
+pub(crate) fn signal_name(_status: ExitStatus) -> Option<String> {
+    None
+}

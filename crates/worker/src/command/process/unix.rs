@@ -1,0 +1,183 @@
+//! A process group watched with `poll`: no threads, and on Linux no sleeping either.
+#![allow(unsafe_code)]
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use super::watchdog::{Watch, Watchdog};
+use super::{CHUNK_BYTES, Pipe, Process, State};
+
+pub(crate) struct Polled {
+    child: Child,
+    pipes: [Option<File>; 2],
+    /// Becomes readable when the program exits, where the system offers that.
+    exit_notice: Option<OwnedFd>,
+    has_exited: bool,
+    /// How long to wait for an exit that nothing will announce. It doubles.
+    nap: Duration,
+    buffer: Vec<u8>,
+    watch: Option<Watch>,
+    status: Option<ExitStatus>,
+}
+
+impl Process for Polled {
+    fn spawn(mut command: Command) -> io::Result<Self> {
+        let watchdog = Watchdog::get();
+        // None of this needs code between fork and exec, so the standard library uses posix_spawn.
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+        let mut child = command.spawn()?;
+        let watch = watchdog.and_then(|watchdog| watchdog.watch(child.id() as i32));
+        let pipes =
+            [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
+        Ok(Self {
+            pipes: pipes.map(|pipe| pipe.map(File::from)),
+            exit_notice: exit_notice(child.id()),
+            has_exited: false,
+            nap: Duration::from_micros(50),
+            buffer: vec![0; 4 << 10],
+            status: None,
+            watch,
+            child,
+        })
+    }
+
+    fn advance(
+        &mut self,
+        patience: Duration,
+        take: &mut dyn FnMut(Pipe, &[u8]),
+    ) -> io::Result<State> {
+        let [stdout, stderr] = self.pipes.each_ref().map(|pipe| pipe.as_ref().map(File::as_raw_fd));
+        let notice = self.exit_notice.as_ref().map(OwnedFd::as_raw_fd);
+        let ready = match [stdout, stderr, notice] {
+            [None, None, None] => {
+                std::thread::sleep(self.nap.min(patience));
+                self.nap = self.nap.saturating_mul(2);
+                [false; 3]
+            }
+            descriptors => poll(descriptors, patience)?,
+        };
+        for pipe in [Pipe::Stdout, Pipe::Stderr].into_iter().filter(|&pipe| ready[pipe as usize]) {
+            self.read(pipe, take)?;
+        }
+        if ready[2] || (notice.is_none() && !self.has_exited && has_exited(self.child.id())) {
+            (self.has_exited, self.exit_notice) = (true, None);
+        }
+        Ok(State::of(self.has_exited, self.pipes.iter().any(Option::is_some)))
+    }
+
+    fn end(&mut self) -> io::Result<ExitStatus> {
+        if let Some(status) = self.status {
+            return Ok(status);
+        }
+        // SAFETY: no pointers. The leader is not yet reaped, so its id names no other group.
+        unsafe { libc::kill(-(self.child.id() as i32), libc::SIGKILL) };
+        if !self.has_exited {
+            // It may have moved to another group.
+            self.child.kill()?;
+        }
+        self.watch = None;
+        Ok(*self.status.insert(self.child.wait()?))
+    }
+}
+
+impl Polled {
+    fn read(&mut self, pipe: Pipe, take: &mut dyn FnMut(Pipe, &[u8])) -> io::Result<()> {
+        let Some(file) = &mut self.pipes[pipe as usize] else { return Ok(()) };
+        match file.read(&mut self.buffer) {
+            Ok(0) => self.pipes[pipe as usize] = None,
+            Ok(length) => {
+                take(pipe, &self.buffer[..length]);
+                if length == self.buffer.len() {
+                    self.buffer.resize(CHUNK_BYTES, 0);
+                }
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Polled {
+    fn drop(&mut self) {
+        let _ = self.end();
+    }
+}
+
+pub(crate) fn is_executable(metadata: &Metadata) -> bool {
+    metadata.is_file() && metadata.permissions().mode() & 0o111 != 0
+}
+
+/// The signal that ended a process, if one did.
+pub(crate) fn signal_name(status: ExitStatus) -> Option<String> {
+    let name = match status.signal()? {
+        libc::SIGSEGV => "SIGSEGV (a segmentation fault)",
+        libc::SIGABRT => "SIGABRT (it aborted)",
+        libc::SIGKILL => "SIGKILL (often for lack of memory)",
+        libc::SIGBUS => "SIGBUS",
+        libc::SIGFPE => "SIGFPE",
+        libc::SIGILL => "SIGILL",
+        libc::SIGINT => "SIGINT",
+        libc::SIGTERM => "SIGTERM",
+        libc::SIGTRAP => "SIGTRAP",
+        other => return Some(format!("signal {other}")),
+    };
+    Some(name.to_owned())
+}
+
+/// Which descriptors can be read without blocking.
+fn poll(descriptors: [Option<i32>; 3], patience: Duration) -> io::Result<[bool; 3]> {
+    let entry =
+        |fd: Option<i32>| libc::pollfd { fd: fd.unwrap_or(-1), events: libc::POLLIN, revents: 0 };
+    let mut entries = descriptors.map(entry);
+    let milliseconds = patience.as_millis().clamp(1, 60_000) as i32;
+    // SAFETY: the pointer and the length are those of `entries`.
+    if unsafe { libc::poll(entries.as_mut_ptr(), 3, milliseconds) } < 0 {
+        let error = io::Error::last_os_error();
+        return if error.kind() == io::ErrorKind::Interrupted {
+            Ok([false; 3])
+        } else {
+            Err(error)
+        };
+    }
+    Ok(entries.map(|entry| entry.revents != 0))
+}
+
+/// Looks without reaping, which would free the id of the group that is still to be ended.
+fn has_exited(pid: u32) -> bool {
+    // SAFETY: all zeroes is a valid `siginfo_t`, and `waitid` writes only to it.
+    unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        let options = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
+        libc::waitid(libc::P_PID, pid as libc::id_t, &mut info, options) != 0 || info.si_signo != 0
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn exit_notice(pid: u32) -> Option<OwnedFd> {
+    use std::os::fd::FromRawFd;
+    // SAFETY: no pointers; a result that is not negative is a new descriptor that nobody else owns.
+    unsafe {
+        let fd = libc::syscall(libc::SYS_pidfd_open, pid as libc::pid_t, 0);
+        (fd >= 0).then(|| OwnedFd::from_raw_fd(fd as i32))
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn exit_notice(_pid: u32) -> Option<OwnedFd> {
+    None
+}
+
+#[cfg(test)]
+impl Polled {
+    /// The process as it is watched on macOS, and on Linux before 5.3.
+    pub(super) fn without_exit_notice(mut self) -> Self {
+        self.exit_notice = None;
+        self
+    }
+}

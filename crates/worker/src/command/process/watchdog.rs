@@ -1,0 +1,94 @@
+//! Ends the children's process groups when this process dies, even by SIGKILL.
+//!
+//! One forked process waits on a pipe that only we hold open. The groups are listed in memory that
+//! it shares, so watching a child costs no system call.
+#![allow(unsafe_code)]
+
+use std::io::PipeWriter;
+use std::os::fd::AsRawFd;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicI32, Ordering};
+
+/// More children than any machine runs at once.
+const MOST_GROUPS: usize = 4_096;
+
+pub(super) struct Watchdog {
+    /// Zero marks a free place.
+    groups: &'static [AtomicI32],
+    _lifeline: PipeWriter,
+}
+
+/// A group is watched until this is dropped.
+pub(super) struct Watch(&'static AtomicI32);
+
+impl Watchdog {
+    /// `None` if the system refuses to start it. Children then still end on Ctrl-C and timeouts.
+    pub fn get() -> Option<&'static Self> {
+        static WATCHDOG: OnceLock<Option<Watchdog>> = OnceLock::new();
+        WATCHDOG.get_or_init(Self::start).as_ref()
+    }
+
+    pub fn watch(&self, group: i32) -> Option<Watch> {
+        let claim = |place: &&AtomicI32| {
+            place.compare_exchange(0, group, Ordering::SeqCst, Ordering::SeqCst).is_ok()
+        };
+        self.groups.iter().find(claim).map(Watch)
+    }
+
+    fn start() -> Option<Self> {
+        let (reader, lifeline) = std::io::pipe().ok()?;
+        // SAFETY: a new anonymous mapping is zeroed and aligned, and this one is never unmapped.
+        let groups = unsafe {
+            let memory = libc::mmap(
+                std::ptr::null_mut(),
+                MOST_GROUPS * size_of::<AtomicI32>(),
+                libc::PROT_READ | libc::PROT_WRITE,
+                libc::MAP_SHARED | libc::MAP_ANON,
+                -1,
+                0,
+            );
+            (memory != libc::MAP_FAILED)
+                .then(|| std::slice::from_raw_parts(memory.cast::<AtomicI32>(), MOST_GROUPS))?
+        };
+        // SAFETY: the child makes only async-signal-safe calls, as it must in a threaded program.
+        match unsafe { libc::fork() } {
+            0 => keep_watch(reader.as_raw_fd(), lifeline.as_raw_fd(), groups),
+            -1 => None,
+            _ => Some(Self { groups, _lifeline: lifeline }),
+        }
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.0.store(0, Ordering::SeqCst);
+    }
+}
+
+/// The forked process. It must not allocate, lock or return.
+fn keep_watch(pipe: i32, lifeline: i32, groups: &[AtomicI32]) -> ! {
+    // Descriptors are handed out lowest first, and a sweep has a few dozen open.
+    const MOST_DESCRIPTORS: i32 = 1_024;
+    // SAFETY: plain system calls, whose only pointers are to a static name and a local byte.
+    unsafe {
+        // Whatever ends the sweep, by its group, its terminal or its name, must spare this process.
+        libc::setsid();
+        #[cfg(target_os = "linux")]
+        libc::prctl(libc::PR_SET_NAME, c"sweep-watchdog".as_ptr());
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+            libc::signal(signal, libc::SIG_IGN);
+        }
+        // Copies of the sweep's descriptors would keep its folder locked and its output open.
+        for descriptor in (0..MOST_DESCRIPTORS).chain([lifeline]).filter(|&fd| fd != pipe) {
+            libc::close(descriptor);
+        }
+        let mut byte = 0_u8;
+        while libc::read(pipe, (&raw mut byte).cast(), 1) < 0
+            && std::io::Error::last_os_error().kind() == std::io::ErrorKind::Interrupted
+        {}
+        for group in groups.iter().map(|place| place.load(Ordering::SeqCst)).filter(|&id| id > 0) {
+            libc::kill(-group, libc::SIGKILL);
+        }
+        libc::_exit(0)
+    }
+}

@@ -1,0 +1,228 @@
+//! Matches the rows of one process with its seeds.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, Instant};
+
+use sweepgate_core::text::{count, list};
+use sweepgate_core::{KnobValues, Value};
+use sweepgate_spec::command::{CommandSpec, PerSeed};
+use sweepgate_spec::{Expr, Seeds};
+
+use super::output::Row;
+
+/// Every field becomes a column, so a dumped game state must not pass for a result.
+const MOST_FIELDS: usize = 5_000;
+const MOST_FOREIGN: usize = 3;
+
+/// A seed's metrics, or why it has none.
+pub(super) type Reading = Result<Vec<(String, Value)>, String>;
+
+pub(super) struct Tally<'a> {
+    command: &'a CommandSpec,
+    setting: &'a KnobValues,
+    seeds: Seeds,
+    by_seed: BTreeMap<u64, Entry>,
+    /// Rows that name no seed: in a batch one entry each, and for a single seed all in one.
+    in_order: Vec<Entry>,
+    /// The first few seeds that rows named and nobody asked for.
+    foreign: Vec<String>,
+}
+
+/// The rows of one seed.
+struct Entry {
+    rows: u64,
+    since: Instant,
+    /// Handed out by [`Tally::take_settled`], and no row has come since.
+    is_taken: bool,
+    fields: Vec<Total>,
+    positions: HashMap<String, usize>,
+    fault: Option<String>,
+}
+
+struct Total {
+    name: String,
+    last: Option<Value>,
+    sum: f64,
+    numbers: u64,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(command: &'a CommandSpec, setting: &'a KnobValues, seeds: Seeds) -> Self {
+        let (by_seed, in_order, foreign) = Default::default();
+        Self { command, setting, seeds, by_seed, in_order, foreign }
+    }
+
+    pub fn add(&mut self, row: Row) {
+        let output = &self.command.output;
+        if output.stop_after_result && self.is_complete() {
+            return;
+        }
+        // A program that plays one seed at a time may mean anything by `seed`, such as its map's.
+        let is_matched =
+            self.command.seeded && (self.command.batch > 1 || output.seed_field.is_some());
+        let entry = match row.seed.as_deref().filter(|_| is_matched) {
+            Some(text) => match read_seed(text).filter(|&seed| self.seeds.contains(seed)) {
+                Some(seed) => self.by_seed.entry(seed).or_insert_with(Entry::new),
+                None => {
+                    let text: String = text.chars().take(40).collect();
+                    if self.foreign.len() < MOST_FOREIGN && !self.foreign.contains(&text) {
+                        self.foreign.push(text);
+                    }
+                    return;
+                }
+            },
+            None if self.in_order.len() as u64 > self.seeds.count => return,
+            None if self.seeds.count == 1 && !self.in_order.is_empty() => &mut self.in_order[0],
+            None => self.in_order.push_mut(Entry::new()),
+        };
+        if let Some(condition) = &output.failed_when
+            && entry.fault.is_none()
+        {
+            let mut names = self.setting.clone();
+            names.extend(
+                row.fields.iter().filter_map(|(n, value)| Some((n.clone(), value.clone()?))),
+            );
+            entry.fault = (holds(condition, &names) == Some(true))
+                .then(|| format!("the result has `{condition}` (`output.failed_when`)"));
+        }
+        entry.add(row, output.per_seed.is_some());
+    }
+
+    /// Whether every seed has a row.
+    pub fn is_complete(&self) -> bool {
+        self.by_seed.len() as u64 == self.seeds.count || self.is_matched_by_order()
+    }
+
+    pub fn has_rows(&self) -> bool {
+        !(self.by_seed.is_empty() && self.in_order.is_empty() && self.foreign.is_empty())
+    }
+
+    pub fn foreign(&self) -> &[String] {
+        &self.foreign
+    }
+
+    /// The seeds that are finished whatever becomes of the process, and were not taken before: those
+    /// whose row names them and has stood for `age`. The batch's final row is never among them, since
+    /// the exit status speaks for it; nor is any under `per_seed`, where more may always come.
+    pub fn take_settled(&mut self, age: Duration) -> Vec<(u64, Reading)> {
+        if self.command.output.per_seed.is_some() {
+            return Vec::new();
+        }
+        let newest =
+            self.by_seed.iter().max_by_key(|(_, entry)| entry.since).map(|(seed, _)| *seed);
+        let last = newest.filter(|_| self.is_complete());
+        let mut settled = Vec::new();
+        for (&seed, entry) in &mut self.by_seed {
+            if !entry.is_taken && Some(seed) != last && entry.since.elapsed() >= age {
+                entry.is_taken = true;
+                settled.push((seed, entry.reading(None)));
+            }
+        }
+        settled
+    }
+
+    /// After a good exit: every seed that has rows and was not taken before.
+    pub fn take_rest(&mut self) -> Vec<(u64, Reading)> {
+        let per_seed = self.command.output.per_seed;
+        if self.is_matched_by_order() {
+            let readings = self.in_order.iter().map(|entry| entry.reading(per_seed));
+            return self.seeds.iter().zip(readings).collect();
+        }
+        let rest = self.by_seed.iter().filter(|(_, entry)| !entry.is_taken);
+        rest.map(|(&seed, entry)| (seed, entry.reading(per_seed))).collect()
+    }
+
+    /// Why rows that were read leave a seed without one.
+    pub fn mismatch(&self) -> String {
+        match (self.foreign.as_slice(), self.by_seed.len()) {
+            ([], 0) if self.in_order.len() as u64 > self.seeds.count => {
+                "the batch gave more rows than it has seeds, and they name no seed".to_owned()
+            }
+            ([], 0) => format!(
+                "the batch gave {} for {}, and they name no seed",
+                count(self.in_order.len(), "row"),
+                count(self.seeds.count as usize, "seed")
+            ),
+            ([], _) => "the batch gave no row for some of its seeds".to_owned(),
+            (foreign, _) => format!(
+                "the output has rows for seed {}, and none for the seed that was asked for",
+                list(foreign)
+            ),
+        }
+    }
+
+    fn is_matched_by_order(&self) -> bool {
+        let names_seeds = !self.by_seed.is_empty() || !self.foreign.is_empty();
+        let one_each = self.seeds.count == 1 || self.command.output.per_seed.is_none();
+        !names_seeds && one_each && self.in_order.len() as u64 == self.seeds.count
+    }
+}
+
+impl Entry {
+    fn new() -> Self {
+        let (fields, positions) = Default::default();
+        Self { rows: 0, since: Instant::now(), is_taken: false, fields, positions, fault: None }
+    }
+
+    fn add(&mut self, row: Row, combines: bool) {
+        self.rows += 1;
+        // The second row changes the outcome, and later ones do not.
+        self.is_taken &= self.rows > 2;
+        if self.rows > 1 && !combines {
+            return;
+        }
+        for (name, value) in row.fields {
+            if self.fields.len() == MOST_FIELDS && !self.positions.contains_key(&name) {
+                self.fault =
+                    Some(format!("the result has more than {}", count(MOST_FIELDS, "field")));
+                return;
+            }
+            let position = *self.positions.entry(name).or_insert_with_key(|name| {
+                self.fields.push(Total { name: name.clone(), last: None, sum: 0.0, numbers: 0 });
+                self.fields.len() - 1
+            });
+            let total = &mut self.fields[position];
+            if let Some(number) = value.as_ref().and_then(Value::as_number) {
+                (total.sum, total.numbers) = (total.sum + number, total.numbers + 1);
+            }
+            total.last = value;
+        }
+    }
+
+    fn reading(&self, per_seed: Option<PerSeed>) -> Reading {
+        if self.rows > 1 && per_seed.is_none() {
+            return Err(
+                "the output has several rows for one seed; pick one with `output.prefix`, \
+                 or combine them with `output.per_seed: last`, `mean` or `sum`"
+                    .to_owned(),
+            );
+        }
+        let value = |total: &Total| match per_seed {
+            Some(PerSeed::Mean) if total.numbers > 0 => (total.sum / total.numbers as f64).into(),
+            Some(PerSeed::Sum) if total.numbers > 0 => total.sum.into(),
+            _ => total.last.clone().unwrap_or(f64::NAN.into()),
+        };
+        let metrics = self.fields.iter().map(|total| (total.name.clone(), value(total)));
+        self.fault.clone().map_or_else(|| Ok(metrics.collect()), Err)
+    }
+}
+
+/// Engines whose only number is a float print seed 7 as `7.0`.
+fn read_seed(text: &str) -> Option<u64> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
+}
+
+/// `None` where the answer rests on a field that the row lacks, as good rows lack `error`.
+fn holds(condition: &Expr, names: &KnobValues) -> Option<bool> {
+    let either = |a, b, decisive: bool| match (holds(a, names), holds(b, names)) {
+        (a, b) if a == Some(decisive) || b == Some(decisive) => Some(decisive),
+        (a, b) => a.and(b),
+    };
+    match condition {
+        Expr::And(a, b) => either(a, b, false),
+        Expr::Or(a, b) => either(a, b, true),
+        Expr::Not(inner) => holds(inner, names).map(|held| !held),
+        _ => Some(condition.evaluate(names).ok()?.as_number() != Some(0.0)),
+    }
+}

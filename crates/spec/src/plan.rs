@@ -44,7 +44,7 @@ pub enum Player {
     Data(DataSpec),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DataSpec {
     /// Already joined to the spec's folder.
     pub file: PathBuf,
@@ -54,6 +54,11 @@ pub struct DataSpec {
     pub seed_column: Option<String>,
     /// The decimal mark, for a text file that leaves it in doubt.
     pub decimal: Option<char>,
+    /// The names in the spec's expressions, each with the labels that it is compared with. Columns
+    /// and labels in the file take these spellings.
+    pub uses: BTreeMap<String, BTreeSet<String>>,
+    /// The file's arms share no luck. Known once it has been read.
+    pub unpaired: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -259,7 +264,11 @@ impl Plan {
 
     /// Whether two cells that play one seed share its luck.
     pub fn is_seeded(&self) -> bool {
-        !matches!(&self.player, Player::Command(command) if !command.seeded)
+        match &self.player {
+            Player::Model(_) => true,
+            Player::Command(command) => command.seeded,
+            Player::Data(data) => !data.unpaired,
+        }
     }
 
     /// Whether `cell` gets its runs by playing, and not from a file or an earlier folder.

@@ -65,4 +65,21 @@ impl ColumnNote {
             ..Self::default()
         }
     }
+
+    pub fn to_metric(&self) -> Result<MetricSpec, String> {
+        let parse = |text: &Option<String>| {
+            let expr = text.as_deref().map(Expr::parse).transpose();
+            expr.map_err(|why| format!("the file's notes on `{}` are damaged: {why}", self.name))
+        };
+        Ok(MetricSpec {
+            name: self.name.clone(),
+            unit: self.unit.clone(),
+            expr: parse(&self.expr)?,
+            cap: self.cap.map(Cap::Fixed).or(self.cap_knob.clone().map(Cap::Knob)),
+            censored_when: parse(&self.censored_when)?,
+            driven_by: self.driven_by.clone(),
+            ignore: self.ignore,
+            ..MetricSpec::default()
+        })
+    }
 }

@@ -52,6 +52,12 @@ pub(super) fn next(text: &str, from: usize) -> Result<(Token<'_>, Span), ParseEr
     Ok((token, start..start + len))
 }
 
+/// The tokens of `text`, as far as it has any.
+pub(crate) fn tokens(text: &str) -> Vec<Token<'_>> {
+    let after = |from| next(text, from).ok().filter(|(token, _)| *token != Token::End);
+    std::iter::successors(after(0), |(_, span)| after(span.end)).map(|(token, _)| token).collect()
+}
+
 pub(super) fn is_word(text: &str) -> bool {
     text.starts_with(starts_word) && text.chars().all(continues_word)
 }

@@ -7,7 +7,7 @@ use std::fmt;
 
 use sweepgate_core::{KnobValues, Value};
 
-pub(crate) use lexer::Token;
+pub(crate) use lexer::{Token, tokens};
 pub(crate) use parser::{NameUse, ParseError, Parser};
 
 #[derive(Clone, Debug, PartialEq)]

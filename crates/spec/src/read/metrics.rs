@@ -127,6 +127,7 @@ fn annotate(
         let value = reader.text(item).map(|text| infer_value(text).unwrap_or(text.into()));
         metric.missing.extend(value);
     }
-    metric.ignore = fields.get("ignore").and_then(|node| reader.boolean(node)).unwrap_or(false);
+    let ignore = fields.get("ignore").and_then(|node| reader.boolean(node));
+    metric.ignore = ignore.unwrap_or(metric.ignore);
     metric
 }

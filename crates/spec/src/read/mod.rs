@@ -14,6 +14,7 @@ mod scope;
 mod settings;
 mod slurm;
 mod tune;
+mod uses;
 
 use std::sync::Arc;
 
@@ -23,7 +24,9 @@ use sweepgate_core::{GameInfo, KnobValues, MetricKind, RunTable};
 use crate::diagnostic::Diagnostic;
 use crate::expr::Parser;
 use crate::yaml::{self, Node};
-use crate::{DataSpec, Diagnostics, Earlier, Plan, Player, Source, Stat, Target, keys, limits};
+use crate::{
+    DataSpec, Diagnostics, Earlier, MetricSpec, Plan, Player, Source, Stat, Target, keys, limits,
+};
 pub(crate) use names::one_cell;
 use reader::{Fields, Reader};
 use scope::Scope;
@@ -89,6 +92,12 @@ pub struct DataShape {
     pub knobs: Vec<String>,
     /// At least one: each block's name and its ascending seeds. No seed is in two blocks.
     pub blocks: Vec<(String, Arc<[u64]>)>,
+    /// What an exported table says of its metrics: caps, units and so on. Derived ones come last.
+    pub declared: Vec<MetricSpec>,
+    /// The file has no seed column, and its rows were numbered.
+    pub lacks_seeds: bool,
+    /// Two cells that have one seed do not share its luck.
+    pub unpaired: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -6,7 +6,7 @@ use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{GameInfo, KnobInfo, KnobKind, MetricInfo};
 
 use super::reader::{Fields, Reader};
-use super::{DataShape, Environment, Observed, Options, command};
+use super::{DataShape, Environment, Observed, Options, command, uses};
 use crate::yaml::Node;
 use crate::{DataSpec, Expr, KnobSpace, MetricSpec, Player, keys};
 
@@ -50,7 +50,7 @@ pub(super) fn read(
             knobs,
             ..observed(options.observed.as_deref())
         }),
-        _ => data(reader, &entry.value, dir, environment),
+        _ => data(reader, top, &entry.value, dir, environment),
     });
     game.unwrap_or_else(|| Game {
         knobs: KnobSpace { open: true, ..KnobSpace::default() },
@@ -98,6 +98,7 @@ fn declared(metric: &MetricInfo) -> Result<MetricSpec, String> {
 
 fn data(
     reader: &mut Reader,
+    top: &Fields,
     node: &Node,
     dir: &Path,
     environment: &mut dyn Environment,
@@ -110,12 +111,25 @@ fn data(
         seed_column: fields.get("seed_column").and_then(|node| reader.string(node)),
         decimal: decimal.map(|choice| ['.', ','][choice]),
         file: dir.join(reader.text(file)?),
+        uses: uses::read(top),
+        unpaired: false,
     };
     let shape = environment.data(&spec).map_err(|why| reader.error(&file.span, why)).ok()?;
+    if let Some(seeds) = top.entry("seeds").filter(|_| shape.lacks_seeds) {
+        (reader.error(&seeds.key_span, "the data has no seed column for `seeds` to pick from"))
+            .help("name one in `seed_column`, or remove `seeds`");
+    }
+    let spec = DataSpec { unpaired: shape.unpaired, ..spec };
     let declared = shape.knobs.iter().map(|name| KnobInfo::new(name, KnobKind::Any)).collect();
     let knobs = KnobSpace { declared, ..KnobSpace::default() };
-    let metrics = Game { knobs, ..observed(Some(&shape.metrics)) };
-    Some(Game { player: Some(Player::Data(spec)), is_data: true, data: Some(shape), ..metrics })
+    let mut game = Game { knobs, ..observed(Some(&shape.metrics)) };
+    let metrics = game.metrics.get_or_insert_default();
+    for declared in &shape.declared {
+        let seen = metrics.iter().position(|metric| metric.name == declared.name);
+        let kind = seen.and_then(|at| metrics.remove(at).kind);
+        metrics.push(MetricSpec { kind, ..declared.clone() });
+    }
+    Some(Game { player: Some(Player::Data(spec)), is_data: true, data: Some(shape), ..game })
 }
 
 fn observed(metrics: Option<&[Observed]>) -> Game {

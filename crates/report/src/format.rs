@@ -18,9 +18,9 @@ pub fn value(value: f64, is_rate: bool) -> String {
     }
 }
 
-/// `[261, 297.5]`.
+/// `[261, 297.5]`, or `[67.2, 92.7]` beside a rate.
 pub fn interval([low, high]: Ci, is_rate: bool) -> String {
-    format!("[{}, {}]", value(low, is_rate), value(high, is_rate))
+    format!("[{}, {}]", value(low, is_rate), value(high, is_rate)).replace('%', "")
 }
 
 /// A stat's value, marked `≥` or `≤` where it is only a bound.
@@ -86,7 +86,17 @@ pub fn harmless(text: &str) -> String {
     safe
 }
 
-pub(crate) fn is_harmful(c: char) -> bool {
+/// The pieces of a sentence, each with whether it stood in backticks.
+pub(crate) fn spans(sentence: &str) -> Vec<(String, bool)> {
+    let sentence = harmless(sentence);
+    if sentence.matches('`').count() % 2 == 1 {
+        return vec![(sentence, false)];
+    }
+    let pieces = sentence.split('`').zip([false, true].into_iter().cycle());
+    pieces.filter(|piece| !piece.0.is_empty()).map(|(text, code)| (text.to_owned(), code)).collect()
+}
+
+fn is_harmful(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }

@@ -19,6 +19,8 @@
 mod axis;
 mod canvas;
 mod font;
+mod heat;
+mod histograms;
 mod ink;
 mod png;
 mod rows;
@@ -27,6 +29,8 @@ mod xy;
 
 pub use axis::Axis;
 pub use canvas::Chart;
+pub use heat::{HeatPlot, Square};
+pub use histograms::{Histogram, HistogramPlot};
 pub use ink::{Ink, Key, Line, Marker};
 pub use rows::{Mark, Row, RowPlot};
 pub use xy::{MarkedRange, Point, Series, XyPlot};

@@ -6,7 +6,7 @@ use tabled::builder::Builder;
 use tabled::settings::object::Columns;
 use tabled::settings::{Alignment, Padding, Style};
 
-use super::{DIM, Text};
+use super::{DIM, INDENT, Text, WIDTH};
 
 const GAP: usize = 2;
 /// Cells up to this wide, such as an estimate with its interval, are never wrapped.
@@ -19,12 +19,14 @@ pub struct Table {
     header: Vec<Text>,
     right: Vec<bool>,
     rows: Vec<Vec<Text>>,
+    /// Each with the number of rows above it.
+    captions: Vec<(usize, Text)>,
 }
 
 impl Table {
     pub fn new<S: AsRef<str>>(header: impl IntoIterator<Item = S>) -> Self {
         let header: Vec<_> = header.into_iter().map(|name| Text::styled(name, DIM)).collect();
-        Self { right: vec![false; header.len()], header, rows: Vec::new() }
+        Self { right: vec![false; header.len()], header, rows: Vec::new(), captions: Vec::new() }
     }
 
     pub fn right_aligned(mut self, columns: impl RangeBounds<usize>) -> Self {
@@ -42,7 +44,27 @@ impl Table {
         self
     }
 
+    /// A line across all the columns, under the rows so far. Rows are then indented.
+    pub fn caption(&mut self, text: Text) -> &mut Self {
+        self.captions.push((self.rows.len(), text));
+        self
+    }
+
+    /// Whether, under a heading, all the columns stand side by side.
+    pub fn fits(&self) -> bool {
+        self.parts(WIDTH - INDENT.len() - self.indent().len()).len() == 1
+    }
+
     pub(super) fn render(&self, width: usize) -> String {
+        let parts = self.parts(width - self.indent().len());
+        parts.iter().map(|part| self.render_part(part, width)).collect::<Vec<_>>().join("\n\n")
+    }
+
+    fn indent(&self) -> &'static str {
+        if self.captions.is_empty() { "" } else { INDENT }
+    }
+
+    fn parts(&self, width: usize) -> Vec<Vec<usize>> {
         let mut parts = vec![vec![0]];
         for column in (1..self.header.len()).filter(|&column| self.body_width(column) > 0) {
             let part = parts.last_mut().expect("there is a first part");
@@ -53,8 +75,7 @@ impl Table {
                 parts.push(vec![0, column]);
             }
         }
-        let parts: Vec<_> = parts.iter().map(|part| self.render_part(part, width)).collect();
-        parts.join("\n\n")
+        parts
     }
 
     fn body_width(&self, column: usize) -> usize {
@@ -84,17 +105,26 @@ impl Table {
     }
 
     fn render_part(&self, columns: &[usize], width: usize) -> String {
-        let widths = self.widths(columns, width);
-        let mut builder = Builder::new();
+        let widths = self.widths(columns, width - self.indent().len());
+        let (mut builder, mut heights) = (Builder::new(), Vec::new());
         for row in [&self.header].into_iter().chain(&self.rows) {
-            let cells = columns.iter().zip(&widths);
-            builder.push_record(cells.map(|(&column, &width)| row[column].lines(width).join("\n")));
+            let lines = |(&column, &width): (&usize, &usize)| row[column].lines(width);
+            let cells: Vec<_> = columns.iter().zip(&widths).map(lines).collect();
+            heights.push(cells.iter().map(Vec::len).max().unwrap_or(1));
+            builder.push_record(cells.iter().map(|lines| lines.join("\n")));
         }
         let mut table = builder.build();
         table.with(Style::empty()).with(Padding::new(0, GAP, 0, 0));
         for (at, _) in columns.iter().enumerate().filter(|(_, column)| self.right[**column]) {
             table.modify(Columns::one(at), Alignment::right());
         }
-        table.to_string()
+        let table = table.to_string();
+        let (mut drawn, mut lines) = (table.lines(), Vec::new());
+        for (above, height) in heights.into_iter().enumerate() {
+            lines.extend(drawn.by_ref().take(height).map(|line| self.indent().to_owned() + line));
+            let captions = self.captions.iter().filter(|caption| caption.0 == above);
+            lines.extend(captions.flat_map(|caption| caption.1.lines(width)));
+        }
+        lines.join("\n")
     }
 }

@@ -1,0 +1,104 @@
+//! Differences from the baseline, and which of them are noise.
+
+use sweepgate_analysis::report::{Comparison, Report, StatInfo};
+
+use super::{Figure, MOST_ROWS, Topic, gated_first, selection};
+use crate::chart::{Axis, Ink, Key, Mark, Marker, Row, RowPlot, Rule};
+use crate::format;
+use crate::sweep::sections::{compared, reading};
+
+const MOST_CHARTS: usize = 3;
+/// Up to this many cells also share one chart of all their stats.
+const MOST_RATIO_CELLS: usize = 3;
+
+pub(super) fn figures(report: &Report) -> Vec<Figure> {
+    let cells = compared(report, MOST_ROWS);
+    let Some(first) = report.comparisons.first() else { return Vec::new() };
+    let is_shared = report.comparisons.iter().all(|other| other.baseline == first.baseline);
+    let baseline = if is_shared { &first.baseline } else { "its baseline" };
+    let is_few = cells.len() <= MOST_RATIO_CELLS && report.stats.len() > 1;
+
+    let has_noise =
+        |stat: &StatInfo| cells.iter().flatten().any(|c| c.noise_level && c.stat == stat.text);
+    let mut stats = gated_first(report);
+    stats.retain(|stat| {
+        cells.iter().flatten().any(|c| c.stat == stat.text) && (!is_few || has_noise(stat))
+    });
+    stats.sort_by_key(|stat| !has_noise(stat));
+    let differences =
+        stats.iter().take(MOST_CHARTS).map(|stat| differences(report, &cells, stat, baseline));
+    is_few.then(|| ratios(&cells, baseline)).flatten().into_iter().chain(differences).collect()
+}
+
+fn differences(
+    report: &Report,
+    cells: &[Vec<&Comparison>],
+    stat: &StatInfo,
+    baseline: &str,
+) -> Figure {
+    let factor = if stat.is_rate { 100.0 } else { 1.0 };
+    let of_stat = cells.iter().flatten().filter(|comparison| comparison.stat == stat.text);
+    let rows: Vec<_> = of_stat
+        .map(|c| {
+            let size = format::signed(c.difference, stat.is_rate);
+            row(c, c.cell.clone(), size, c.difference * factor, c.ci.map(|end| end * factor))
+        })
+        .collect();
+    let total = report.comparisons.iter().filter(|comparison| comparison.stat == stat.text).count();
+    let plot = RowPlot {
+        title: format!("{}: each cell against {baseline}", stat.text),
+        subtitle: format!(
+            "Differences with 95% intervals. Noise is judged after correction for the number of cells, so an interval that just misses zero can still be noise.{}",
+            selection(rows.len(), total)
+        ),
+        axis: Axis::new(
+            &format!("difference in {}", stat.text),
+            if stat.is_rate { "percentage points" } else { &stat.unit },
+        ),
+        keys: keys(),
+        rows,
+        rules: vec![Rule::new(0.0, "no difference")],
+    };
+    Figure::new(
+        Topic::Differences(Some(stat.text.clone())),
+        "differences",
+        &[&stat.text],
+        plot.draw(),
+    )
+}
+
+/// Stats of different units on one axis, as percentages of the baseline's.
+fn ratios(cells: &[Vec<&Comparison>], baseline: &str) -> Option<Figure> {
+    let of_comparison = |c: &&Comparison| {
+        let label =
+            if cells.len() == 1 { c.stat.clone() } else { format!("{}: {}", c.cell, c.stat) };
+        let ci = c.ratio_ci.filter(|_| c.ratio.is_finite())?;
+        Some(row(c, label, format::value(c.ratio, true), c.ratio, ci))
+    };
+    let rows: Vec<_> = cells.iter().flatten().filter_map(of_comparison).take(MOST_ROWS).collect();
+    let subject = if let [only] = cells { &only[0].cell } else { "Each cell" };
+    let plot = RowPlot {
+        title: format!("{subject} as a share of {baseline}"),
+        subtitle: "Ratios with 95% intervals.".to_owned(),
+        axis: Axis::stat(&format!("share of the same stat in {baseline}"), "", true),
+        keys: keys(),
+        rows,
+        rules: vec![Rule::new(1.0, "the same")],
+    };
+    (!plot.rows.is_empty()).then(|| Figure::new(Topic::Ratios, "ratios", &[], plot.draw()))
+}
+
+fn keys() -> Vec<Key> {
+    vec![Key::nth(0, "a real difference"), Key::new("within noise", Ink::Muted, Marker::Ring)]
+}
+
+fn row(comparison: &Comparison, label: String, size: String, value: f64, ci: [f64; 2]) -> Row {
+    let is_noise = comparison.noise_level;
+    Row {
+        label,
+        marks: vec![Mark { key: usize::from(is_noise), value, ci: Some(ci) }],
+        note: if is_noise { format!("{size}, {}", reading(comparison)) } else { size },
+        note_ink: if is_noise { Ink::Muted } else { Ink::Text },
+        ..Row::default()
+    }
+}

@@ -1,0 +1,113 @@
+//! Each cell's estimate against its gates.
+
+use sweepgate_analysis::report::{CellReport, Report, StatInfo, Summary};
+use sweepgate_core::text::count;
+
+use super::{Figure, MOST_ROWS, Topic, axis, gate_rules, gated_first, selection};
+use crate::chart::{Axis, Ink, Key, Line, Mark, Marker, Point, Row, RowPlot, Series, XyPlot};
+use crate::format;
+use crate::sweep::sections::leading;
+
+const MOST_CHARTS: usize = 6;
+/// With more blocks than this, only the pooled estimate is drawn.
+const MOST_BLOCKS: usize = 3;
+const MOST_POINTS: usize = 400;
+
+pub(super) fn figures(report: &Report) -> Vec<Figure> {
+    let stats = gated_first(report);
+    let overview = stats
+        .first()
+        .filter(|_| report.cells.len() > MOST_ROWS)
+        .map(|stat| all_cells(report, stat));
+    stats.iter().take(MOST_CHARTS).map(|stat| by_block(report, stat)).chain(overview).collect()
+}
+
+fn by_block(report: &Report, stat: &StatInfo) -> Figure {
+    let blocks = if report.blocks.len() > MOST_BLOCKS { &[] } else { &report.blocks[..] };
+    let mut keys: Vec<_> = (0..)
+        .zip(blocks)
+        .map(|(index, block)| Key::nth(index, format!("block {}", block.name)))
+        .collect();
+    if blocks.len() != 1 {
+        keys.push(Key::new("pooled", Ink::Text, Marker::Diamond));
+    }
+    let row = |cell: &&CellReport| {
+        let mark = |key: usize, summary: &Summary| {
+            summary.stats.get(&stat.text).map(|found| Mark {
+                key,
+                value: found.value,
+                ci: found.ci,
+            })
+        };
+        let of_blocks =
+            (0..).zip(blocks).filter_map(|(key, block)| mark(key, cell.blocks.get(&block.name)?));
+        let pooled =
+            mark(blocks.len(), &cell.pooled).filter(|_| cell.blocks.len() > 1 || blocks.is_empty());
+        Row { marks: of_blocks.chain(pooled).collect(), ..judged(report, cell, stat) }
+    };
+    let rows: Vec<_> = leading(report, MOST_ROWS, |_| true).iter().map(row).collect();
+    let checks = report.gates.iter().filter(|gate| gate.stat.as_ref() == Some(&stat.text));
+    let checks: Vec<_> = checks
+        .map(|gate| gate.check.strip_prefix(&stat.text).unwrap_or(&gate.check).trim())
+        .collect();
+    let gates = if checks.is_empty() {
+        String::new()
+    } else {
+        format!(" Shaded is where a cell's gate passes: {}.", checks.join("; "))
+    };
+    let plot = RowPlot {
+        title: format!("{} in each cell", stat.text),
+        subtitle: format!(
+            "Estimates with 95% intervals.{}{gates}",
+            selection(rows.len(), report.cells.len())
+        ),
+        axis: axis(stat),
+        keys,
+        rows,
+        rules: Vec::new(),
+    };
+    Figure::new(Topic::Estimates(Some(stat.text.clone())), "estimates", &[&stat.text], plot.draw())
+}
+
+/// A row with the range that all of the cell's gates on `stat` allow, and their worst verdict.
+fn judged(report: &Report, cell: &CellReport, stat: &StatInfo) -> Row {
+    let gates =
+        cell.gates.iter().filter(|gate| report.gates[gate.gate].stat.as_ref() == Some(&stat.text));
+    let verdict = gates.clone().map(|gate| gate.verdict).min();
+    let value =
+        cell.pooled.stats.get(&stat.text).map(|pooled| format::bounded(pooled, stat.is_rate));
+    Row {
+        label: cell.name.clone(),
+        bold: cell.decides.is_some() && report.cells.iter().any(|cell| cell.decides.is_none()),
+        marks: Vec::new(),
+        note: verdict
+            .map(|verdict| format::verdict(verdict).to_owned())
+            .or(value)
+            .unwrap_or_default(),
+        note_ink: verdict.map_or(Ink::Muted, Ink::of),
+        passing: gates.map(|gate| gate.limits).reduce(|a, b| [a[0].max(b[0]), a[1].min(b[1])]),
+    }
+}
+
+/// Every cell in order of its estimate, for a sweep too large to give each a row.
+fn all_cells(report: &Report, stat: &StatInfo) -> Figure {
+    let estimates = report.cells.iter().filter_map(|cell| cell.pooled.stats.get(&stat.text));
+    let mut estimates: Vec<_> = estimates.filter(|estimate| estimate.value.is_finite()).collect();
+    estimates.sort_by(|a, b| a.value.total_cmp(&b.value));
+    let stride = estimates.len().div_ceil(MOST_POINTS).max(1);
+    let ranks =
+        (0..estimates.len()).filter(|rank| rank % stride == 0 || rank + 1 == estimates.len());
+    let points =
+        ranks.map(|rank| Point::new(rank as f64 + 1.0, estimates[rank].value, estimates[rank].ci));
+    let plot = XyPlot {
+        title: format!("{} over all {}", stat.text, count(report.cells.len(), "cell")),
+        subtitle: "Pooled estimates, with a band of their 95% intervals. The ends are partly luck."
+            .to_owned(),
+        x: Axis::new("cells, from the lowest estimate to the highest", ""),
+        y: axis(stat),
+        series: vec![Series::nth(0, "", points).joined(Line::Solid).without_markers().banded()],
+        y_rules: gate_rules(report, stat),
+        ..XyPlot::default()
+    };
+    Figure::new(Topic::AllCells, "all-cells", &[&stat.text], plot.draw())
+}

@@ -1,0 +1,120 @@
+//! Flags, grouped so that twenty alike take no more room than one.
+
+use std::collections::BTreeMap;
+
+use indexmap::{IndexMap, IndexSet};
+use sweepgate_analysis::report::{Flag, FlagKind};
+use sweepgate_core::text::count;
+
+use super::Sections;
+use crate::format;
+use crate::sweep::charts::Topic;
+use crate::sweep::parts::{Part, Section};
+
+/// Room for the names of further flagged cells, in characters.
+const NAMES: usize = 60;
+
+/// A flag, with the cell or the knob's arm that raised it.
+struct Raised<'a> {
+    flag: &'a Flag,
+    owner: Option<&'a str>,
+    knob: Option<&'a str>,
+}
+
+impl Sections<'_> {
+    pub fn flags(&self) -> Section {
+        let on_cells = self.ranked().flat_map(|cell| {
+            cell.flags.iter().map(|flag| Raised { flag, owner: Some(&cell.name), knob: None })
+        });
+        let on_knobs = self.report.knobs.iter().flat_map(|knob| {
+            knob.flags.iter().map(|flag| Raised {
+                flag,
+                owner: knob.arm.as_deref(),
+                knob: Some(&knob.name),
+            })
+        });
+        let mut by_kind: BTreeMap<FlagKind, Vec<Raised>> = BTreeMap::new();
+        for raised in on_cells.chain(on_knobs) {
+            by_kind.entry(raised.flag.kind).or_default().push(raised);
+        }
+        let parts = by_kind.iter().flat_map(|(kind, all)| self.of_kind(*kind, all)).collect();
+        Section { heading: "What not to trust", parts }
+    }
+
+    /// One example for each chart that shows the flag, before a second for any.
+    fn of_kind(&self, kind: FlagKind, all: &[Raised]) -> Vec<Part> {
+        let mut by_topic: IndexMap<Option<Topic>, Vec<&Raised>> = IndexMap::new();
+        all.iter().for_each(|raised| by_topic.entry(raised.topic()).or_default().push(raised));
+        let shown = by_topic.len().min(self.room.examples);
+        let mut parts = Vec::new();
+        for (index, (topic, alike)) in by_topic.iter().take(shown).enumerate() {
+            let (examples, rest) = alike.split_at(alike.len().min(self.room.examples / shown));
+            let mut sentences: Vec<_> = examples.iter().map(|raised| raised.sentence()).collect();
+            let mut also: Vec<_> =
+                owners(rest).map(|owners| format!("in {owners}")).into_iter().collect();
+            if index + 1 == shown && by_topic.len() > shown {
+                let others = by_topic.values().skip(shown).filter_map(|alike| alike[0].subject());
+                also.extend(names(others, "other").map(|others| format!("on {others}")));
+            }
+            sentences.extend((!also.is_empty()).then(|| format!("Also {}.", also.join("; "))));
+            parts.push(Part::Flag { kind, sentences });
+            parts.extend(topic.clone().map(Part::Charts));
+        }
+        parts
+    }
+}
+
+impl Raised<'_> {
+    fn sentence(&self) -> String {
+        let owner = self.owner.map(|owner| format!("`{owner}`: ")).unwrap_or_default();
+        owner + &self.flag.detail
+    }
+
+    fn subject(&self) -> Option<String> {
+        let subject = self.flag.stat.as_ref().or(self.flag.metric.as_ref())?;
+        Some(self.knob.map_or_else(|| subject.clone(), |knob| format!("{subject} by {knob}")))
+    }
+
+    /// The chart in which the flag can be seen.
+    fn topic(&self) -> Option<Topic> {
+        let (metric, stat) = (self.flag.metric.clone(), self.flag.stat.clone());
+        match self.flag.kind {
+            FlagKind::Bimodal | FlagKind::SplitOutcome => {
+                metric.map(|m| Topic::Distribution(Some(m)))
+            }
+            FlagKind::Censored => metric.map(|metric| Topic::Survival(Some(metric))),
+            FlagKind::NoiseLevel => stat.map(|stat| Topic::Differences(Some(stat))),
+            FlagKind::MayBeLuck | FlagKind::BlocksDisagree => {
+                stat.map(|s| Topic::Estimates(Some(s)))
+            }
+            FlagKind::SteepStep | FlagKind::NonMonotone => {
+                self.knob.map(str::to_owned).zip(stat).map(|both| Topic::Response(Some(both)))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn owners(rest: &[&Raised]) -> Option<String> {
+    let noun = if rest.first()?.knob.is_some() { "other arm" } else { "other cell" };
+    names(rest.iter().filter_map(|raised| raised.owner), noun)
+}
+
+/// As many names as there is room for, and a count of the rest.
+fn names<S: AsRef<str> + Eq + std::hash::Hash>(
+    all: impl Iterator<Item = S>,
+    noun: &str,
+) -> Option<String> {
+    let all: IndexSet<S> = all.collect();
+    let mut used = 0;
+    let fitting =
+        all.iter().map(|name| format::shortened(name.as_ref(), NAMES - 4)).take_while(|name| {
+            used += name.chars().count() + 4;
+            used <= NAMES
+        });
+    let listed: Vec<_> = fitting.map(|name| format!("`{name}`")).collect();
+    match all.len() - listed.len() {
+        0 => (!listed.is_empty()).then(|| listed.join(", ")),
+        more => Some(format!("{} and {}", listed.join(", "), count(more, noun))),
+    }
+}

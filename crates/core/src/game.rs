@@ -79,17 +79,44 @@ impl Prepared {
         (self.play_with(&mut run, [seed]), run.trace.unwrap_or_default())
     }
 
+    /// Plays `seeds` on this thread, and hands over each run as it ends: a value for each of the
+    /// game's metrics, or why there are none.
+    pub fn play_each(
+        &self,
+        seeds: impl IntoIterator<Item = u64>,
+        finished: impl FnMut(u64, Result<&mut [Option<Value>], Failure>),
+    ) {
+        self.play_each_with(&mut Run::new(Arc::clone(&self.info)), seeds, finished);
+    }
+
+    /// A table with the game's columns and no runs.
+    pub fn empty_table(&self) -> RunTable {
+        RunTable::with_metrics(&self.info.metrics)
+    }
+
     fn play_with(&self, run: &mut Run, seeds: impl IntoIterator<Item = u64>) -> RunTable {
-        let mut table = RunTable::with_metrics(&self.info.metrics);
+        let mut table = self.empty_table();
+        self.play_each_with(run, seeds, |seed, result| match result {
+            Ok(values) => table.push_row(seed, values),
+            Err(failure) => table.push_failure(seed, failure),
+        });
+        table
+    }
+
+    fn play_each_with(
+        &self,
+        run: &mut Run,
+        seeds: impl IntoIterator<Item = u64>,
+        mut finished: impl FnMut(u64, Result<&mut [Option<Value>], Failure>),
+    ) {
         for seed in seeds {
             run.start(seed);
             let error = guarded(|| (self.play)(run)).err().map(|error| error.to_string());
             match error.or(run.mistake.take()) {
-                Some(cause) => table.push_failure(seed, Failure::new(cause)),
-                None => table.push_row(seed, &mut run.values),
+                Some(cause) => finished(seed, Err(Failure::new(cause))),
+                None => finished(seed, Ok(&mut run.values)),
             }
         }
-        table
     }
 }
 

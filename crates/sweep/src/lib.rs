@@ -1,1 +1,25 @@
-//! Internal to sweepgate: the loop that plays, stores, shards and submits a sweep.
+//! The loop that plays a plan's runs and stores them, and the ways to read them back.
+//!
+//! Internal to sweepgate. A [`Session`] plays into a results folder; [`Results`] only reads one.
+
+mod counted;
+mod error;
+mod event;
+mod files;
+mod gaps;
+mod ledger;
+mod record;
+mod results;
+mod reuse;
+mod round;
+mod session;
+
+pub use error::Error;
+pub use event::{Event, Observer};
+pub use files::write_atomically;
+pub use results::{Results, replay};
+pub use reuse::reusable_runs;
+pub use session::{Options, Session};
+pub use sweepgate_store::{BlockRecord, CellRecord, MetricRecord, SweepRecord};
+pub use sweepgate_worker::command::Seen;
+pub use sweepgate_worker::executable_fingerprint;

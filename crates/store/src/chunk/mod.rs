@@ -1,0 +1,48 @@
+//! Some successful runs of one series, as two blobs: their seeds, and their metrics by column.
+//!
+//! The seeds stand apart so that runs can be counted without reading them. Decoding trusts nothing:
+//! any bytes give a table or an error, in bounded memory.
+
+mod bytes;
+mod metrics;
+mod seeds;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use sweepgate_core::RunTable;
+
+use bytes::Malformed;
+pub use seeds::SeedRange;
+pub(crate) use seeds::decode as decode_seeds;
+
+/// The most runs in one chunk.
+const MOST_RUNS: usize = 1 << 16;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Chunk {
+    pub seeds: Vec<u8>,
+    pub metrics: Vec<u8>,
+}
+
+/// The runs of `table` that did not fail, in as many chunks as they need.
+pub(crate) fn encode(table: &RunTable) -> Vec<Chunk> {
+    let whole = |table: &RunTable| Chunk {
+        seeds: seeds::encode(table.seeds()),
+        metrics: metrics::encode(table),
+    };
+    if table.failures().is_empty() && (1..=MOST_RUNS).contains(&table.len()) {
+        return vec![whole(table)];
+    }
+    let succeeded = |row: &usize| !table.failures().contains_key(&table.seeds()[*row]);
+    let rows: Vec<usize> = (0..table.len()).filter(succeeded).collect();
+    rows.chunks(MOST_RUNS).map(|rows| whole(&table.select(rows))).collect()
+}
+
+pub(crate) fn decode(seeds: &[u8], metrics: &[u8]) -> Result<RunTable, Malformed> {
+    let seeds: Vec<u64> = seeds::decode(seeds)?.into_iter().flat_map(SeedRange::iter).collect();
+    let columns = metrics::decode(metrics, seeds.len())?;
+    RunTable::from_parts(seeds, columns, BTreeMap::new())
+        .ok_or(Malformed("its seeds do not ascend"))
+}

@@ -1,0 +1,70 @@
+//! What a folder's last sweep was, so that its runs can be read without the spec or the game.
+//!
+//! Stored as JSON under these field names. A later release may add fields, but not change these.
+
+use serde::{Deserialize, Serialize};
+use sweepgate_core::{Cap, GameInfo, KnobValues, Value};
+
+use crate::json::twin;
+use crate::{SeedRange, SeriesId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SweepRecord {
+    pub name: String,
+    /// The model's description; `None` for a command.
+    #[serde(with = "twin")]
+    pub model: Option<GameInfo>,
+    /// Whether two cells that play one seed share its luck.
+    pub seeded: bool,
+    /// False for a command without `inputs`: equal fingerprints then do not prove an equal game.
+    pub reusable: bool,
+    /// False if the sweep was cut short. Its cells may then lack runs.
+    pub finished: bool,
+    pub shard: Option<ShardRecord>,
+    pub blocks: Vec<BlockRecord>,
+    pub metrics: Vec<MetricRecord>,
+    /// The cells that were played here, in the spec's order.
+    pub cells: Vec<CellRecord>,
+}
+
+/// The share of a sweep that a folder holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ShardRecord {
+    /// From 1.
+    pub index: u64,
+    pub count: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BlockRecord {
+    pub name: String,
+    pub seeds: SeedRange,
+}
+
+/// What the spec said of a metric.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MetricRecord {
+    pub name: String,
+    pub unit: String,
+    /// Present for a derived metric, which the stored runs do not hold.
+    pub expr: Option<String>,
+    #[serde(with = "twin")]
+    pub cap: Option<Cap>,
+    pub censored_when: Option<String>,
+    /// Sentinels that mean "no value". The stored runs still hold them.
+    #[serde(with = "twin")]
+    pub missing: Vec<Value>,
+    pub ignore: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CellRecord {
+    pub name: String,
+    pub arm: Option<String>,
+    /// Every knob's value, defaults and linked knobs included.
+    #[serde(with = "twin")]
+    pub knobs: KnobValues,
+    pub series: SeriesId,
+    /// For each block, how many of its first seeds count.
+    pub counted: Vec<u64>,
+}

@@ -1,0 +1,112 @@
+//! The settings that a session has met, each with its series in the store and its runs so far.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use sweepgate_core::{KnobValues, RunTable};
+use sweepgate_store::{SeriesId, Writer, knobs_key};
+use sweepgate_worker::{Pool, Setting, Worker};
+
+use crate::Error;
+use crate::reuse::{Reuse, rejected};
+
+/// A position in [`Ledger::entries`].
+pub(crate) type EntryId = usize;
+
+#[derive(Default)]
+pub(crate) struct Ledger {
+    pub entries: Vec<Entry>,
+    by_key: HashMap<Arc<str>, EntryId>,
+    /// Entries before this one have been looked up in the store.
+    loaded: usize,
+}
+
+pub(crate) struct Entry {
+    /// The first cell that has this setting.
+    pub cell: Option<String>,
+    pub knobs: KnobValues,
+    pub key: Arc<str>,
+    pub setting: Arc<Setting>,
+    /// Meaningful once [`Ledger::load`] has run.
+    pub series: SeriesId,
+    pub runs: Arc<RunTable>,
+    /// Seeds that failed in an earlier session. They are left out of `runs`, and so tried again.
+    pub failed_before: Vec<u64>,
+}
+
+impl Entry {
+    pub fn identity(&self) -> (&str, &str) {
+        (&self.setting.fingerprint, &self.key)
+    }
+}
+
+impl Ledger {
+    /// Finds the entry of each setting, preparing the game for those that are new. A setting may
+    /// come with the name of its cell.
+    pub fn enter<'a>(
+        &mut self,
+        settings: impl IntoIterator<Item = (Option<&'a str>, KnobValues)>,
+        worker: &Worker,
+        pool: &Pool,
+    ) -> Result<Vec<EntryId>, Error> {
+        let (mut new, mut new_ids, mut ids) = (Vec::new(), HashMap::new(), Vec::new());
+        for (cell, knobs) in settings {
+            let key: Arc<str> = knobs_key(&knobs).into();
+            ids.push(self.by_key.get(&key).copied().unwrap_or_else(|| {
+                *new_ids.entry(Arc::clone(&key)).or_insert_with(|| {
+                    new.push((cell, knobs, key));
+                    self.entries.len() + new.len() - 1
+                })
+            }));
+        }
+        let prepared = pool.map(&new, |(_, knobs, _)| worker.prepare(knobs));
+        for ((cell, knobs, key), setting) in new.into_iter().zip(prepared) {
+            let setting = Arc::new(setting.map_err(|why| rejected(cell, &knobs, &why))?);
+            self.by_key.insert(Arc::clone(&key), self.entries.len());
+            self.entries.push(Entry {
+                cell: cell.map(str::to_owned),
+                knobs,
+                key,
+                setting,
+                series: 0,
+                runs: Arc::default(),
+                failed_before: Vec::new(),
+            });
+        }
+        Ok(ids)
+    }
+
+    /// Gives every new entry its stored runs, or else a new series.
+    pub fn load(&mut self, store: &mut Writer, reuse: Reuse, attempt: i64) -> Result<(), Error> {
+        let reader = store.reader();
+        let mut unknown: Vec<&mut Entry> = Vec::new();
+        reader.snapshot(|| {
+            for entry in &mut self.entries[self.loaded..] {
+                let Some(series) = reuse.find(reader, &entry.setting.fingerprint, &entry.key)?
+                else {
+                    unknown.push(entry);
+                    continue;
+                };
+                let runs = reader.runs(series)?;
+                entry.series = series;
+                entry.failed_before = runs.failures().keys().copied().collect();
+                entry.runs = Arc::new(without_failures(runs));
+            }
+            Ok::<_, Error>(())
+        })?;
+        if !unknown.is_empty() {
+            let started = store.start_series(attempt, unknown.iter().map(|e| e.identity()))?;
+            unknown.into_iter().zip(started).for_each(|(entry, series)| entry.series = series);
+        }
+        self.loaded = self.entries.len();
+        Ok(())
+    }
+}
+
+fn without_failures(runs: RunTable) -> RunTable {
+    if runs.failures().is_empty() {
+        return runs;
+    }
+    let succeeded = |row: &usize| !runs.failures().contains_key(&runs.seeds()[*row]);
+    runs.select(&(0..runs.len()).filter(succeeded).collect::<Vec<_>>())
+}

@@ -1,0 +1,193 @@
+//! Reads a results folder without the game that made it. Nothing here creates or changes a file.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use sweepgate_core::text::{did_you_mean, list};
+use sweepgate_core::{Game, GameInfo, RunTable};
+use sweepgate_gates::Schedule;
+use sweepgate_spec::{Block, BlockSeeds, Cell, CellId, Plan, Player};
+use sweepgate_store::{CellRecord, Reader, Series, SeriesId, SweepRecord, knobs_key};
+use sweepgate_worker::Worker;
+use sweepgate_worker::command::Seen;
+
+use crate::Error;
+use crate::counted::{on_seeds, only_counted};
+use crate::reuse::{plays, rejected, seeds_of};
+
+/// A folder that a sweep has been run in.
+#[derive(Debug)]
+pub struct Results {
+    pub(crate) dir: PathBuf,
+    pub(crate) reader: Reader,
+    record: SweepRecord,
+}
+
+impl Results {
+    /// Fails with [`Error::NoResults`] if no sweep has been run in `dir`.
+    pub fn open(dir: &Path) -> Result<Self, Error> {
+        let reader = Reader::open(dir)?;
+        let record = reader.last_sweep()?.ok_or_else(|| {
+            Error::NoResults(format!("no sweep has been run in {}", dir.display()))
+        })?;
+        Ok(Self { dir: dir.to_owned(), reader, record })
+    }
+
+    pub fn last_sweep(&self) -> &SweepRecord {
+        &self.record
+    }
+
+    /// The model as it was in the last sweep; `None` for a command.
+    pub fn model(&self) -> Option<&GameInfo> {
+        self.record.model.as_ref()
+    }
+
+    /// The last sweep's blocks.
+    pub fn blocks(&self) -> Vec<Block> {
+        let block = |block: &crate::BlockRecord| Block {
+            name: block.name.clone(),
+            seeds: BlockSeeds::Declared(seeds_of(block.seeds)),
+            finalists_only: false,
+        };
+        self.record.blocks.iter().map(block).collect()
+    }
+
+    /// The runs that counted for one of the last sweep's cells, as the game gave them.
+    pub fn counted_runs(&self, cell: &CellRecord) -> Result<RunTable, Error> {
+        let blocks = self.record.blocks.iter().zip(&cell.counted);
+        let seeds = blocks.map(|(block, &count)| seeds_of(block.seeds).slice(0, count));
+        Ok(on_seeds(&self.reader.runs(cell.series)?, seeds, self.model()))
+    }
+
+    /// The last sweep's cell that an arm with `results:` means: the one that `cell` names, or else
+    /// the only one, or else the one named like the arm.
+    pub fn cell_for_arm(&self, arm: &str, cell: Option<&str>) -> Result<&CellRecord, Error> {
+        let cells = &self.record.cells;
+        let name = cell.unwrap_or(arm);
+        let of_arm: Vec<_> = cells.iter().filter(|c| c.arm.as_deref() == Some(name)).collect();
+        match (cells.iter().find(|cell| cell.name == name), &of_arm[..], &cells[..]) {
+            (Some(found), ..) | (None, &[found], _) => Ok(found),
+            (None, _, [only]) if cell.is_none() => Ok(only),
+            _ => {
+                let names = cells.iter().map(|cell| &cell.name);
+                let hint = did_you_mean(name, names.clone())
+                    .unwrap_or_else(|| format!("set `cell` to one of {}", list(names)));
+                Err(Error::BadInput(format!("{} has no cell `{name}`; {hint}", self.dir.display())))
+            }
+        }
+    }
+
+    /// Each cell's stored runs that count, of the game as it was in the last sweep. `given` has the
+    /// tables of the cells that are not played.
+    pub fn runs(
+        &self,
+        plan: &Plan,
+        given: impl IntoIterator<Item = (CellId, Arc<RunTable>)>,
+    ) -> Result<Vec<Arc<RunTable>>, Error> {
+        let mut runs = with_given(plan, given);
+        self.reader.snapshot(|| {
+            let build = self.last_build(plan)?;
+            let mut loaded: HashMap<SeriesId, Arc<RunTable>> = HashMap::new();
+            for (cell, runs) in plan.cells.iter().zip(&mut runs).filter(|(c, _)| plays(plan, c)) {
+                let Some(series) = self.series_of(plan, cell, &build)? else { continue };
+                *runs = match loaded.get(&series) {
+                    Some(table) => Arc::clone(table),
+                    None => Arc::new(self.reader.runs(series)?),
+                };
+                loaded.insert(series, Arc::clone(runs));
+            }
+            Ok::<_, Error>(())
+        })?;
+        let counted = Schedule::counted(plan, &runs);
+        Ok(only_counted(plan, self.model(), runs, &counted))
+    }
+
+    /// One stored run, as a table of one row, whether it counts or not.
+    pub fn run(&self, plan: &Plan, cell: &Cell, seed: u64) -> Result<Option<RunTable>, Error> {
+        let Some(series) = self.series_of(plan, cell, &self.last_build(plan)?)? else {
+            return Ok(None);
+        };
+        let seeds = sweepgate_spec::Seeds::consecutive(seed, 1);
+        let run = on_seeds(&self.reader.runs(series)?, [seeds], self.model());
+        Ok(Some(run).filter(|run| !run.is_empty()))
+    }
+
+    /// The fingerprints of the last sweep, sorted.
+    pub fn fingerprints(&self) -> Result<Vec<String>, Error> {
+        let mut all: Vec<_> = self.last_series()?.into_iter().map(|s| s.fingerprint).collect();
+        all.sort_unstable();
+        all.dedup();
+        Ok(all)
+    }
+
+    /// The series of each of the last sweep's cells.
+    pub(crate) fn last_series(&self) -> Result<Vec<Series>, Error> {
+        self.record.cells.iter().map(|cell| Ok(self.reader.series(cell.series)?)).collect()
+    }
+
+    fn last_build(&self, plan: &Plan) -> Result<Build, Error> {
+        let named = |model: Option<&str>| model.map_or("a command".into(), |m| format!("`{m}`"));
+        let stored = self.model().map(|model| model.name.as_str());
+        let wanted =
+            if let Player::Model(name) = &plan.player { Some(name.as_str()) } else { None };
+        if stored != wanted {
+            let (dir, stored, wanted) = (self.dir.display(), named(stored), named(wanted));
+            return Err(Error::BadInput(format!("{dir} holds runs of {stored}, not of {wanted}")));
+        }
+        let series = self.last_series()?;
+        Ok(Build {
+            fingerprints: series.iter().map(|series| series.fingerprint.clone()).collect(),
+            by_knobs: series.into_iter().map(|series| (series.knobs, series.id)).collect(),
+        })
+    }
+
+    fn series_of(
+        &self,
+        plan: &Plan,
+        cell: &Cell,
+        build: &Build,
+    ) -> Result<Option<SeriesId>, Error> {
+        let knobs = knobs_key(&plan.setting(cell));
+        let swept = build.by_knobs.get(&knobs).copied();
+        if swept.is_some() || !self.record.reusable {
+            return Ok(swept);
+        }
+        let mut earlier = self.reader.series_with(&knobs)?.into_iter();
+        Ok(earlier.find(|series| build.fingerprints.contains(&series.fingerprint)).map(|s| s.id))
+    }
+}
+
+/// Plays one run on this thread, storing nothing. Returns it with the lines that a model traced; a
+/// command's line and output go to `watcher` as they come.
+pub fn replay(
+    plan: &Plan,
+    game: Option<Game>,
+    cell: &Cell,
+    seed: u64,
+    cancel: &AtomicBool,
+    watcher: &mut dyn FnMut(Seen),
+) -> Result<(RunTable, Vec<String>), Error> {
+    let worker = Worker::new(plan, game).map_err(Error::BadInput)?;
+    let knobs = plan.setting(cell);
+    let setting = worker.prepare(&knobs).map_err(|why| rejected(Some(&cell.name), &knobs, &why))?;
+    let (run, trace) = setting.replay(seed, cancel, watcher);
+    if run.is_empty() { Err(Error::Interrupted) } else { Ok((run, trace)) }
+}
+
+/// A table for each cell: the given ones, and otherwise an empty one.
+pub(crate) fn with_given(
+    plan: &Plan,
+    given: impl IntoIterator<Item = (CellId, Arc<RunTable>)>,
+) -> Vec<Arc<RunTable>> {
+    let mut runs = vec![Arc::default(); plan.cells.len()];
+    given.into_iter().for_each(|(cell, table)| runs[cell] = table);
+    runs
+}
+
+/// The game as it was in the last sweep.
+struct Build {
+    fingerprints: HashSet<String>,
+    by_knobs: HashMap<String, SeriesId>,
+}

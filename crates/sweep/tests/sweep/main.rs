@@ -1,0 +1,5 @@
+//! Sessions on a scripted model, in real folders.
+
+mod failures;
+mod reuse;
+mod support;

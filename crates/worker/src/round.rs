@@ -1,0 +1,203 @@
+//! Plays a round of tasks on a pool of threads.
+//!
+//! Each thread puts every run in its tray the moment that it ends, and the calling thread empties
+//! the trays on a short timer. So a finished run never waits behind a long one, and a cheap run
+//! costs one uncontended lock.
+
+use std::ops::ControlFlow;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+use sweepgate_core::{Prepared, RunTable};
+use sweepgate_spec::Seeds;
+
+use crate::Setting;
+use crate::queue::{Health, Queue, Slice};
+use crate::setting::Ready;
+
+/// How often the trays are emptied.
+const TICK: Duration = Duration::from_millis(50);
+
+/// How long a thread keeps a slice of a model's seeds before it gives back the rest.
+const TURN: Duration = Duration::from_millis(2);
+
+/// Twice what a main thread has, so that a model that works in its own tests works here.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Seeds to play with one setting. There is at least one.
+#[derive(Clone)]
+pub struct Task {
+    pub setting: Arc<Setting>,
+    pub seeds: Seeds,
+}
+
+/// Some finished runs of a task. A command's seed may come a second time, as a failure, which stands.
+#[derive(Debug)]
+pub struct Played {
+    /// A position among the round's tasks.
+    pub task: usize,
+    pub runs: RunTable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Finished,
+    /// The caller asked for it.
+    Stopped,
+    /// The first few runs all failed, and the others were not played.
+    EveryRunFailed,
+}
+
+pub struct Pool(rayon::ThreadPool);
+
+impl Pool {
+    pub fn new(jobs: usize) -> Result<Self, String> {
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(jobs.max(1));
+        let pool =
+            builder.stack_size(STACK_BYTES).thread_name(|slot| format!("job {slot}")).build();
+        pool.map(Self).map_err(|why| format!("cannot start {jobs} jobs: {why}"))
+    }
+
+    /// Applies `work` to every item, in parallel.
+    pub fn map<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+        self.0.install(|| items.par_iter().map(&work).collect())
+    }
+
+    /// Plays `tasks`. `receive` is called on this thread several times a second, with whatever
+    /// runs have finished, and can stop the round. Unless `works` says that the game has given
+    /// results before, the round is given up if its first few runs all fail.
+    pub fn play(
+        &self,
+        tasks: &[Task],
+        works: bool,
+        mut receive: impl FnMut(Vec<Played>) -> ControlFlow<()>,
+    ) -> Ending {
+        let seeds: Vec<Seeds> = tasks.iter().map(|task| task.seeds).collect();
+        let round = Arc::new(Round {
+            settings: tasks.iter().map(|task| Arc::clone(&task.setting)).collect(),
+            queue: Queue::new(&seeds, works),
+            trays: (0..self.0.current_num_threads()).map(|_| Tray::default()).collect(),
+        });
+        // Nothing is ever sent: the channel closes when the last thread is done.
+        let (working, done) = mpsc::channel::<()>();
+        let shared = Arc::clone(&round);
+        self.0.spawn_broadcast(move |thread| {
+            let _working = &working;
+            shared.work(thread.index());
+        });
+        let is_model = tasks.iter().all(|task| matches!(task.setting.ready, Ready::Model(_)));
+        let (mut held, mut ending) = (Vec::new(), Ending::Finished);
+        loop {
+            let was_stopped = round.queue.is_stopped();
+            let all_done = done.recv_timeout(TICK) == Err(RecvTimeoutError::Disconnected);
+            if receive(round.collect(&mut held)).is_break() {
+                round.queue.stop();
+                ending = Ending::Stopped;
+            }
+            // A command is ended and waited for. A model's run cannot be, so it is left behind.
+            if all_done || (was_stopped && is_model) {
+                let is_broken = round.queue.health() == Health::Broken;
+                return if is_broken && ending == Ending::Finished {
+                    Ending::EveryRunFailed
+                } else {
+                    ending
+                };
+            }
+        }
+    }
+}
+
+struct Round {
+    /// By task.
+    settings: Vec<Arc<Setting>>,
+    queue: Queue,
+    /// By thread.
+    trays: Vec<Tray>,
+}
+
+/// Aligned so that two threads' locks never share a cache line.
+#[derive(Default)]
+#[repr(align(128))]
+struct Tray(Mutex<Vec<Played>>);
+
+impl Tray {
+    fn lock(&self) -> MutexGuard<'_, Vec<Played>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Round {
+    fn work(&self, slot: usize) {
+        // How many of a model's runs this thread gets through in a turn.
+        let mut pace = 1;
+        loop {
+            let size = |next: Slice, left: u64| match &self.settings[next.task].ready {
+                Ready::Model(_) if !self.queue.is_known_to_work() => 1,
+                Ready::Model(_) => (left / (2 * self.trays.len() as u64)).min(pace),
+                Ready::Command(program, _) if next.seeds.step == 1 => program.batch_size(),
+                Ready::Command(..) => 1,
+            };
+            let Some(slice) = self.queue.take(size) else { return };
+            match &self.settings[slice.task].ready {
+                Ready::Model(prepared) => {
+                    let started = Instant::now();
+                    let played = self.play_model(prepared, slice, slot, started + TURN);
+                    pace = if started.elapsed() < TURN { pace.max(2 * played) } else { played / 2 };
+                    self.queue.finish(slice, played);
+                }
+                Ready::Command(program, knobs) => {
+                    let emit = &mut |runs| self.deliver(Played { task: slice.task, runs }, slot);
+                    program.play(knobs, slice.seeds, slot, &self.queue.stopped, emit);
+                    self.queue.finish(slice, slice.seeds.count);
+                }
+            }
+        }
+    }
+
+    fn deliver(&self, played: Played, slot: usize) {
+        for seed in played.runs.seeds() {
+            self.queue.note(played.task, *seed, !played.runs.failures().contains_key(seed));
+        }
+        self.trays[slot].lock().push(played);
+    }
+
+    /// Plays the slice's first seed, and more until `deadline`. Returns how many.
+    fn play_model(&self, prepared: &Prepared, slice: Slice, slot: usize, deadline: Instant) -> u64 {
+        let in_time = |seed: &u64| *seed == slice.seeds.from || Instant::now() < deadline;
+        let mut played = 0;
+        prepared.play_each(slice.seeds.iter().take_while(in_time), |seed, result| {
+            self.queue.note(slice.task, seed, result.is_ok());
+            let mut tray = self.trays[slot].lock();
+            if played == 0 || tray.is_empty() {
+                tray.push(Played { task: slice.task, runs: prepared.empty_table() });
+            }
+            let last = tray.len() - 1;
+            match result {
+                Ok(values) => tray[last].runs.push_row(seed, values),
+                Err(failure) => tray[last].runs.push_failure(seed, failure),
+            }
+            played += 1;
+        });
+        played
+    }
+
+    /// Empties the trays. Until a run succeeds, all but the probes are kept in `held`: a round
+    /// that is given up then leaves the same runs however many threads it had.
+    fn collect(&self, held: &mut Vec<Played>) -> Vec<Played> {
+        let played: Vec<Played> =
+            self.trays.iter().flat_map(|t| std::mem::take(&mut *t.lock())).collect();
+        if self.queue.health() == Health::Works {
+            return held.drain(..).chain(played).collect();
+        }
+        let mut probes = Vec::new();
+        for Played { task, runs } in played {
+            for (row, &seed) in runs.seeds().iter().enumerate() {
+                let place = if self.queue.is_probe(task, seed) { &mut probes } else { &mut *held };
+                place.push(Played { task, runs: runs.select(&[row]) });
+            }
+        }
+        probes
+    }
+}

@@ -1,0 +1,114 @@
+//! A game of either kind, and one setting of it made ready to play.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use sweepgate_core::{Game, GameInfo, KnobValues, Prepared, RunTable};
+use sweepgate_spec::{Plan, Player, Seeds};
+
+use crate::command::{Program, Seen};
+use crate::model::ModelPlayer;
+
+/// Plays the game that a plan names.
+pub struct Worker(Kind);
+
+enum Kind {
+    Model(ModelPlayer),
+    Command(Arc<Program>),
+}
+
+impl Worker {
+    /// `game` is the model, if the plan names one. An error means that the spec is wrong.
+    pub fn new(plan: &Plan, game: Option<Game>) -> Result<Self, String> {
+        Ok(Self(match (&plan.player, game) {
+            (Player::Model(_), Some(game)) => Kind::Model(ModelPlayer::new(game, &plan.dir)?),
+            (Player::Command(command), _) => Kind::Command(Arc::new(Program::new(command)?)),
+            (Player::Model(name), None) => return Err(format!("there is no model `{name}`")),
+            (Player::Data(_), _) => return Err("a spec with `data` has no game to play".to_owned()),
+        }))
+    }
+
+    /// Fingerprints a setting and makes it ready. An error means that the spec is wrong.
+    pub fn prepare(&self, knobs: &KnobValues) -> Result<Setting, String> {
+        match &self.0 {
+            Kind::Model(model) => {
+                let (prepared, fingerprint) = model.prepare(knobs)?;
+                Ok(Setting { fingerprint, ready: Ready::Model(prepared) })
+            }
+            Kind::Command(program) => Ok(Setting {
+                fingerprint: program.fingerprint(knobs)?,
+                ready: Ready::Command(Arc::clone(program), knobs.clone()),
+            }),
+        }
+    }
+
+    pub fn model(&self) -> Option<&GameInfo> {
+        match &self.0 {
+            Kind::Model(model) => Some(model.game.info()),
+            Kind::Command(_) => None,
+        }
+    }
+
+    /// Whether an equal fingerprint proves an equal game.
+    pub fn is_reusable(&self) -> bool {
+        self.program().is_none_or(Program::is_reusable)
+    }
+
+    /// A file that has changed since it was fingerprinted. A model has none: it and its files are
+    /// in memory.
+    pub fn changed(&self) -> Option<PathBuf> {
+        self.program()?.changed()
+    }
+
+    /// How many seeds are played together.
+    pub fn batch_size(&self) -> u64 {
+        self.program().map_or(1, Program::batch_size)
+    }
+
+    /// The most runs that may be played at once.
+    pub fn max_jobs(&self) -> usize {
+        self.program().and_then(Program::max_jobs).unwrap_or(usize::MAX)
+    }
+
+    /// What the user should hear of the runs so far, though none failed for it.
+    pub fn notices(&self) -> Vec<String> {
+        self.program().map(Program::notices).unwrap_or_default()
+    }
+
+    fn program(&self) -> Option<&Program> {
+        match &self.0 {
+            Kind::Model(_) => None,
+            Kind::Command(program) => Some(program),
+        }
+    }
+}
+
+/// One setting of a game's knobs, ready to play.
+pub struct Setting {
+    pub fingerprint: String,
+    pub(crate) ready: Ready,
+}
+
+pub(crate) enum Ready {
+    Model(Prepared),
+    Command(Arc<Program>, KnobValues),
+}
+
+impl Setting {
+    /// Plays one seed on this thread. A command's line and output go to `watcher` as they come; a
+    /// model's trace is returned. The table is empty if `cancel` ended the command.
+    pub fn replay(
+        &self,
+        seed: u64,
+        cancel: &AtomicBool,
+        watcher: &mut dyn FnMut(Seen),
+    ) -> (RunTable, Vec<String>) {
+        match &self.ready {
+            Ready::Model(prepared) => prepared.trace(seed),
+            Ready::Command(program, knobs) => {
+                (program.replay(knobs, Seeds::consecutive(seed, 1), cancel, watcher), Vec::new())
+            }
+        }
+    }
+}

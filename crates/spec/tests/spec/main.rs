@@ -1,5 +1,6 @@
 mod cells;
 mod checks;
+mod command;
 mod errors;
 mod properties;
 

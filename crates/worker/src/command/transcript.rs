@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use sweepgate_core::text::count;
 
 use super::output::clean;
@@ -56,28 +56,37 @@ impl Transcript {
         log
     }
 
-    /// The line most likely to say why the run failed. Healthy engines print `ERROR:` lines too, so
-    /// the marks of a script error, a panic or an exception come first. With `has_crashed`, the end
-    /// of stderr serves when nothing is marked.
+    /// The line most likely to say why the run failed. With `has_crashed`, the end of stderr serves
+    /// when no line is marked as an error.
     pub fn telling_line(&self, has_crashed: bool) -> Option<String> {
-        static MARKS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-            [
-                // Godot and Rust give the place and the message on two lines.
-                r"(?m)^.*SCRIPT ERROR.*(\n\s*[Aa]t: .*)?|^.*panicked at .*(\n.*)?",
-                r"(?m)^(Unhandled exception\. )?[\w.]*(Error|Exception)(: .*)?$|^.*error CS\d+.*",
-                r"(?mi)^.*(can't|cannot|failed to|could not) (load|open) (script|file).*",
-                r"(?mi)^\W*(\w+\W+){0,2}(error|fatal)(:|\]).*",
-            ]
-            .map(|pattern| Regex::new(pattern).expect("the pattern is fixed"))
+        // Godot and Rust give the message and its place on two lines.
+        static FIRST_CAUSE: LazyLock<Regex> = LazyLock::new(|| {
+            fixed(
+                r"(?mx)^.*SCRIPT\ ERROR.*(\n\s*[Aa]t:\ .*)? | ^.*panicked\ at\ .*(\n.*)?
+                | ^.*error\ CS\d+.* | ^.*Can't\ load\ script.*",
+            )
         });
-        let texts = [self.text(Pipe::Stderr), self.text(Pipe::Stdout)];
-        let marked = MARKS.iter().enumerate().find_map(|(rank, mark)| {
-            // The first script error causes the rest; of other errors, the last ended the run.
-            let pick = |text| if rank == 0 { mark.find(text) } else { mark.find_iter(text).last() };
-            texts.iter().find_map(|text| pick(text))
+        static EXCEPTION: LazyLock<Regex> = LazyLock::new(|| {
+            fixed(r"(?m)^(Unhandled exception\. )?[\w.]*(\wError|Exception)(: .*)?$")
         });
-        let last = texts[0].lines().last().filter(|_| has_crashed);
-        let line = marked.map(|found| found.as_str()).or(last)?;
+        static ERROR: LazyLock<Regex> =
+            LazyLock::new(|| fixed(r"(?m)^([^\s]+ +){0,2}\[?(?i-u:error|fatal)[:\]].*"));
+        // Healthy runs of Godot print errors from its own source, about the locale or leaks.
+        static ENGINE_NOISE: LazyLock<Regex> = LazyLock::new(|| {
+            fixed(r"(?m)^(ERROR|WARNING): .*\n\s*(At: |at: .*\()(core|servers|drivers)/.*\n?")
+        });
+        let keep_own = |found: &Captures| match found[0].contains("push_error") {
+            true => found[0].to_owned(),
+            false => String::new(),
+        };
+        let texts = [Pipe::Stderr, Pipe::Stdout]
+            .map(|pipe| ENGINE_NOISE.replace_all(&self.text(pipe), keep_own).into_owned());
+        let last = |mark: &Regex| texts.iter().find_map(|text| mark.find_iter(text).last());
+        let marked = (texts.iter().find_map(|text| FIRST_CAUSE.find(text)))
+            .or_else(|| last(&EXCEPTION))
+            .or_else(|| last(&ERROR));
+        let end = texts[0].trim_end().lines().last().filter(|_| has_crashed);
+        let line = marked.map(|found| found.as_str()).or(end)?;
         Some(line.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 }
@@ -94,7 +103,7 @@ pub(super) fn without_accidents(line: &str) -> String {
             (r"\b(after|in|took) \d+(\.\d+)? ?(ms|s|seconds)\b", "$1 …"),
             (r#"(^|[\s'"=(])(/private)?/(tmp|var/folders)/[^\s'":)]+"#, "$1…"),
         ]
-        .map(|(pattern, stand_in)| (Regex::new(pattern).expect("the pattern is fixed"), stand_in))
+        .map(|(pattern, stand_in)| (fixed(pattern), stand_in))
     });
     let line = ACCIDENTS.iter().fold(line.to_owned(), |line, (accident, stand_in)| {
         accident.replace_all(&line, *stand_in).into_owned()
@@ -102,5 +111,61 @@ pub(super) fn without_accidents(line: &str) -> String {
     match line.char_indices().nth(LONGEST_TELLING_LINE) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,
+    }
+}
+
+fn fixed(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the patterns in this file are valid")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn telling(stderr: &str, has_crashed: bool) -> Option<String> {
+        let mut transcript = Transcript::default();
+        transcript.record(Pipe::Stderr, stderr.as_bytes());
+        transcript.telling_line(has_crashed).map(|line| without_accidents(&line))
+    }
+
+    const HEALTHY_GODOT: &str =
+        "ERROR: set_locale: Unsupported locale 'C'.\n   At: core/translation.cpp:969.\n";
+
+    #[test]
+    fn the_cause_is_picked_from_among_other_errors() {
+        let godot = format!(
+            "{HEALTHY_GODOT}SCRIPT ERROR: Parse Error: bad\n   At: res://bot.gd:3.\nERROR: reload: no\n"
+        );
+        for (stderr, expected) in [
+            (&*godot, "SCRIPT ERROR: Parse Error: bad At: res://bot.gd:3."),
+            ("Traceback:\n  File \"a.py\"\nKeyError: 'hp'\nbye\n", "KeyError: 'hp'"),
+            (
+                "thread 'main' (4711) panicked at src/a.rs:2:5:\nno map\nnote: run with\n",
+                "thread 'main' panicked at src/a.rs:2:5: no map",
+            ),
+            ("usage: bot\nbot.py: error: no such option\n", "bot.py: error: no such option"),
+            ("starting\n\x1b[31mout of gold\x1b[0m\n", "out of gold"),
+            (
+                "[2026-01-02 10:11:12.5] FATAL: pid 99 at 0x7ffe12345678 in /tmp/x1/y after 3.2s\n",
+                "FATAL: pid … at 0x… in … after …",
+            ),
+        ] {
+            assert_eq!(telling(stderr, true).as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn the_errors_of_a_healthy_engine_are_not_blamed() {
+        assert_eq!(telling(HEALTHY_GODOT, true), None);
+        assert_eq!(telling("loading\n", false), None);
+    }
+
+    #[test]
+    fn only_the_ends_of_long_output_are_kept() {
+        let mut transcript = Transcript::default();
+        (0..100_000).for_each(|n| transcript.record(Pipe::Stdout, format!("{n}\n").as_bytes()));
+        let text = transcript.text(Pipe::Stdout);
+        assert!(text.starts_with("0\n1\n") && text.ends_with("\n99999"));
+        assert!(text.contains("bytes left out") && text.len() < HEAD_BYTES + TAIL_BYTES + 50);
     }
 }

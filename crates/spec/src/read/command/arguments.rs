@@ -27,6 +27,7 @@ pub(super) fn read_run(reader: &mut Reader, node: &Node, place: Place) -> Vec<Te
             let words: Vec<_> = text.split_whitespace().map(word).collect();
             (reader.error(&node.span, "no shell splits this text, so `run` takes a list"))
                 .help(format!("write `run: [{}]`", words.join(", ")));
+            return Vec::new();
         }
         _ => check_commas(reader, items),
     }

@@ -18,9 +18,15 @@ pub(super) struct Tables {
 
 struct Header {
     names: Vec<String>,
-    /// No name has a space, as a sentence with a comma in it would.
-    is_tidy: bool,
+    looks: Looks,
     has_rows: bool,
+}
+
+/// How unlike a sentence with commas a line is. The greater is the likelier header.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Looks {
+    no_space_after_commas: bool,
+    no_space_in_names: bool,
 }
 
 impl Parser for Tables {
@@ -32,7 +38,7 @@ impl Parser for Tables {
             }
             let shape = (delimiter, cells.len());
             if !cells.iter().any(is_measurement) {
-                self.note_header(shape, cells);
+                self.note_header(line, shape, cells);
             } else if let Some(fields) = self.row(shape, cells) {
                 return found(fields);
             }
@@ -41,27 +47,30 @@ impl Parser for Tables {
 }
 
 impl Tables {
-    fn note_header(&mut self, shape: (char, usize), cells: Vec<Field>) {
+    fn note_header(&mut self, line: &str, shape: (char, usize), cells: Vec<Field>) {
         let names: Vec<String> = cells.into_iter().map(|cell| cell.text).collect();
         let named = || names.iter().filter(|name| !name.is_empty());
         if named().count() < 2 || named().any(|name| name.len() > 200 || name.contains(": ")) {
             return;
         }
-        let is_tidy = named().all(|name| !name.contains(' '));
-        if self.headers.get(&shape).is_some_and(|old| old.has_rows || (old.is_tidy && !is_tidy)) {
+        let looks = Looks {
+            no_space_after_commas: !line.contains(", "),
+            no_space_in_names: named().all(|name| !name.contains(' ')),
+        };
+        if self.headers.get(&shape).is_some_and(|old| old.has_rows || old.looks > looks) {
             return;
         }
         if self.headers.len() == MOST_HEADERS {
-            self.headers.retain(|_, header| header.has_rows || header.is_tidy);
+            self.headers.retain(|_, header| header.has_rows || header.looks > looks);
         }
         if self.headers.len() < MOST_HEADERS {
-            self.headers.insert(shape, Header { names, is_tidy, has_rows: false });
+            self.headers.insert(shape, Header { names, looks, has_rows: false });
         }
     }
 
     fn row(&mut self, shape: (char, usize), mut cells: Vec<Field>) -> Option<Vec<Field>> {
-        let has_better = self.headers.values().any(|other| other.is_tidy && other.has_rows);
-        let header = self.headers.get_mut(&shape).filter(|header| header.is_tidy || !has_better)?;
+        let best = self.headers.values().filter(|other| other.has_rows).map(|h| h.looks).max();
+        let header = self.headers.get_mut(&shape).filter(|header| Some(header.looks) >= best)?;
         header.has_rows = true;
         cells.iter_mut().zip(&header.names).for_each(|(cell, name)| cell.name.clone_from(name));
         cells.retain(|cell| !cell.name.is_empty());

@@ -22,6 +22,7 @@ use sweepgate_core::RunTable;
 use sweepgate_spec::{DataShape, DataSpec};
 
 pub(crate) use sheet::Sheet;
+pub(crate) use typing::Typist;
 
 /// The runs in a `data:` file.
 #[derive(Clone, Debug)]

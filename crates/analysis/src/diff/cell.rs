@@ -1,0 +1,82 @@
+//! One cell in two builds.
+
+use std::collections::BTreeSet;
+
+use sweepgate_core::{RunTable, Value};
+use sweepgate_gates::{compare_runs, pair};
+use sweepgate_stats::Pairing;
+
+use super::effects::Effects;
+use super::{Both, BuildCell, CellDiff, Change, ValueChange};
+
+/// The cell's diff with p-values not yet corrected, and the number of tests behind it.
+pub(super) fn compare(
+    cell: &Both<&BuildCell>,
+    metrics: &BTreeSet<&str>,
+    seeded: bool,
+) -> (CellDiff, usize) {
+    let tables = cell.map(|cell| &*cell.table);
+    let identity = compare_runs(tables.before, tables.after, tables.after.seeds(), |name| {
+        !metrics.contains(name)
+    });
+    let unmatched_seeds = tables.against(|own, other| {
+        own.seeds().iter().copied().filter(|&seed| other.row_of(seed).is_none()).collect()
+    });
+    let failed_seeds = tables.map(|table| table.failures().keys().copied().collect());
+    let knobs: BTreeSet<&String> =
+        cell.before.knobs.keys().chain(cell.after.knobs.keys()).collect();
+    let changed_knobs = changes(knobs, |name| cell.map(|cell| cell.knobs.get(name).cloned()));
+    let same_runs = identity.compared > 0
+        && identity.differing.is_empty()
+        && unmatched_seeds.is_empty()
+        && failed_seeds.is_empty();
+
+    let all = tables.map(|table| (0..table.len()).collect::<Vec<_>>());
+    let shared = pair((tables.before, &all.before), (tables.after, &all.after), seeded);
+    let mut effects =
+        Effects::new(tables, Both { before: shared.own, after: shared.other }, shared.pairing);
+    let paired = shared.pairing == Pairing::Paired;
+    effects.test_failures();
+    for &metric in metrics {
+        let differs = identity.metrics.iter().any(|name| name == metric);
+        match differs || !(paired || same_runs) {
+            true => effects.test_metric(metric),
+            false => effects.tests += 1,
+        }
+    }
+
+    let differing_seeds = if seeded { identity.differing } else { Vec::new() };
+    let example = differing_seeds.first().map(|&seed| {
+        changes(&identity.metrics, |name| tables.map(|table| value(table, seed, name)))
+    });
+    let is_identical = same_runs && changed_knobs.is_empty();
+    let diff = CellDiff {
+        name: cell.after.name.clone(),
+        outcome: if is_identical { Change::Identical } else { Change::WithinNoise },
+        paired,
+        compared: identity.compared,
+        differing_seeds,
+        differing_metrics: identity.metrics,
+        unmatched_seeds,
+        failed_seeds,
+        changed_knobs,
+        effects: effects.found,
+        example: example.unwrap_or_default(),
+    };
+    (diff, effects.tests)
+}
+
+fn value(table: &RunTable, seed: u64, metric: &str) -> Option<Value> {
+    table.column(metric)?.get(table.row_of(seed)?)
+}
+
+fn changes<'a>(
+    names: impl IntoIterator<Item = &'a String>,
+    values: impl Fn(&str) -> Both<Option<Value>>,
+) -> Vec<ValueChange> {
+    let change = |name: &String| {
+        let Both { before, after } = values(name);
+        (before != after).then(|| ValueChange { name: name.clone(), before, after })
+    };
+    names.into_iter().filter_map(change).collect()
+}

@@ -11,6 +11,7 @@ mod measure;
 mod outcome;
 mod power;
 mod schedule;
+mod scores;
 mod series;
 mod verdict;
 

@@ -16,7 +16,7 @@ pub struct Measured {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub(crate) enum Kind {
     Mean,
     Rate,
     Quantile(f64),
@@ -38,7 +38,7 @@ pub struct Reading {
 
 /// The values of some runs, ready for a statistical method.
 pub struct Gathered {
-    kind: Kind,
+    pub(crate) kind: Kind,
     pub values: Vec<f64>,
     pub over: Vec<f64>,
     /// Some value was in doubt in the direction asked for, and the stat can go there without limit.

@@ -1,21 +1,12 @@
-//! A cell's stat as one score a seed, which varies from seed to seed as the stat would.
-//!
-//! A mean's or a rate's scores are its values. A ratio's are its linear approximation. A quantile's
-//! are those of the mean of the runs ranked near it (Tukey and McLaughlin, 1963), so runs far from
-//! the quantile count only by their side of it.
+//! Each cell's stat with its scores, one for each of the seeds that a grid's cells share.
 
 use rayon::prelude::*;
 use sweepgate_core::RunTable;
-use sweepgate_gates::{Counted, Evaluator, Gathered, LEVEL, Measured, Runs};
-use sweepgate_spec::{Plan, Side, Stat, Summary};
+use sweepgate_gates::{Counted, Evaluator, LEVEL, Measured, Runs};
+use sweepgate_spec::{Plan, Side, Stat};
 
 use super::Grid;
 use crate::report::StatValue;
-
-/// Ranks within this many standard errors of a quantile's are near it.
-const NEAR_ERRORS: f64 = 2.0;
-/// So are this many ranks on each side, however extreme the quantile.
-const NEAR_RANKS: f64 = 3.0;
 
 pub(super) struct Scored {
     /// It has an interval only on a grid of one knob, where a cell is a level.
@@ -46,7 +37,7 @@ pub(super) fn score(
                 _ => without_interval(&measured, &runs[id], &usable, gathered.value()),
             };
             estimate.value.is_finite().then(|| {
-                let scores = scores_of(stat, gathered, estimate.value);
+                let scores = gathered.into_scores();
                 let scores = spread(scores, rows, &usable, seeds);
                 Scored { estimate, scores, is_rate: measured.is_rate() }
             })
@@ -115,43 +106,6 @@ fn without_interval(
             && side.sign() * (measured.value_toward(side, table, rows) - value) > 0.0
     };
     StatValue { value, ci: None, at_least: may_lie(Side::Above), at_most: may_lie(Side::Below) }
-}
-
-fn scores_of(stat: &Stat, gathered: Gathered, value: f64) -> Vec<f64> {
-    let Gathered { mut values, over, .. } = gathered;
-    let count = values.len() as f64;
-    match (&stat.summary, stat.quantile()) {
-        (_, Some(q)) => {
-            near_rank(&mut values, q * count, NEAR_ERRORS * (count * q * (1.0 - q)).sqrt())
-        }
-        (Summary::Min, _) => near_rank(&mut values, 0.0, count.sqrt()),
-        (Summary::Max, _) => near_rank(&mut values, count, count.sqrt()),
-        (Summary::Ratio(_), _) => {
-            let usual = over.iter().sum::<f64>() / count;
-            for (top, bottom) in values.iter_mut().zip(over) {
-                *top = value + (*top - value * bottom) / usual;
-            }
-        }
-        _ => {}
-    }
-    values
-}
-
-/// Replaces `values` by the scores of the mean of those ranked within `reach` of `rank`.
-fn near_rank(values: &mut [f64], rank: f64, reach: f64) {
-    let (count, reach) = (values.len(), reach.max(NEAR_RANKS));
-    let first = (rank - reach).round().max(0.0) as usize;
-    let last = ((rank + reach).round() as usize).min(count) - 1;
-    let mut ranked = values.to_vec();
-    let highest = *ranked.select_nth_unstable_by(last, f64::total_cmp).1;
-    let lowest = *ranked[..=last].select_nth_unstable_by(first, f64::total_cmp).1;
-    let near = (last + 1 - first) as f64;
-    let centre = lowest + ranked[first..=last].iter().map(|v| v - lowest).sum::<f64>() / near;
-    values.iter_mut().for_each(|value| *value = value.clamp(lowest, highest) - lowest);
-    let mean = values.iter().sum::<f64>() / count as f64;
-    // The error is judged from the near runs alone, so it is widened as Student's t is for so few.
-    let stretch = count as f64 / near * (near / (near - 2.0).max(1.0)).sqrt();
-    values.iter_mut().for_each(|value| *value = centre + (*value - mean) * stretch);
 }
 
 /// Gives every seed a score. One without a usable run gets the mean, and the others move away from

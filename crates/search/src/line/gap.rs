@@ -1,0 +1,89 @@
+//! How far the stat is from its target at each value played.
+
+use sweepgate_gates::LEVEL;
+use sweepgate_spec::Target;
+use sweepgate_stats::{Sample, one_sample_t};
+
+use super::lab::Lab;
+
+/// The stat less its target at one value of the knob, with a 95% interval.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gap {
+    pub at: f64,
+    pub size: f64,
+    pub low: f64,
+    pub high: f64,
+    /// How far noise reaches from `size`; finite even where an end of the interval is not.
+    pub reach: f64,
+    /// Capped runs make the stat or its target only a bound.
+    pub is_censored: bool,
+}
+
+impl Gap {
+    /// At every value that `lab` has played, ascending.
+    pub fn all(lab: &Lab, target: &Target) -> Vec<Self> {
+        lab.values().into_iter().map(|at| Self::at(lab, target, at)).collect()
+    }
+
+    /// The target less the stat.
+    pub fn flipped(self) -> Self {
+        Self { size: -self.size, low: -self.high, high: -self.low, ..self }
+    }
+
+    pub fn is_under(&self) -> bool {
+        self.high < 0.0
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.low > 0.0
+    }
+
+    pub fn is_on_target(&self) -> bool {
+        !self.is_under() && !self.is_over()
+    }
+
+    pub fn at(lab: &Lab, target: &Target, at: f64) -> Self {
+        let (own, other) = (lab.at(at), lab.counterpart_at(at));
+        let mut size = own.estimate.value - aim(lab, target, at);
+        if size.abs() <= 1e-12 * own.estimate.value.abs() {
+            size = 0.0;
+        }
+        let mut scores = own.scores.clone();
+        let mut interval = own.estimate.ci;
+        let (mut at_least, mut at_most) = (own.estimate.at_least, own.estimate.at_most);
+        if let Some(other) = other {
+            scores.iter_mut().zip(&other.scores).for_each(|(a, b)| *a -= target.scale * b);
+            let contrast = lab.contrast(own, other, target.scale).map(|c| c.interval(LEVEL));
+            interval = contrast.map(|interval| [interval.low, interval.high]);
+            let (raises, lowers) = match target.scale < 0.0 {
+                true => (other.estimate.at_least, other.estimate.at_most),
+                false => (other.estimate.at_most, other.estimate.at_least),
+            };
+            (at_least, at_most) = (at_least || raises, at_most || lowers);
+        }
+        let noise =
+            Sample::Mean(&scores).estimate(LEVEL).interval.high - one_sample_t(&scores).mean;
+        // `min` and `max` have no interval, but a search still has to know what is close.
+        let [low, high] =
+            interval.map_or([size - noise, size + noise], |ci| ci.map(|end| end - target.shift));
+        Self {
+            at,
+            size,
+            low: if at_most { f64::NEG_INFINITY } else { low.min(size) },
+            high: if at_least { f64::INFINITY } else { high.max(size) },
+            reach: if (high - low).is_finite() { (high - low) / 2.0 } else { noise },
+            is_censored: at_least || at_most,
+        }
+    }
+}
+
+/// The number that `target` comes to on the seeds of `lab`, at a value that it has played.
+pub(super) fn aim(lab: &Lab, target: &Target, at: f64) -> f64 {
+    target.shift + lab.counterpart_at(at).map_or(0.0, |other| target.scale * other.estimate.value)
+}
+
+/// The share of the way from `from` to `to` at which a straight line between them is zero.
+pub(super) fn crossing(from: f64, to: f64) -> f64 {
+    let share = from / (from - to);
+    if share.is_nan() { 0.5 } else { share.clamp(0.0, 1.0) }
+}

@@ -1,0 +1,287 @@
+//! The value of a knob that brings a stat to its target.
+//!
+//! The search's seeds only say where to look. The answer is a value at which fresh seeds put the
+//! stat on target, and its interval is the values that those seeds cannot rule out (Fieller, 1954),
+//! which assumes that the response does not turn back nearby.
+
+use serde::Serialize;
+use sweepgate_spec::{Plan, Target};
+
+use super::gap::{Gap, aim, crossing};
+use super::lab::Lab;
+use super::question::{Line, fewest_for_an_interval};
+use super::range::Range;
+use super::root::{self, Guess};
+use super::{Question, Trace, serialize_knob};
+use crate::{Error, Player};
+
+/// The search plays this many times fewer seeds a value than the confirmation.
+const SEARCH_THRIFT: u64 = 3;
+/// The first fresh values lie this many reaches of their noise to each side of the guess.
+const FIRST_SPREAD: f64 = 1.75;
+/// Between values whose gaps differ by at most this many reaches, the response counts as straight.
+const STRAIGHT: f64 = 3.0;
+/// A gap within this share of its reach is not worth improving on.
+const CENTRED: f64 = 0.35;
+const MOST_CENTRINGS: usize = 2;
+const MOST_ROUNDS: usize = 24;
+/// A jump holds over half of the change across this many more units of the knob on each side.
+const JUMP_SURROUNDINGS: f64 = 4.0;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Solution {
+    pub finding: SolveFinding,
+    /// Present when the finding is `solved` or `nearest`.
+    #[serde(serialize_with = "serialize_value")]
+    pub value: Option<f64>,
+    /// At 95%. An end is infinite if the range searched does not hold it.
+    pub ci: Option<[f64; 2]>,
+    /// For `nearest` and `jumped_over`, the neighbouring values that have the target between them.
+    pub between: Option<[f64; 2]>,
+    /// The value at which fresh seeds came closest to the target, whatever the finding.
+    #[serde(serialize_with = "serialize_knob")]
+    pub closest: f64,
+    /// As it was given.
+    pub target: String,
+    #[serde(flatten)]
+    pub trace: Trace,
+    /// The search saw the stat cross its target elsewhere too.
+    #[serde(skip)]
+    pub crosses_again: bool,
+    /// The arm that the target is measured from.
+    #[serde(skip)]
+    pub target_arm: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SolveFinding {
+    Solved,
+    /// An even response passes the target between two whole numbers.
+    Nearest,
+    /// The stat leaps from one side of the target to the other.
+    JumpedOver,
+    OutOfReach,
+    /// Noise or capped runs hide whether any value hits the target.
+    Unresolved,
+}
+
+/// Solves `equation`, which reads `STAT = TARGET`.
+pub fn solve(
+    plan: &Plan,
+    question: &Question,
+    equation: &str,
+    player: &mut dyn Player,
+) -> Result<Solution, Error> {
+    let (stat, target) = plan.parse_equation(equation).map_err(Error::Usage)?;
+    let line = Line::new(plan, question, stat, target.arm.as_deref())?;
+    let counterpart = target.arm.as_deref().map(|arm| line.counterpart(arm)).transpose()?;
+    let few =
+        line.size.div_ceil(SEARCH_THRIFT).max(fewest_for_an_interval(&line.stat)).min(line.size);
+    let [mut search, mut fresh] = line.seeds(few)?.map(|seeds| Lab::new(&line, seeds, counterpart));
+
+    let mut guess = root::guess(&mut search, player, &target)?;
+    guess.reach *= (few as f64 / line.size as f64).sqrt();
+    let searched = Gap::all(&search, &target);
+    let answer = confirm(&mut fresh, player, &target, &guess, searched[0].size)?;
+
+    let mut sides: Vec<bool> =
+        searched.iter().filter(|g| !g.is_on_target()).map(Gap::is_over).collect();
+    sides.dedup();
+    let has_value = matches!(answer.finding, SolveFinding::Solved | SolveFinding::Nearest);
+    Ok(Solution {
+        finding: answer.finding,
+        value: has_value.then_some(answer.closest),
+        ci: answer.ci.filter(|_| has_value && !line.stat.is_extreme()),
+        between: answer.between,
+        closest: answer.closest,
+        target: equation.trim().to_owned(),
+        trace: search.trace(&fresh, |lab, value| Some(aim(lab, &target, value))),
+        crosses_again: sides.len() > 2,
+        target_arm: target.arm,
+    })
+}
+
+struct Answer {
+    finding: SolveFinding,
+    closest: f64,
+    ci: Option<[f64; 2]>,
+    between: Option<[f64; 2]>,
+}
+
+/// `side` has the sign of the gap, if the search never saw it change.
+fn confirm(
+    lab: &mut Lab,
+    player: &mut dyn Player,
+    target: &Target,
+    guess: &Guess,
+    side: f64,
+) -> Result<Answer, Error> {
+    let range = lab.line.range;
+    if !guess.crosses {
+        lab.play(player, &[guess.value])?;
+        let gap = Gap::at(lab, target, guess.value);
+        if !gap.is_on_target() && gap.size * side > 0.0 {
+            let finding = SolveFinding::OutOfReach;
+            return Ok(Answer { finding, closest: guess.value, ci: None, between: None });
+        }
+    }
+    let spread = (FIRST_SPREAD * guess.reach).max(range.unit(guess.value));
+    lab.play(
+        player,
+        &[guess.value - spread, guess.value + spread].map(|value| range.round(value)),
+    )?;
+    let read = |lab: &Lab| {
+        let orient = |gap: Gap| if guess.rises { gap } else { gap.flipped() };
+        Curve { gaps: Gap::all(lab, target).into_iter().map(orient).collect(), range, spread }
+    };
+    let mut centrings = 0;
+    for _ in 0..MOST_ROUNDS {
+        let curve = read(lab);
+        let mut wanted = curve.wanted();
+        if wanted.is_empty() && centrings < MOST_CENTRINGS {
+            wanted.extend(curve.centre());
+            centrings += 1;
+        }
+        if wanted.is_empty() {
+            break;
+        }
+        lab.play(player, &wanted)?;
+    }
+
+    let curve = read(lab);
+    let Some([under, over]) = curve.passed_between() else { return Ok(curve.answer()) };
+    let margin = JUMP_SURROUNDINGS * (over.at - under.at);
+    let wider = [under.at - margin, over.at + margin].map(|value| range.round(value));
+    lab.play(player, &wider)?;
+    let [before, after] = wider.map(|value| Gap::at(lab, target, value).size);
+    // At the end of a range there is less to compare with, and a straight line holds more of it.
+    let straight = (over.at - under.at) / (wider[1] - wider[0]);
+    let finding = match (over.size - under.size) / (after - before).abs() {
+        share if share > straight.midpoint(1.0).min(0.99) => SolveFinding::JumpedOver,
+        _ if range.is_whole => SolveFinding::Nearest,
+        // The game has so little noise that the digits of the knob are the limit.
+        _ => SolveFinding::Solved,
+    };
+    let ends = [under.at, over.at];
+    Ok(Answer {
+        finding,
+        closest: if -under.size <= over.size { under.at } else { over.at },
+        ci: Some(ends),
+        between: (finding != SolveFinding::Solved).then_some(ends),
+    })
+}
+
+/// The gaps on the fresh seeds, turned so that they rise through the target.
+struct Curve {
+    gaps: Vec<Gap>,
+    range: Range,
+    /// How far from the guess the first values lay.
+    spread: f64,
+}
+
+impl Curve {
+    /// The values to play next, to rule out both sides and to find where that starts.
+    fn wanted(&self) -> Vec<f64> {
+        let (first, last) = (self.gaps[0], self.gaps[self.gaps.len() - 1]);
+        let stride = ((last.at - first.at) * 0.75).max(self.spread);
+        let mut wanted = Vec::new();
+        if !first.is_under() {
+            wanted.push(self.range.round(first.at - stride));
+        }
+        if !last.is_over() {
+            wanted.push(self.range.round(last.at + stride));
+        }
+        for [left, right] in [self.lower_edge(), self.upper_edge()].into_iter().flatten() {
+            let is_passed = left.is_under() && right.is_over();
+            if is_passed || right.size - left.size > STRAIGHT * left.reach.midpoint(right.reach) {
+                // Aiming at the target closes in fast, and keeping off the ends makes it certain.
+                let limit = if self.gaps.len() < 5 { 0.1 } else { 0.35 };
+                let share = crossing(left.size, right.size).clamp(limit, 1.0 - limit);
+                wanted.extend(self.range.inside(left.at, right.at, share));
+            }
+        }
+        wanted.retain(|&value| self.gaps.iter().all(|gap| gap.at != value));
+        wanted
+    }
+
+    /// A value nearer the target than any played, if that is worth the runs.
+    fn centre(&self) -> Option<f64> {
+        let best = self.closest();
+        if best.size.abs() <= CENTRED * best.reach {
+            return None;
+        }
+        let pair = self.gaps.windows(2).find(|pair| pair[0].size < 0.0 && pair[1].size > 0.0)?;
+        self.range.inside(pair[0].at, pair[1].at, crossing(pair[0].size, pair[1].size))
+    }
+
+    /// Neighbours that miss the target on opposite sides, if no value at all is on it.
+    fn passed_between(&self) -> Option<[Gap; 2]> {
+        let misses = !self.gaps.iter().any(Gap::is_on_target);
+        self.lower_edge().filter(|[_, right]| misses && right.is_over())
+    }
+
+    fn answer(&self) -> Answer {
+        let best = self.closest();
+        let is_reached = self.gaps.iter().any(|gap| gap.size <= 0.0)
+            && self.gaps.iter().any(|gap| gap.size >= 0.0);
+        let ci = [self.lower_end(), self.upper_end()];
+        let says_where = ci.iter().any(|end| end.is_finite());
+        let finding = if is_reached && says_where && best.is_on_target() && !best.is_censored {
+            SolveFinding::Solved
+        } else if self.gaps.iter().all(Gap::is_under) || self.gaps.iter().all(Gap::is_over) {
+            SolveFinding::OutOfReach
+        } else {
+            SolveFinding::Unresolved
+        };
+        Answer { finding, closest: best.at, ci: Some(ci), between: None }
+    }
+
+    /// Of the values on target, or failing that of all, the one with the smallest gap.
+    fn closest(&self) -> Gap {
+        let is_better = |a: &Gap, b: &Gap| {
+            let rank = |gap: &Gap| (!gap.is_on_target(), gap.is_censored, gap.size.abs());
+            rank(a) < rank(b)
+        };
+        self.gaps
+            .iter()
+            .fold(self.gaps[0], |best, gap| if is_better(gap, &best) { *gap } else { best })
+    }
+
+    /// The last of the values that are all under the target, and the next one.
+    fn lower_edge(&self) -> Option<[Gap; 2]> {
+        let next = self.gaps.iter().position(|gap| !gap.is_under())?;
+        Some([self.gaps[next.checked_sub(1)?], self.gaps[next]])
+    }
+
+    fn upper_edge(&self) -> Option<[Gap; 2]> {
+        let previous = self.gaps.iter().rposition(|gap| !gap.is_over())?;
+        Some([self.gaps[previous], *self.gaps.get(previous + 1)?])
+    }
+
+    fn lower_end(&self) -> f64 {
+        self.lower_edge().map_or(f64::NEG_INFINITY, |[left, right]| {
+            self.outwards(right.at, left.at, crossing(left.high, right.high))
+        })
+    }
+
+    fn upper_end(&self) -> f64 {
+        self.upper_edge().map_or(f64::INFINITY, |[left, right]| {
+            self.outwards(left.at, right.at, crossing(right.low, left.low))
+        })
+    }
+
+    /// The value `share` of the way from `outer` to `inner`, rounded away from `inner`.
+    fn outwards(&self, inner: f64, outer: f64, share: f64) -> f64 {
+        let exact = outer + share * (inner - outer);
+        let beyond = exact + (outer - inner).signum() * self.range.unit(exact) / 2.0;
+        self.range.round(beyond).clamp(inner.min(outer), inner.max(outer))
+    }
+}
+
+fn serialize_value<S: serde::Serializer>(
+    value: &Option<f64>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    value.map(sweepgate_core::Value::Number).serialize(serializer)
+}

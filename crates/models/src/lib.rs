@@ -9,18 +9,3 @@ pub mod encounters;
 pub mod survival;
 pub mod towers;
 pub mod zombies;
-
-use sweepgate_core::Game;
-
-/// Every built-in game, in the order that `models` lists them.
-pub fn all() -> Vec<Game> {
-    vec![
-        Game::new(coin::Coin),
-        Game::new(survival::Survival),
-        Game::new(career::Career),
-        Game::new(towers::Towers),
-        Game::new(dungeon::Dungeon),
-        Game::new(encounters::Encounters),
-        Game::new(zombies::Zombies),
-    ]
-}

@@ -20,7 +20,7 @@ pub use diagnostic::{Diagnostic, Diagnostics, Source};
 pub use expr::{Arithmetic, Comparison, Expr};
 pub use knobs::{KnobSpace, Link};
 pub use plan::*;
-pub use read::{DataCell, DataShape, Environment, Observed, Options, plan};
+pub use read::{DataCell, DataShape, Environment, Observed, Options, name_of, plan};
 pub use schema::json_schema;
 pub use seeds::{Block, BlockSeeds, Seeds};
 

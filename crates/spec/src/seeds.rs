@@ -1,6 +1,9 @@
 //! Seed ranges and blocks.
 
+use std::fmt;
 use std::sync::Arc;
+
+use sweepgate_core::text::count;
 
 /// `count` seeds from `from`, `step` apart. The last one fits a `u64`, and `step` is at least 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,5 +87,18 @@ impl Block {
             BlockSeeds::Declared(seeds) => seeds.contains(seed),
             BlockSeeds::Found(seeds) => seeds.binary_search(&seed).is_ok(),
         }
+    }
+}
+
+/// Such as `40 seeds from 5000, finalists only`.
+impl fmt::Display for Block {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&count(self.size() as usize, "seed"))?;
+        match self.declared() {
+            Some(Seeds { from, step: 1, .. }) => write!(f, " from {from}")?,
+            Some(Seeds { from, step, .. }) => write!(f, " from {from}, {step} apart")?,
+            None => {}
+        }
+        f.write_str(if self.finalists_only { ", finalists only" } else { "" })
     }
 }

@@ -1,1 +1,26 @@
 //! Statistical experiments and parameter sweeps for game balance.
+//!
+//! Implement [`Model`] for your game and hand it to [`App`]. Your binary then has the whole
+//! `sweepgate` command line, and specs can say `model: duel`:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/duel.rs")]
+//! ```
+//!
+//! What this crate exports is the whole public Rust API. The `sweepgate-*` crates behind it are
+//! internal, and change without notice.
+
+#![warn(missing_docs)]
+
+mod app;
+mod cli;
+mod commands;
+mod exit;
+mod folder;
+mod progress;
+mod project;
+mod session;
+mod terminal;
+
+pub use app::App;
+pub use sweepgate_core::{Description, Error, Knob, Knobs, Metric, MetricValue, Model, Rng, Run};

@@ -13,7 +13,6 @@ mod summary;
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use sweepgate_core::text::count;
 use sweepgate_gates::{CellVerdict, Correction, Counted, Outcome, Runs, Subject, Verdict};
 use sweepgate_spec::{Block, CellId, Gate, Plan, Player};
 
@@ -154,17 +153,7 @@ fn game(plan: &Plan) -> String {
 }
 
 fn block(block: &Block) -> BlockInfo {
-    let mut description = count(block.size() as usize, "seed");
-    if let Some(seeds) = block.declared() {
-        description += &format!(" from {}", seeds.from);
-        if seeds.step > 1 {
-            description += &format!(", {} apart", seeds.step);
-        }
-    }
-    if block.finalists_only {
-        description += ", finalists only";
-    }
-    BlockInfo { name: block.name.clone(), description }
+    BlockInfo { name: block.name.clone(), description: block.to_string() }
 }
 
 fn gate_info(gate: &Gate) -> GateInfo {

@@ -47,6 +47,11 @@ pub(super) fn read(reader: &mut Reader, node: Option<&Node>, scope: &mut Scope) 
             }
             None if exists => {}
             None if scope.open || fields.is_misspelt("expr") => scope.metrics.push(named(name)),
+            None if scope.is_command => {
+                let message = format!("no run has a metric `{name}`");
+                reader.warning(&entry.key_span, message).help(scope.advice(name, false));
+                scope.metrics.push(named(name));
+            }
             None => {
                 let help = format!("{}; to derive it, add `expr`", scope.advice(name, false));
                 reader

@@ -125,6 +125,14 @@ pub fn plan(
     }
 }
 
+/// What a spec calls itself, even if it has mistakes.
+pub fn name_of(source: &Source) -> String {
+    let mut reader = Reader { source: &source.text, problems: Vec::new() };
+    let root = yaml::parse(&source.text, &mut reader.problems).ok();
+    let top = root.as_ref().and_then(|root| reader.object(root, keys::SPEC));
+    top.and_then(|top| name(&mut reader, &top, source)).unwrap_or_default()
+}
+
 fn read(
     reader: &mut Reader,
     root: &Node,

@@ -20,6 +20,7 @@ pub(super) struct Scope<'a> {
     /// Whether a name that nothing declares may still turn out to exist.
     pub open: bool,
     pub is_data: bool,
+    pub is_command: bool,
     binary: &'a [String],
     knobs_only: bool,
 }
@@ -49,6 +50,7 @@ impl<'a> Scope<'a> {
             metrics,
             open: knobs.open,
             is_data: false,
+            is_command: false,
             binary: &[],
             knobs_only: true,
         }
@@ -59,6 +61,7 @@ impl<'a> Scope<'a> {
             metrics: game.metrics.clone().unwrap_or_default(),
             open: game.metrics.is_none(),
             is_data: game.is_data,
+            is_command: matches!(game.player, Some(Player::Command(_))),
             binary: &game.binary,
             ..Self::with_cells(&game.knobs, cells)
         }

@@ -1,0 +1,99 @@
+//! The entry point: parse the command line, run a command, and turn its end into an exit code.
+
+use std::fmt;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use clap::Parser;
+use sweepgate_core::{Game, Model};
+
+use crate::cli::Cli;
+use crate::exit::Exit;
+use crate::terminal;
+
+/// The `sweepgate` command line, for the games that you add to it.
+///
+/// Specs that use `command:` or `data:` work with any `App`, even one without games.
+#[derive(Default)]
+#[must_use]
+pub struct App {
+    games: Vec<Game>,
+}
+
+impl App {
+    /// An app with no games.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a game, which replaces any earlier one of the same name.
+    pub fn model(mut self, model: impl Model) -> Self {
+        let game = Game::new(model);
+        self.games.retain(|other| other.info().name != game.info().name);
+        self.games.push(game);
+        self
+    }
+
+    /// Runs the command that the process's arguments name, and returns its exit code.
+    ///
+    /// Call it once, from `main`: it takes over Ctrl-C and the panic hook.
+    pub fn main(self) -> ExitCode {
+        let cli = match Cli::try_parse() {
+            Ok(cli) => cli,
+            Err(error) => {
+                // Help that cannot be printed has nobody to read it.
+                let _ = error.print();
+                return if error.use_stderr() { Exit::BadInput } else { Exit::Success }.into();
+            }
+        };
+        hush_caught_panics();
+        let context = Context { games: self.games, json: cli.json, cancel: Arc::default() };
+        let exit = cli.command.run(&context).unwrap_or_else(|problem| {
+            terminal::report(&problem);
+            problem.exit
+        });
+        exit.into()
+    }
+}
+
+/// A panic inside a model becomes a failed run, which is reported once and with its seed. Only
+/// the first is also printed as usual, for its place in the source.
+fn hush_caught_panics() {
+    let (usual, has_shown_one) = (std::panic::take_hook(), AtomicBool::new(false));
+    std::panic::set_hook(Box::new(move |panic| {
+        if !sweepgate_core::is_playing() || !has_shown_one.swap(true, Ordering::Relaxed) {
+            usual(panic);
+        }
+    }));
+}
+
+impl fmt::Debug for App {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let games: Vec<_> = self.games.iter().map(|game| &game.info().name).collect();
+        f.debug_struct("App").field("games", &games).finish()
+    }
+}
+
+/// What every command is given.
+pub(crate) struct Context {
+    pub games: Vec<Game>,
+    /// `--json`.
+    pub json: bool,
+    cancel: Arc<AtomicBool>,
+}
+
+impl Context {
+    /// From now on, Ctrl-C sets the returned flag instead of ending the process, so that the
+    /// caller can stop its runs in order. A second Ctrl-C ends the process at once.
+    pub fn catch_interrupts(&self) -> Arc<AtomicBool> {
+        let cancel = Arc::clone(&self.cancel);
+        // Fails only if a handler is installed already, by an earlier call or by the user's game.
+        let _ = ctrlc::set_handler(move || {
+            if cancel.swap(true, Ordering::SeqCst) {
+                std::process::exit(Exit::Interrupted as i32);
+            }
+        });
+        Arc::clone(&self.cancel)
+    }
+}

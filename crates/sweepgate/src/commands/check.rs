@@ -1,0 +1,11 @@
+//! `check`.
+
+use crate::app::Context;
+use crate::exit::{Exit, Problem};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_args: Args, _context: &Context) -> Result<Exit, Problem> {
+    Err(Problem::bad_input("`check` is not built yet"))
+}

@@ -1,0 +1,23 @@
+//! `completions`: a completion script for a shell.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::cli::Cli;
+use crate::exit::{Exit, Problem};
+use crate::{project, terminal};
+
+/// Print a completion script for your shell
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  sweepgate completions bash > ~/.local/share/bash-completion/completions/sweepgate"
+)]
+pub(crate) struct Args {
+    shell: Shell,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Exit, Problem> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), project::program_name(), &mut script);
+    terminal::print_bytes(&script).map(|()| Exit::Success)
+}

@@ -1,0 +1,17 @@
+//! One module a command: its flags, and the few steps that it takes.
+
+pub(crate) mod check;
+pub(crate) mod cliff;
+pub(crate) mod completions;
+pub(crate) mod diff;
+pub(crate) mod fit;
+pub(crate) mod init;
+pub(crate) mod merge;
+pub(crate) mod models;
+pub(crate) mod plan;
+pub(crate) mod replay;
+pub(crate) mod report;
+pub(crate) mod run;
+pub(crate) mod schema;
+pub(crate) mod solve;
+pub(crate) mod tune;

@@ -1,0 +1,85 @@
+//! `plan`: validate a spec and count its runs.
+
+use serde::Serialize;
+use sweepgate_core::text::{count, list};
+use sweepgate_gates::Schedule;
+use sweepgate_report::console::{GOOD, Page};
+use sweepgate_spec::Plan;
+
+use crate::app::Context;
+use crate::cli::{ArmArgs, OutArgs, SpecArgs};
+use crate::exit::{Exit, Problem};
+use crate::project::Project;
+use crate::terminal;
+
+/// Validate a spec, and count its cells and runs and how many are stored, playing nothing
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sweepgate plan experiments/normal.yaml")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    spec: SpecArgs,
+    #[command(flatten)]
+    arms: ArmArgs,
+    #[command(flatten)]
+    out: OutArgs,
+}
+
+#[derive(Serialize)]
+struct Size<'a> {
+    name: &'a str,
+    cells: usize,
+    /// If every cell plays every block.
+    runs: u64,
+    /// If no cell gets past the first round.
+    runs_at_least: u64,
+    stored: u64,
+    warnings: Vec<String>,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
+    let project = Project::load(context, &args.spec, &args.arms.arms)?;
+    let plan = &project.plan;
+    let mut warnings: Vec<String> =
+        plan.warnings.items.iter().map(|item| item.message.clone()).collect();
+    warnings.extend(project.warn_of_small_blocks());
+    let given = project.given().into_iter().filter(|(id, _)| plan.cells[*id].selected);
+    let given: u64 = given.map(|(_, table)| table.len() as u64).sum();
+    let (least, most) = Schedule::size(plan);
+    let stored =
+        sweepgate_sweep::reusable_runs(&project.out_dir(&args.out), plan, project.game.clone())?;
+    let size = Size {
+        name: &plan.name,
+        cells: plan.cells.iter().filter(|cell| cell.selected).count(),
+        runs: most + given,
+        runs_at_least: least + given,
+        stored: stored + given,
+        warnings,
+    };
+    terminal::show(context, &size, || describe(plan, &size))?;
+    Ok(Exit::Success)
+}
+
+fn describe(plan: &Plan, size: &Size) -> String {
+    let runs = |runs: u64| count(runs as usize, "run");
+    let total = match size.runs_at_least == size.runs {
+        true => runs(size.runs),
+        false => format!(
+            "{} at first, and up to {} as cells go on",
+            runs(size.runs_at_least),
+            runs(size.runs)
+        ),
+    };
+    let cells = list(plan.cells.iter().filter(|cell| cell.selected).map(|cell| &cell.name));
+    let blocks: Vec<String> =
+        plan.blocks.iter().map(|block| format!("{}: {block}", block.name)).collect();
+    let gates: Vec<String> = plan.gates.iter().map(|gate| format!("`{}`", gate.check)).collect();
+    Page::new()
+        .banner("valid", GOOD, &plan.name)
+        .blank()
+        .labelled("cells ", format!("{}: {cells}", count(size.cells, "cell")))
+        .labelled("blocks", blocks.join("; "))
+        .labelled("gates ", if gates.is_empty() { "none".to_owned() } else { gates.join(", ") })
+        .labelled("runs  ", total)
+        .labelled("stored", runs(size.stored))
+        .finish()
+}

@@ -1,0 +1,159 @@
+//! `replay`: play one run again, visibly, and compare it with the stored one.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use serde::Serialize;
+use sweepgate_core::{KnobValues, RunTable, Value};
+use sweepgate_gates::compare_runs;
+use sweepgate_report::console::{BAD, COMMAND, GOOD, PLAIN, Page, Table, Text, UNSURE};
+use sweepgate_report::format::{NONE, harmless};
+use sweepgate_spec::Plan;
+use sweepgate_sweep::{Error, Results, Seen};
+
+use crate::app::Context;
+use crate::cli::{OutArgs, SpecArgs};
+use crate::exit::{Exit, Problem};
+use crate::project::Project;
+use crate::terminal;
+
+/// Play one run again, showing its output, and compare it with the stored run
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  sweepgate replay experiments/normal.yaml n20 5007
+
+Exits 0 if the run repeats or is not stored, 1 if it differs, and 4 if it fails.")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    spec: SpecArgs,
+    /// The cell, as reports name it
+    cell: String,
+    /// The seed, which need not be in a block
+    seed: u64,
+    #[command(flatten)]
+    out: OutArgs,
+}
+
+#[derive(Serialize)]
+struct Replayed<'a> {
+    cell: &'a str,
+    seed: u64,
+    knobs: KnobValues,
+    #[serde(flatten)]
+    now: Played,
+    stored: Option<Played>,
+    /// `None` if no run is stored.
+    identical: Option<bool>,
+}
+
+#[derive(Serialize)]
+struct Played {
+    status: &'static str,
+    cause: Option<String>,
+    metrics: BTreeMap<String, Value>,
+}
+
+impl Played {
+    fn of(table: &RunTable) -> Self {
+        let failure = table.failures().values().next();
+        Self {
+            status: failure.map_or("ok", |failure| failure.kind.as_str()),
+            cause: failure.map(|failure| failure.cause.clone()),
+            metrics: table.row(0).map(|(name, value)| (name.to_owned(), value)).collect(),
+        }
+    }
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
+    let project = Project::load(context, &args.spec, &[])?;
+    let (plan, seed) = (&project.plan, args.seed);
+    let cell = &plan.cells[plan.find_cell(&args.cell).map_err(Problem::bad_input)?];
+    if !plan.is_played(cell) {
+        return Err(Problem::bad_input(format!(
+            "the runs of `{}` come from a file, so there is no game to replay",
+            cell.name
+        )));
+    }
+    let stored = match Results::open(&project.out_dir(&args.out)) {
+        Err(Error::NoResults(_)) => None,
+        results => results?.run(plan, cell, seed)?,
+    };
+    let (game, cancel) = (project.game.clone(), context.catch_interrupts());
+    let (table, trace) = sweepgate_sweep::replay(plan, game, cell, seed, &cancel, &mut pass_on)?;
+    trace.iter().for_each(|line| terminal::to_stderr(&harmless(line)));
+
+    let replayed = Replayed {
+        cell: &cell.name,
+        seed,
+        knobs: plan.setting(cell),
+        now: Played::of(&table),
+        stored: stored.as_ref().map(Played::of),
+        identical: stored.as_ref().map(|stored| repeats(plan, &table, stored, seed)),
+    };
+    terminal::show(context, &replayed, || describe(plan, &replayed))?;
+    Ok(match replayed.identical {
+        _ if replayed.now.cause.is_some() => Exit::Incomplete,
+        Some(false) => Exit::Rejected,
+        _ => Exit::Success,
+    })
+}
+
+/// Standard output is for the comparison, so all of a command's output goes to standard error.
+fn pass_on(seen: Seen) {
+    match seen {
+        Seen::Command(line) => {
+            terminal::to_stderr(&format!("{COMMAND}$ {}{COMMAND:#}", harmless(line)))
+        }
+        Seen::Output(_, bytes) | Seen::File(bytes) => drop(std::io::stderr().write_all(bytes)),
+    }
+}
+
+fn is_ignored(plan: &Plan, metric: &str) -> bool {
+    plan.metric(metric).is_some_and(|metric| metric.ignore)
+}
+
+fn repeats(plan: &Plan, now: &RunTable, stored: &RunTable, seed: u64) -> bool {
+    let identity = compare_runs(now, stored, &[seed], |metric| is_ignored(plan, metric));
+    identity.differing.is_empty() && Played::of(now).cause == Played::of(stored).cause
+}
+
+fn describe(plan: &Plan, replayed: &Replayed) -> String {
+    let Replayed { cell, seed, now, stored, identical, .. } = replayed;
+    let (answer, style, reason) = match (&now.cause, identical) {
+        (Some(cause), _) => ("failed", BAD, format!("The run failed: {cause}")),
+        (None, Some(true)) => ("identical", GOOD, "The run repeats the stored one.".to_owned()),
+        (None, Some(false)) => (
+            "different",
+            BAD,
+            "The run differs from the stored one: the game has changed, or is not repeatable."
+                .to_owned(),
+        ),
+        (None, None) => ("played", UNSURE, "No such run is stored to compare it with.".to_owned()),
+    };
+    let mut names: Vec<&String> =
+        now.metrics.keys().chain(stored.iter().flat_map(|run| run.metrics.keys())).collect();
+    names.sort_unstable();
+    names.dedup();
+    let mut table = Table::new(["metric", "now", "stored"]).right_aligned(1..);
+    for name in &names {
+        let text = |run: &Played| run.metrics.get(*name).map_or(NONE.to_owned(), Value::to_string);
+        let before = stored.as_ref().map(text);
+        let differs =
+            before.as_ref().is_some_and(|before| *before != text(now)) && !is_ignored(plan, name);
+        table.row([
+            name.as_str().into(),
+            Text::styled(text(now), if differs { BAD } else { PLAIN }),
+            before.unwrap_or_default().into(),
+        ]);
+    }
+    let mut page = Page::new();
+    page.banner(answer, style, &format!("{cell}, seed {seed}")).paragraph(reason);
+    if let Some(cause) = stored.as_ref().and_then(|run| run.cause.as_ref()) {
+        page.paragraph(format!("The stored run failed: {cause}"));
+    }
+    if !names.is_empty() {
+        page.blank().table(&table);
+    }
+    page.finish()
+}

@@ -1,0 +1,47 @@
+//! `report`: judge stored runs under the spec as it is now.
+
+use sweepgate_spec::Player;
+use sweepgate_store::FolderLock;
+use sweepgate_sweep::{Error, Results};
+
+use crate::app::Context;
+use crate::cli::{ArmArgs, OutArgs, SpecArgs};
+use crate::exit::{Exit, Problem};
+use crate::folder::{self, Work};
+use crate::project::Project;
+
+/// Judge the stored runs again under the spec's present gates, playing nothing
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sweepgate report experiments/normal.yaml --json")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    spec: SpecArgs,
+    #[command(flatten)]
+    arms: ArmArgs,
+    #[command(flatten)]
+    out: OutArgs,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
+    let mut project = Project::load_stored(context, &args.spec, &args.arms.arms, &args.out)?;
+    let dir = project.out_dir(&args.out);
+    let results = match project.plan.player {
+        Player::Data(_) => None,
+        _ => Some(Results::open(&dir).map_err(|error| match error {
+            Error::NoResults(why) => Error::NoResults(format!("{why}; `run` the spec first")),
+            other => other,
+        })?),
+    };
+    let _lock = FolderLock::take(&dir).map_err(Error::from)?;
+    let (runs, fingerprints) = match &results {
+        Some(results) => (results.runs(&project.plan, project.given())?, results.fingerprints()?),
+        None => (project.given().into_iter().map(|(_, table)| table).collect(), Vec::new()),
+    };
+    folder::publish(
+        context,
+        &mut project,
+        &runs,
+        &args.out,
+        Work { fingerprints, ..Work::default() },
+    )
+}

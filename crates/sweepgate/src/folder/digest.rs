@@ -1,0 +1,43 @@
+//! Digests that tell whether a folder's reports are still current.
+
+use std::hash::{Hash, Hasher};
+
+use sweepgate_core::Values;
+use sweepgate_gates::Runs;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use crate::project::Project;
+
+pub(super) fn of_file(bytes: &[u8]) -> String {
+    format!("{:016x}", xxh3_64(bytes))
+}
+
+/// Covers all that reports are made from: the program, the spec, the flags and the runs.
+pub(super) fn of_inputs(project: &Project, runs: &Runs) -> String {
+    let mut hasher = Xxh3::new();
+    let Project { plan, source, options, .. } = project;
+    sweepgate_sweep::executable_fingerprint().ok().hash(&mut hasher);
+    (&source.text, &plan.name, &options.set, &options.arms, project.portable_replay_command())
+        .hash(&mut hasher);
+    // A data file or an earlier folder also decides these.
+    format!("{:?}", (&plan.blocks, &plan.metrics, &plan.knobs, plan.is_seeded())).hash(&mut hasher);
+    for (cell, table) in plan.cells.iter().zip(runs) {
+        (&cell.name, &cell.arm, table.seeds(), format!("{:?}", table.failures())).hash(&mut hasher);
+        (!plan.is_played(cell)).then(|| format!("{:?}", cell.set)).hash(&mut hasher);
+        for column in table.columns() {
+            column.name.hash(&mut hasher);
+            match &column.values {
+                Values::Numbers(values) => {
+                    values.iter().map(|v| v.to_bits()).collect::<Vec<_>>().hash(&mut hasher)
+                }
+                Values::Bools(values) => values
+                    .iter()
+                    .map(|v| v.map_or(2, u8::from))
+                    .collect::<Vec<_>>()
+                    .hash(&mut hasher),
+                Values::Mixed(values) => format!("{values:?}").hash(&mut hasher),
+            }
+        }
+    }
+    format!("{:016x}", hasher.finish())
+}

@@ -1,0 +1,95 @@
+//! `manifest.json`: what differs from one command to the next, and so stays out of the reports.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sweepgate_report::File;
+
+use super::digest;
+use crate::exit::Problem;
+
+const FILE_NAME: &str = "manifest.json";
+
+/// What one command played.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Work {
+    pub played: u64,
+    pub seconds: f64,
+    pub jobs: usize,
+    pub fingerprints: Vec<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    #[serde(flatten, skip_deserializing)]
+    pub work: Work,
+    /// A digest of what `files` were made from.
+    pub inputs: String,
+    /// The files of the last report, each with a digest of its content.
+    pub files: BTreeMap<String, String>,
+}
+
+impl Manifest {
+    /// The folder's manifest. Without a readable one, the reports are simply made again.
+    pub fn read(dir: &Path) -> Self {
+        let bytes = std::fs::read(dir.join(FILE_NAME)).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    pub fn write(&self, dir: &Path) -> Result<(), Problem> {
+        #[derive(Serialize)]
+        struct Stamped<'a> {
+            #[serde(flatten)]
+            stamp: serde_json::Value,
+            #[serde(flatten)]
+            manifest: &'a Manifest,
+        }
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let command: Vec<_> =
+            std::env::args_os().map(|arg| arg.to_string_lossy().into_owned()).collect();
+        let stamp = json!({
+            "format": 1,
+            "version": env!("CARGO_PKG_VERSION"),
+            "command": command,
+            "unix_time": now.as_secs(),
+            "host": host(),
+            "platform": format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
+        });
+        let bytes = sweepgate_report::json(&Stamped { stamp, manifest: self });
+        Ok(sweepgate_sweep::write_atomically(&dir.join(FILE_NAME), &bytes)?)
+    }
+
+    pub(super) fn files_are_intact(&self, dir: &Path) -> bool {
+        self.files.iter().all(|(path, digest)| is_intact(&dir.join(path), digest))
+    }
+
+    /// Lists `files`, and removes the last report's charts and logs that are no longer among them.
+    /// A file that somebody has changed since is left alone.
+    pub(super) fn replace_files(&mut self, dir: &Path, inputs: String, files: &[File]) {
+        let current =
+            files.iter().map(|file| (file.path.clone(), digest::of_file(&file.bytes))).collect();
+        for (path, digest) in std::mem::replace(&mut self.files, current) {
+            let is_inside =
+                Path::new(&path).components().all(|part| matches!(part, Component::Normal(_)));
+            if is_inside && !self.files.contains_key(&path) && is_intact(&dir.join(&path), &digest)
+            {
+                // A stale chart that cannot be removed is linked from nowhere.
+                let _ = std::fs::remove_file(dir.join(path));
+            }
+        }
+        self.inputs = inputs;
+    }
+}
+
+fn is_intact(path: &Path, digest: &str) -> bool {
+    std::fs::read(path).is_ok_and(|bytes| digest::of_file(&bytes) == digest)
+}
+
+fn host() -> Option<String> {
+    let variable =
+        ["HOSTNAME", "COMPUTERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+    variable.or_else(|| Some(std::fs::read_to_string("/etc/hostname").ok()?.trim().to_owned()))
+}

@@ -1,0 +1,193 @@
+//! A spec on disk, loaded with everything that it refers to.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use sweepgate_core::text::{file_stem, shell_quote};
+use sweepgate_core::{Game, GameInfo, KnobValues, RunTable};
+use sweepgate_gates::{Runs, too_few_seeds};
+use sweepgate_spec::{
+    CellId, DataShape, DataSpec, Earlier, Environment, Observed, Options, Plan, Player, Source,
+    limits,
+};
+use sweepgate_sweep::Results;
+
+use crate::app::Context;
+use crate::cli::{OutArgs, SpecArgs};
+use crate::exit::Problem;
+use crate::terminal;
+
+pub(crate) struct Project {
+    pub plan: Plan,
+    /// The plan's model, if this binary has it.
+    pub game: Option<Game>,
+    pub source: Source,
+    pub options: Options,
+    world: World,
+}
+
+impl Project {
+    /// Reads and validates a spec, and prints its warnings. `arms` is `--arm`.
+    pub fn load(context: &Context, args: &SpecArgs, arms: &[String]) -> Result<Self, Problem> {
+        Self::load_with(context, args, arms, None)
+    }
+
+    /// Like [`load`](Self::load), but a model is taken as the results folder describes it, so that
+    /// its runs can be judged by a later build, or by a binary that lacks the game.
+    pub fn load_stored(
+        context: &Context,
+        args: &SpecArgs,
+        arms: &[String],
+        out: &OutArgs,
+    ) -> Result<Self, Problem> {
+        let name = sweepgate_spec::name_of(&read_source(&args.spec)?);
+        let results = Results::open(&out_dir(out, &name)).ok();
+        Self::load_with(context, args, arms, results.as_ref().and_then(Results::model))
+    }
+
+    fn load_with(
+        context: &Context,
+        args: &SpecArgs,
+        arms: &[String],
+        stored: Option<&GameInfo>,
+    ) -> Result<Self, Problem> {
+        let source = read_source(&args.spec)?;
+        let games =
+            stored.into_iter().chain(context.games.iter().map(Game::info)).cloned().collect();
+        let mut world = World { games, tables: HashMap::new() };
+        let options = Options { set: args.set.clone(), arms: arms.to_vec(), observed: None };
+        let plan = sweepgate_spec::plan(&source, &mut world, &options)?;
+        terminal::diagnose(&plan.warnings);
+        let is_the_model =
+            |game: &&Game| matches!(&plan.player, Player::Model(name) if *name == game.info().name);
+        let game = context.games.iter().find(is_the_model).cloned();
+        Ok(Self { plan, game, source, options, world })
+    }
+
+    /// Warns of gates that cannot pass on so few seeds, and returns the warnings.
+    pub fn warn_of_small_blocks(&self) -> Vec<String> {
+        let warnings = too_few_seeds(&self.plan);
+        warnings.iter().for_each(|warning| terminal::warn(warning));
+        warnings
+    }
+
+    /// The runs of the cells that are not played: a data file's, or an earlier folder's.
+    pub fn given(&self) -> Vec<(CellId, Arc<RunTable>)> {
+        let cells =
+            self.plan.cells.iter().enumerate().filter(|(_, cell)| !self.plan.is_played(cell));
+        cells
+            .filter_map(|(id, cell)| Some((id, Arc::clone(self.world.tables.get(&cell.name)?))))
+            .collect()
+    }
+
+    /// A command's metrics are known only from its runs. Checks the spec against them, and gives
+    /// `show` its default.
+    pub fn observe(&mut self, runs: &Runs) -> Result<(), Problem> {
+        let played = self.plan.cells.iter().zip(runs).filter(|(cell, _)| self.plan.is_played(cell));
+        let has_results = played.into_iter().any(|(_, table)| table.len() > table.failures().len());
+        if !has_results || !matches!(self.plan.player, Player::Command(_)) {
+            return Ok(());
+        }
+        self.options.observed = Some(Observed::in_tables(runs.iter().map(|table| &**table)));
+        let plan = sweepgate_spec::plan(&self.source, &mut self.world, &self.options).inspect_err(|_| {
+            terminal::note("the runs are stored: mend the spec, and `report` judges them without playing again");
+        })?;
+        let mut news = plan.warnings.clone();
+        news.items.retain(|warning| !self.plan.warnings.items.contains(warning));
+        terminal::diagnose(&news);
+        self.plan = plan;
+        Ok(())
+    }
+
+    /// `--out`, or else `results/NAME`.
+    pub fn out_dir(&self, out: &OutArgs) -> PathBuf {
+        out_dir(out, &self.plan.name)
+    }
+
+    /// The command that replays a run, less its cell and seed, as it can be pasted here and now.
+    pub fn replay_command(&self, out: &OutArgs) -> String {
+        let program = std::env::args_os().next().unwrap_or_default();
+        let mut command = self.replay_with(&program.to_string_lossy(), &self.source.path);
+        if let Some(dir) = &out.out {
+            command += &format!(" --out {}", shell_quote(&dir.to_string_lossy()));
+        }
+        command
+    }
+
+    /// The same for a report file, which must not depend on where the spec or the binary lies.
+    pub fn portable_replay_command(&self) -> String {
+        let path = &self.source.path;
+        let here = std::env::current_dir().unwrap_or_default();
+        let relative = path.strip_prefix(here).or(path.strip_prefix(".")).unwrap_or(path);
+        let name = Path::new(path.file_name().unwrap_or_default());
+        self.replay_with(&program_name(), if relative.is_relative() { relative } else { name })
+    }
+
+    fn replay_with(&self, program: &str, spec: &Path) -> String {
+        let set = self
+            .options
+            .set
+            .iter()
+            .flat_map(|(knob, value)| ["--set".to_owned(), format!("{knob}={value}")]);
+        let words =
+            [program, "replay", &spec.to_string_lossy()].map(str::to_owned).into_iter().chain(set);
+        words.map(|word| shell_quote(&word)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// What this binary is called: `sweepgate`, or the name of a user's own.
+pub(crate) fn program_name() -> String {
+    let path = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    path.file_stem().map_or("sweepgate".to_owned(), |name| name.to_string_lossy().into())
+}
+
+fn out_dir(out: &OutArgs, name: &str) -> PathBuf {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_. ".contains(c);
+    let is_safe =
+        name.len() <= 100 && name.chars().all(is_plain) && name.trim_matches(['.', ' ']) == name;
+    let folder = if is_safe { name.to_owned() } else { file_stem(name) };
+    out.out.clone().unwrap_or_else(|| Path::new("results").join(folder))
+}
+
+fn read_source(path: &Path) -> Result<Source, Problem> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path)
+        .and_then(|file| file.take(limits::SPEC_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map_err(|why| Problem::bad_input(format!("cannot read {}: {why}", path.display())))?;
+    Source::decode(path, &bytes).map_err(Problem::bad_input)
+}
+
+/// Answers the spec's questions, and keeps the runs that it read on the way.
+struct World {
+    games: Vec<GameInfo>,
+    /// By cell.
+    tables: HashMap<String, Arc<RunTable>>,
+}
+
+impl Environment for World {
+    fn games(&self) -> Vec<&GameInfo> {
+        self.games.iter().collect()
+    }
+
+    fn data(&mut self, spec: &DataSpec) -> Result<DataShape, String> {
+        let data = sweepgate_analysis::data::read(spec)?;
+        data.notices.iter().for_each(|notice| terminal::note(notice));
+        let names = data.shape.cells.iter().map(|cell| cell.name.clone());
+        self.tables.extend(names.zip(data.tables.into_iter().map(Arc::new)));
+        Ok(data.shape)
+    }
+
+    fn earlier(&mut self, arm: &str, earlier: &Earlier) -> Result<KnobValues, String> {
+        let read = || {
+            let results = Results::open(&earlier.results)?;
+            let cell = results.cell_for_arm(arm, earlier.cell.as_deref())?;
+            Ok::<_, sweepgate_sweep::Error>((results.counted_runs(cell)?, cell.knobs.clone()))
+        };
+        let (table, knobs) = read().map_err(|error| error.to_string())?;
+        // When a spec is read again, its own sweep may have written to that folder since.
+        self.tables.entry(arm.to_owned()).or_insert(Arc::new(table));
+        Ok(knobs)
+    }
+}

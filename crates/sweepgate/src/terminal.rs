@@ -1,0 +1,71 @@
+//! Standard output carries a command's result; everything else goes to standard error.
+
+use std::io::{ErrorKind, Write};
+
+use serde::Serialize;
+use sweepgate_report::console::{BAD, BOLD, Style, UNSURE};
+use sweepgate_report::format::harmless;
+use sweepgate_spec::Diagnostics;
+
+use crate::app::Context;
+use crate::exit::{Exit, Message, Problem};
+
+/// Prints a command's result: as JSON under `--json`, and otherwise as `text`.
+pub(crate) fn show(
+    context: &Context,
+    result: &impl Serialize,
+    text: impl FnOnce() -> String,
+) -> Result<(), Problem> {
+    match context.json {
+        true => print_bytes(&sweepgate_report::json(result)),
+        false => printed(anstream::stdout().lock().write_all(text().as_bytes())),
+    }
+}
+
+/// Prints bytes as they are.
+pub(crate) fn print_bytes(bytes: &[u8]) -> Result<(), Problem> {
+    let mut out = std::io::stdout().lock();
+    printed(out.write_all(bytes).and_then(|()| out.flush()))
+}
+
+pub(crate) fn note(text: &str) {
+    say("note", BOLD, text);
+}
+
+pub(crate) fn warn(text: &str) {
+    say("warning", UNSURE.bold(), text);
+}
+
+pub(crate) fn diagnose(diagnostics: &Diagnostics) {
+    if !diagnostics.items.is_empty() {
+        to_stderr(&format!("{}\n", diagnostics.render(true)));
+    }
+}
+
+pub(crate) fn report(problem: &Problem) {
+    match &problem.message {
+        Message::Text(text) if problem.exit == Exit::Interrupted => note(text),
+        Message::Text(text) => say("error", BAD.bold(), text),
+        Message::Spec(diagnostics) => diagnose(diagnostics),
+    }
+}
+
+/// Writes a line that may hold styles. If even standard error is closed, nobody can be told.
+pub(crate) fn to_stderr(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+fn say(label: &str, style: Style, text: &str) {
+    let lines: Vec<String> = text.lines().map(harmless).collect();
+    to_stderr(&format!("{style}{label}{style:#}: {}", lines.join("\n")));
+}
+
+/// A reader that leaves early, such as `head`, does not change the exit code.
+fn printed(result: std::io::Result<()>) -> Result<(), Problem> {
+    match result {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Problem::incomplete(format!("cannot print the result: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

@@ -48,6 +48,9 @@ pub struct Solution {
     /// The search saw the stat cross its target elsewhere too.
     #[serde(skip)]
     pub crosses_again: bool,
+    /// Capped runs make the stat or its target only a bound at `closest`.
+    #[serde(skip)]
+    pub is_censored: bool,
     /// The arm that the target is measured from.
     #[serde(skip)]
     pub target_arm: Option<String>,
@@ -98,6 +101,7 @@ pub fn solve(
         target: equation.trim().to_owned(),
         trace: search.trace(&fresh, |lab, value| Some(aim(lab, &target, value))),
         crosses_again: sides.len() > 2,
+        is_censored: Gap::at(&fresh, &target, answer.closest).is_censored,
         target_arm: target.arm,
     })
 }

@@ -1,0 +1,94 @@
+//! The report of `cliff`.
+
+use sweepgate_search::line::{Change, Cliff, CliffFinding};
+
+use super::{add_values, confirmed, more_seeds, plot, subject};
+use crate::chart::{Ink, MarkedRange};
+use crate::console::{BAD, GOOD, PLAIN, Page, UNSURE};
+use crate::{Error, File, format};
+
+pub fn terminal(cliff: &Cliff) -> String {
+    let (word, style) = match cliff.finding {
+        CliffFinding::Cliff => ("cliff", BAD),
+        CliffFinding::Gradual => ("gradual", GOOD),
+        CliffFinding::Flat => ("flat", PLAIN),
+        CliffFinding::Unresolved => ("unresolved", UNSURE),
+    };
+    let mut page = Page::new();
+    page.banner(word, style, &headline(cliff)).blank();
+    page.paragraph(evidence(cliff)).paragraph(advice(cliff));
+    let marked = located(cliff).map(Vec::from).unwrap_or_default();
+    add_values(&mut page, &cliff.trace, &marked, false);
+    page.finish()
+}
+
+pub fn files(cliff: &Cliff) -> Result<Vec<File>, Error> {
+    let mut plot = plot(&cliff.trace, headline(cliff), evidence(cliff));
+    plot.ranges.extend(located(cliff).map(|[low, high]| match cliff.finding {
+        CliffFinding::Cliff => MarkedRange::new(low, high, "cliff"),
+        _ => MarkedRange { ink: Ink::Muted, ..MarkedRange::new(low, high, "unresolved") },
+    }));
+    super::files("cliff", cliff, &plot)
+}
+
+/// The stretch that is a cliff, or may be.
+fn located(cliff: &Cliff) -> Option<[f64; 2]> {
+    cliff.step.filter(|_| cliff.finding != CliffFinding::Gradual).map(|step| step.between)
+}
+
+fn headline(cliff: &Cliff) -> String {
+    let ([low, high], subject) = (cliff.between, subject(&cliff.trace, &cliff.trace.stat));
+    match cliff.finding {
+        CliffFinding::Cliff => format!("{subject} jumps between {low} and {high}"),
+        CliffFinding::Gradual => format!("{subject} has no cliff from {low} to {high}"),
+        CliffFinding::Flat => format!("{subject} shows no change from {low} to {high}"),
+        CliffFinding::Unresolved => format!("{subject} may have a cliff between {low} and {high}"),
+    }
+}
+
+fn evidence(cliff: &Cliff) -> String {
+    let describe = |Change { between: [low, high], difference, ci }: Change| {
+        let (trace, is_rate) = (&cliff.trace, cliff.trace.is_rate);
+        let size = ci.map_or(format::signed(difference, is_rate), |ci| {
+            format::difference(difference, ci, is_rate)
+        });
+        let (from, to) = (confirmed(trace, low), confirmed(trace, high));
+        format!("from {from} at {low} to {to} at {high}, a change of {size}")
+    };
+    let overall = describe(cliff.overall);
+    match (cliff.finding, cliff.step.map(describe)) {
+        (CliffFinding::Flat, _) => format!(
+            "No change was detected. Where the scan differed most, fresh seeds go {overall}."
+        ),
+        (CliffFinding::Gradual, Some(step)) => {
+            format!("On fresh seeds it goes {overall}. Its steepest stretch goes only {step}.")
+        }
+        (_, Some(step)) => format!("On fresh seeds it goes {step}."),
+        (_, None) => format!("On fresh seeds it goes {overall}."),
+    }
+}
+
+fn advice(cliff: &Cliff) -> String {
+    let more = more_seeds(&cliff.trace);
+    match (cliff.finding, cliff.step) {
+        (CliffFinding::Cliff, _) => {
+            "Ship a value well to one side of it, or look for the rounding or threshold behind it."
+                .into()
+        }
+        (CliffFinding::Gradual, _) => {
+            "No jump holds a fifth of that change; to look for a smaller one, narrow the range."
+                .into()
+        }
+        (CliffFinding::Flat, _) => {
+            format!("A change within that interval is not ruled out; {more} would halve it.")
+        }
+        (CliffFinding::Unresolved, Some(_)) => {
+            format!(
+                "These seeds cannot tell that from part of a slope; try {more}, or a narrower range."
+            )
+        }
+        (CliffFinding::Unresolved, None) => {
+            format!("That is too near the noise to tell a step from a slope; try {more}.")
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The report of `solve`.
+
+use sweepgate_search::line::{Level, Solution, SolveFinding};
+
+use super::{add_values, confirmed, more_seeds, plot, stat_value, subject};
+use crate::chart::{Ink, Line, MarkedRange, Point, Rule, Series};
+use crate::console::{BAD, GOOD, Page, UNSURE};
+use crate::{Error, File, format};
+
+pub fn terminal(solution: &Solution) -> String {
+    let (word, style) = match solution.finding {
+        SolveFinding::Solved => ("solved", GOOD),
+        SolveFinding::Nearest => ("nearest", GOOD),
+        SolveFinding::JumpedOver => ("jumped over", BAD),
+        SolveFinding::OutOfReach => ("out of reach", BAD),
+        SolveFinding::Unresolved => ("unresolved", UNSURE),
+    };
+    let mut page = Page::new();
+    page.banner(word, style, &headline(solution)).blank().paragraph(evidence(solution));
+    for advice in advice(solution) {
+        page.paragraph(advice);
+    }
+    let marked = solution.value.map(|value| vec![value]).or(solution.between.map(Vec::from));
+    add_values(
+        &mut page,
+        &solution.trace,
+        &marked.unwrap_or_default(),
+        solution.target_arm.is_some(),
+    );
+    page.finish()
+}
+
+pub fn files(solution: &Solution) -> Result<Vec<File>, Error> {
+    let trace = &solution.trace;
+    let mut plot = plot(trace, headline(solution), evidence(solution));
+    let aim = |level: &Level| Point::new(level.value, level.target.unwrap_or(f64::NAN), None);
+    let aims: Vec<Point> = trace.confirmation.levels.iter().map(aim).collect();
+    if aims.iter().all(|aim| aim.y == aims[0].y) {
+        plot.y_rules.extend(aims.first().map(|aim| Rule::new(aim.y, "target")));
+    } else {
+        let aims = trace.search.levels.iter().map(aim);
+        plot.series.push(Series::nth(2, "target", aims).joined(Line::Dashed).without_markers());
+    }
+    if let Some(value) = solution.value {
+        plot.x_rules.push(Rule::new(value, value.to_string()));
+        let within_range = |end: f64| end.clamp(trace.range[0], trace.range[1]);
+        let band = |[low, high]: [f64; 2]| MarkedRange {
+            ink: Ink::Good,
+            ..MarkedRange::new(low, high, "")
+        };
+        plot.ranges.extend(solution.ci.map(|ci| band(ci.map(within_range))));
+    } else if let Some([low, high]) = solution.between {
+        plot.ranges.push(MarkedRange::new(low, high, "jump"));
+    }
+    super::files("solve", solution, &plot)
+}
+
+fn headline(solution: &Solution) -> String {
+    let (trace, equation) = (&solution.trace, &solution.target);
+    let [low, high] = solution.between.unwrap_or(trace.range);
+    let Some(value) = solution.value else {
+        return format!("{}, between {low} and {high}", subject(trace, equation));
+    };
+    let end = |end: f64| if end.is_finite() { end.to_string() } else { format::value(end, false) };
+    let interval = solution.ci.map(|[low, high]| format!(" [{}, {}]", end(low), end(high)));
+    let arm = trace.arm.as_ref().map(|arm| format!(" in `{arm}`"));
+    let (interval, arm) = (interval.unwrap_or_default(), arm.unwrap_or_default());
+    format!("`{}` = {value}{interval}{arm}, for `{equation}`", trace.knob)
+}
+
+fn evidence(solution: &Solution) -> String {
+    let (trace, closest) = (&solution.trace, solution.closest);
+    let Some(level) = trace.confirmation.at(closest) else { return String::new() };
+    let (stat, target) =
+        (&trace.stat, format::value(level.target.unwrap_or(f64::NAN), trace.is_rate));
+    let estimate = format::estimate(&stat_value(level.estimate), trace.is_rate);
+    match (solution.finding, solution.between) {
+        (_, Some([low, high])) => format!(
+            "On fresh seeds `{stat}` goes from {} at {low} to {} at {high}, past the target of {target}.",
+            confirmed(trace, low),
+            confirmed(trace, high),
+        ),
+        (SolveFinding::Solved, _) => {
+            format!("On fresh seeds `{stat}` is {estimate} there, against a target of {target}.")
+        }
+        _ => format!(
+            "On fresh seeds `{stat}` comes closest at {closest}, with {estimate} against a target of {target}."
+        ),
+    }
+}
+
+fn advice(solution: &Solution) -> Vec<String> {
+    let (trace, more) = (&solution.trace, more_seeds(&solution.trace));
+    let main = match (solution.finding, solution.ci) {
+        (SolveFinding::Solved, None) => {
+            format!("`{}` depends on the number of runs, so the value has no interval.", trace.stat)
+        }
+        (SolveFinding::Solved, Some(ci)) if ci.iter().any(|end| end.is_infinite()) => format!(
+            "An end of the range is on target too, within noise, so the interval is open; widen the range or try {more}."
+        ),
+        (SolveFinding::Solved, _) => format!("The interval is 95%; {more} would about halve it."),
+        (SolveFinding::Nearest, _) => "No whole number hits the target; this one misses it least.".into(),
+        (SolveFinding::JumpedOver, _) => "No value there hits the target; choose a side, or use another knob.".into(),
+        (SolveFinding::OutOfReach, _) if trace.range.contains(&solution.closest) => {
+            format!("Widen the range past {}, or use another knob.", solution.closest)
+        }
+        (SolveFinding::OutOfReach, _) => "Use another knob, or another target.".into(),
+        (SolveFinding::Unresolved, _) if solution.is_censored => {
+            "Capped runs make that only a bound; raise the cap, or solve for the capped quantity, as in `mean(least(x, 360))`.".into()
+        }
+        (SolveFinding::Unresolved, _) => {
+            format!("These seeds neither place the target nor rule it out; widen the range or try {more}.")
+        }
+    };
+    let again =
+        "The stat also crosses its target elsewhere; narrow the range to choose a crossing.";
+    [main].into_iter().chain(solution.crosses_again.then(|| again.to_owned())).collect()
+}

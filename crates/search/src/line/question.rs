@@ -215,7 +215,8 @@ fn reaches_the_game(plan: &Plan, knob: &str) -> bool {
     let Player::Command(command) = &plan.player else { return true };
     let links = plan.knobs.links.iter().filter(|link| link.name == knob);
     let names = links.flat_map(|link| &link.drives).map(|(name, _)| name.as_str()).chain([knob]);
-    let mut ways = names.map(|name| Piece::Knob(name.to_owned())).chain([Piece::Knobs, Piece::KnobsFile]);
+    let mut ways =
+        names.map(|name| Piece::Knob(name.to_owned())).chain([Piece::Knobs, Piece::KnobsFile]);
     ways.any(|way| command.is_given(&way))
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod completions;
 pub(crate) mod diff;
 pub(crate) mod fit;
 pub(crate) mod init;
+mod line;
 pub(crate) mod merge;
 pub(crate) mod models;
 pub(crate) mod plan;

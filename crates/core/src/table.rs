@@ -154,6 +154,17 @@ impl RunTable {
         self.failures.insert(seed, failure);
     }
 
+    /// Makes `metric` missing wherever it holds one of `sentinels`.
+    pub fn clear(&mut self, metric: &str, sentinels: &[Value]) {
+        for column in self.columns.iter_mut().filter(|c| c.name == metric && !sentinels.is_empty())
+        {
+            let mut cleared = Values::missing(column.values.storage(), 0);
+            let values = (0..column.values.len()).map(|row| column.values.get(row));
+            values.for_each(|value| cleared.push(value.filter(|v| !sentinels.contains(v))));
+            column.values = cleared;
+        }
+    }
+
     /// The table of the given rows, which must ascend.
     pub fn select(&self, rows: &[usize]) -> Self {
         let seeds: Vec<u64> = rows.iter().map(|&row| self.seeds[row]).collect();

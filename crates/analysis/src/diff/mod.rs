@@ -114,8 +114,8 @@ pub struct Effect {
 }
 
 impl Build {
-    /// The runs in a runs.parquet, without the metrics that its spec derived.
-    pub fn of_export(file: &Path) -> Result<Self, String> {
+    /// The runs in a table, without the metrics that a spec derived, and the notices of reading it.
+    pub fn of_table(file: &Path) -> Result<(Self, Vec<String>), String> {
         let data = crate::data::read(&DataSpec { file: file.to_owned(), ..DataSpec::default() })?;
         let declared = data.shape.declared;
         let is_derived = |name: &str| declared.iter().any(|m| m.name == name && m.expr.is_some());
@@ -127,11 +127,12 @@ impl Build {
         let cells = (data.shape.cells.into_iter().zip(data.tables)).map(|(cell, table)| {
             BuildCell { name: cell.name, knobs: cell.knobs, table: recorded(table).into() }
         });
-        Ok(Self {
+        let build = Self {
             cells: cells.collect(),
             ignored: declared.iter().filter(|m| m.ignore).map(|m| m.name.clone()).collect(),
             seeded: !data.shape.unpaired,
-        })
+        };
+        Ok((build, data.notices))
     }
 
     fn metrics(&self) -> BTreeSet<&str> {

@@ -1,11 +1,78 @@
-//! `diff`.
+//! `diff`: two results folders, seed for seed.
+
+use std::path::{Path, PathBuf};
+
+use sweepgate_analysis::diff::{Both, Build, BuildCell, Change, diff};
+use sweepgate_sweep::{CellRecord, Error, Results};
 
 use crate::app::Context;
 use crate::exit::{Exit, Problem};
+use crate::terminal;
 
+/// Compare two results folders seed for seed: identical, within noise or changed
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "\
+Example:
+  sweepgate diff results/main results/my-branch
 
-pub(crate) fn run(_args: Args, _context: &Context) -> Result<Exit, Problem> {
-    Err(Problem::bad_input("`diff` is not built yet"))
+Exit codes:
+  0 identical   3 within noise   1 changed")]
+pub(crate) struct Args {
+    /// The earlier results: a folder, or its runs.parquet
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    before: PathBuf,
+    /// The later results
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    after: PathBuf,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
+    let found = diff(&read(&args.before)?, &read(&args.after)?).map_err(Problem::bad_input)?;
+    let (before, after) = (&*args.before.to_string_lossy(), &*args.after.to_string_lossy());
+    terminal::show(context, &found, || {
+        sweepgate_report::diff::terminal(&found, Both { before, after })
+    })?;
+    Ok(match found.outcome {
+        Change::Identical => Exit::Success,
+        Change::WithinNoise => Exit::Inconclusive,
+        Change::Changed => Exit::Rejected,
+    })
+}
+
+/// The store comes first, but a sweep over a table stores no runs and CI may keep only the export.
+fn read(path: &Path) -> Result<Build, Problem> {
+    let export = if path.is_file() { path.to_owned() } else { path.join("runs.parquet") };
+    let stored = (!path.is_file()).then(|| Results::open(path));
+    match stored {
+        Some(Ok(results)) if !results.last_sweep().cells.is_empty() => of_store(path, &results),
+        Some(Err(error)) if !(matches!(error, Error::NoResults(_)) && export.exists()) => {
+            Err(Problem::bad_input(error))
+        }
+        _ => {
+            let (build, notices) = Build::of_table(&export).map_err(Problem::bad_input)?;
+            notices.iter().for_each(|notice| terminal::note(notice));
+            Ok(build)
+        }
+    }
+}
+
+fn of_store(dir: &Path, results: &Results) -> Result<Build, Problem> {
+    let sweep = results.last_sweep();
+    if !sweep.finished {
+        let dir = dir.display();
+        return Err(Problem::incomplete(format!(
+            "the sweep in {dir} did not finish; run it again"
+        )));
+    }
+    let cell = |cell: &CellRecord| {
+        let mut table = results.counted_runs(cell)?;
+        sweep.metrics.iter().for_each(|metric| table.clear(&metric.name, &metric.missing));
+        let (name, knobs) = (cell.name.clone(), cell.knobs.clone());
+        Ok(BuildCell { name, knobs, table: table.into() })
+    };
+    Ok(Build {
+        cells: sweep.cells.iter().map(cell).collect::<Result<_, Error>>()?,
+        ignored: sweep.metrics.iter().filter(|m| m.ignore).map(|m| m.name.clone()).collect(),
+        seeded: sweep.seeded,
+    })
 }

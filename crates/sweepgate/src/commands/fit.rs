@@ -1,11 +1,42 @@
-//! `fit`.
+//! `fit`: trend lines through a table of stats.
+
+use std::path::{Path, PathBuf};
+
+use sweepgate_analysis::fit::fit_table;
+use sweepgate_core::text::file_stem;
+use sweepgate_report::console::DIM;
 
 use crate::app::Context;
 use crate::exit::{Exit, Problem};
+use crate::{folder, terminal};
 
+/// Fit a line to each column of a table, and find the rows that leave it
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "Example:\n  sweepgate fit experiments/data/zombie-levels.csv --x level")]
+pub(crate) struct Args {
+    /// A CSV, TSV, JSON Lines or Parquet file
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    table: PathBuf,
+    /// The column to fit the others against
+    #[arg(long, value_name = "COLUMN")]
+    x: String,
+    /// The folder for the charts [default: results/TABLE-fit]
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    out: Option<PathBuf>,
+    /// The decimal mark, where the table leaves it in doubt
+    #[arg(long, value_name = "MARK", value_parser = ["point", "comma"])]
+    decimal: Option<String>,
+}
 
-pub(crate) fn run(_args: Args, _context: &Context) -> Result<Exit, Problem> {
-    Err(Problem::bad_input("`fit` is not built yet"))
+pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
+    let decimal = args.decimal.map(|mark| if mark == "comma" { ',' } else { '.' });
+    let fits = fit_table(&args.table, &args.x, decimal).map_err(Problem::bad_input)?;
+    fits.notices.iter().for_each(|notice| terminal::note(notice));
+    let stem = file_stem(&args.table.file_stem().unwrap_or_default().to_string_lossy());
+    let dir = args.out.unwrap_or_else(|| Path::new("results").join(format!("{stem}-fit")));
+    folder::write_files(&dir, &sweepgate_report::fit::files(&fits)?)?;
+    let name = args.table.file_name().unwrap_or_default().to_string_lossy();
+    terminal::show(context, &fits, || sweepgate_report::fit::terminal(&fits, &name))?;
+    terminal::to_stderr(&format!("\n{DIM}Charts: {}{DIM:#}", dir.join("charts").display()));
+    Ok(Exit::Success)
 }

@@ -1,1 +1,105 @@
-//! `tune`.
+//! `tune`: the least change to several knobs that makes some cells pass their gates.
+//!
+//! `hunt` plays many settings on a few seeds each, outside the declared blocks. `forecast` fits a
+//! `surface` to what each gate counts and turns it into a chance of passing, and `choose` weighs that
+//! chance against the size of the change. `confirm` then judges a finalist on the declared blocks.
+//! Only `confirm` answers for a pass: a wrong forecast costs runs, never a false claim.
+
+mod answer;
+mod choose;
+mod confirm;
+mod forecast;
+mod hunt;
+mod hurdle;
+mod lab;
+mod space;
+mod surface;
+
+use sweepgate_core::KnobValues;
+use sweepgate_core::text::count;
+use sweepgate_gates::Outcome;
+use sweepgate_spec::{Plan, Tune};
+
+use crate::{Error, Player};
+pub use answer::{Change, Finalist, Judged, Measurement, Prospect, Prospects, Tuning, Worth};
+use confirm::CORRECTIONS;
+use hunt::Hunt;
+use lab::Lab;
+use space::Space;
+
+/// Searches the plan's `tune:` section. Each `search_seed` searches on seeds of its own.
+pub fn tune(plan: &Plan, search_seed: u64, player: &mut dyn Player) -> Result<Tuning, Error> {
+    let section = section(plan)?;
+    let lab = Lab::new(plan, section, search_seed, player)?;
+    let cost = confirm::cost(&lab);
+    if section.budget < cost {
+        return Err(Error::Usage(format!(
+            "a `budget` of {} cannot pay for one confirmation, which takes {}; allow at least {}",
+            section.budget,
+            count(cost as usize, "run"),
+            2 * cost
+        )));
+    }
+    confirm::check_size(&lab)?;
+    let mut hunt = Hunt::new(lab, Space::new(plan, section)?, search_seed);
+    let mut finalists: Vec<Finalist> = Vec::new();
+    for (place, candidates) in CORRECTIONS.into_iter().enumerate() {
+        // An abandoned confirmation is charged in full, or its length would steer the search.
+        let limit = section.budget.checked_sub(cost * (place as u64 + 1));
+        let Some(limit) = limit.filter(|&limit| limit >= hunt.lab.search_runs) else { break };
+        let Some(point) = hunt.next_finalist(limit, candidates, cost / 2)? else { break };
+        let finalist = confirm::confirm(&mut hunt.lab, hunt.space.values(&point), place)?;
+        let accepted = finalist.outcome == Outcome::Accepted;
+        finalists.push(finalist);
+        if accepted {
+            break;
+        }
+    }
+    Ok(conclude(&hunt, finalists, search_seed))
+}
+
+/// Confirms a setting that some other search found, as `tune` would its finalist after `place` others.
+/// `None` once the error that finalists may spend is used up.
+pub fn confirm(
+    plan: &Plan,
+    knobs: KnobValues,
+    place: usize,
+    player: &mut dyn Player,
+) -> Result<Option<Finalist>, Error> {
+    let mut lab = Lab::new(plan, section(plan)?, 0, player)?;
+    (place < CORRECTIONS.len()).then(|| confirm::confirm(&mut lab, knobs, place)).transpose()
+}
+
+fn section(plan: &Plan) -> Result<&Tune, Error> {
+    plan.tune.as_ref().filter(|tune| !tune.cells.is_empty()).ok_or_else(|| {
+        let example = "tune: {arm: NAME, budget: 1000, knobs: {KNOB: {from: 0.1, to: 0.5}}}";
+        Error::Usage(format!("the spec has no `tune` section; add one such as `{example}`"))
+    })
+}
+
+fn conclude(hunt: &Hunt, finalists: Vec<Finalist>, search_seed: u64) -> Tuning {
+    let Hunt { lab, space, forecast, .. } = hunt;
+    let point = hunt.best_try();
+    let is_unreliable = forecast.as_ref().is_some_and(|forecast| {
+        let reliability = forecast.gates.iter().filter(|gate| gate.gate.is_none());
+        reliability.into_iter().any(|gate| forecast.stat(gate, &point) < 0.8)
+    });
+    let failures = lab.failures();
+    let unconfirmed =
+        if is_unreliable && failures.is_some() { Outcome::Incomplete } else { Outcome::Rejected };
+    let confirmation_runs = finalists.iter().map(|finalist| finalist.runs).sum();
+    let mut settings: Vec<_> = lab.samples.iter().map(|sample| &sample.point).collect();
+    settings.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+    settings.dedup();
+    Tuning {
+        outcome: finalists.last().map_or(unconfirmed, |finalist| finalist.outcome),
+        runs: lab.search_runs + confirmation_runs,
+        search_runs: lab.search_runs,
+        confirmation_runs,
+        search_seed,
+        finalists,
+        settings_tried: settings.len(),
+        failures,
+        ..Tuning::of(lab.plan, space, &point, forecast.as_ref())
+    }
+}

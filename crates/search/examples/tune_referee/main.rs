@@ -1,0 +1,62 @@
+//! Plays, tunes and confirms for `benchmarks/tune`, so that every method meets the same game and
+//! the same confirmation.
+//!
+//! Takes a spec's path, then answers one JSON request a line:
+//!
+//! - `{"tune": SEARCH_SEED}` with what `sweepgate tune --json` prints;
+//! - `{"knobs": {..}, "place": N}` with that setting's confirmation as finalist `N`, from 0;
+//! - `{"knobs": {..}, "from": SEED, "count": N}` with a list of values for each metric.
+
+mod functions;
+#[path = "../../tests/tune/toy.rs"]
+#[allow(dead_code, reason = "the tests use more of it")]
+mod toy;
+
+use std::collections::BTreeMap;
+use std::error::Error;
+
+use serde::Deserialize;
+use serde_json::{Value, to_value};
+use sweepgate_core::{Game, KnobValues};
+use sweepgate_search::tune::{confirm, tune};
+use sweepgate_search::{Player, Trial};
+use sweepgate_spec::{Plan, Seeds};
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Request {
+    Tune { tune: u64 },
+    Confirm { knobs: BTreeMap<String, f64>, place: usize },
+    Play { knobs: BTreeMap<String, f64>, from: u64, count: u64 },
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let path = std::env::args().nth(1).ok_or("usage: tune_referee SPEC")?;
+    let mut games = sweepgate_models::all();
+    games.extend(functions::all().into_iter().map(Game::new));
+    let plan = toy::plan(&std::fs::read_to_string(path)?, &games);
+    let is_named = |game: &Game| matches!(&plan.player, sweepgate_spec::Player::Model(name) if *name == game.info().name);
+    let game = games.into_iter().find(is_named).ok_or("the spec must name a model")?;
+    for line in std::io::stdin().lines() {
+        let mut table = toy::Table { game: game.clone(), trials: Vec::new() };
+        println!("{}", answer(serde_json::from_str(&line?)?, &plan, &mut table)?);
+    }
+    Ok(())
+}
+
+fn answer(request: Request, plan: &Plan, table: &mut toy::Table) -> Result<Value, Box<dyn Error>> {
+    let values = |knobs: BTreeMap<String, f64>| -> KnobValues {
+        knobs.into_iter().map(|(name, value)| (name, value.into())).collect()
+    };
+    Ok(match request {
+        Request::Tune { tune: search_seed } => to_value(tune(plan, search_seed, table)?)?,
+        Request::Confirm { knobs, place } => to_value(confirm(plan, values(knobs), place, table)?)?,
+        Request::Play { knobs, from, count } => {
+            let start = plan.tune.as_ref().ok_or("the spec has no `tune` section")?.cells[0];
+            let setting = plan.setting(&plan.vary(&plan.cells[start], &values(knobs))?);
+            let runs = table.play(&[Trial { setting, seeds: Seeds::consecutive(from, count) }])?;
+            let columns = runs[0].columns().iter().map(|c| (&c.name, c.values.numbers()));
+            to_value(columns.collect::<BTreeMap<_, _>>())?
+        }
+    })
+}

@@ -1,0 +1,298 @@
+//! What a search found. Serialising [`Tuning`] gives `tune.json`.
+
+use serde::Serialize;
+use sweepgate_core::{KnobValues, Value};
+use sweepgate_gates::{
+    CellVerdict, Counted, Evaluator, GateVerdict, LEVEL, Measured, Outcome, Verdict,
+};
+use sweepgate_spec::Plan;
+
+use super::forecast::{Forecast, GateForecast};
+use super::lab::Member;
+use super::space::Space;
+
+const FORMAT: u32 = 1;
+const CURVE_POINTS: usize = 41;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Tuning {
+    pub format: u32,
+    pub name: String,
+    pub outcome: Outcome,
+    /// Every searched knob's value. Unless the outcome is `accepted`, this is only the best try.
+    pub knobs: KnobValues,
+    /// All runs, which never exceed `budget`.
+    pub runs: u64,
+    pub search_runs: u64,
+    pub confirmation_runs: u64,
+    pub budget: u64,
+    pub search_seed: u64,
+    /// One for each searched knob, in the spec's order.
+    pub changes: Vec<Change>,
+    /// The settings that went to the declared blocks, in order. The last one is `knobs`.
+    pub finalists: Vec<Finalist>,
+    /// `None` if the budget left nothing to search with.
+    #[serde(skip)]
+    pub prospects: Option<Prospects>,
+    #[serde(skip)]
+    pub cells: Vec<String>,
+    /// The arm that the first tuned cell belongs to.
+    #[serde(skip)]
+    pub arm: Option<String>,
+    #[serde(skip)]
+    pub settings_tried: usize,
+    /// How many of the search's runs failed, and why the first did.
+    #[serde(skip)]
+    pub failures: Option<(usize, String)>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    pub knob: String,
+    /// `None` for a knob that had no value.
+    pub was: Option<f64>,
+    pub now: f64,
+    pub range: [f64; 2],
+    /// The knob was moved to an end of its range.
+    pub at_bound: bool,
+    /// The gate that would suffer most if this change alone were undone.
+    pub worth: Option<Worth>,
+    #[serde(skip)]
+    pub unit: String,
+    #[serde(skip)]
+    pub by_ratio: bool,
+    /// Values along the range, and each one's chance of passing with the other knobs as they are now.
+    #[serde(skip)]
+    pub curve: Vec<[f64; 2]>,
+}
+
+/// The search's estimates, not measurements.
+#[derive(Clone, Debug, Serialize)]
+pub struct Worth {
+    pub cell: String,
+    pub stat: String,
+    pub with: f64,
+    pub without: f64,
+    #[serde(skip)]
+    pub is_rate: bool,
+}
+
+/// What the search expected of `knobs` before any confirmation.
+#[derive(Clone, Debug)]
+pub struct Prospects {
+    pub chance: f64,
+    pub gates: Vec<Prospect>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Prospect {
+    pub cell: String,
+    pub check: String,
+    pub is_rate: bool,
+    /// The stat, at the start and at `knobs`.
+    pub was: f64,
+    pub now: f64,
+    pub chance: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finalist {
+    pub knobs: KnobValues,
+    pub outcome: Outcome,
+    /// Its pooled intervals were widened as for this many candidates.
+    pub candidates: usize,
+    pub runs: u64,
+    /// It was stopped early, with no hope of passing.
+    pub abandoned: bool,
+    pub gates: Vec<Judged>,
+}
+
+/// One gate of one cell, on the declared blocks.
+#[derive(Clone, Debug, Serialize)]
+pub struct Judged {
+    pub cell: String,
+    pub check: String,
+    /// A pass that does not survive the correction is inconclusive.
+    pub verdict: Verdict,
+    pub blocks: Vec<Measurement>,
+    pub pooled: Measurement,
+    /// Runs that failed or lack a value, the target's included.
+    pub unusable: usize,
+    #[serde(skip)]
+    pub is_rate: bool,
+    /// What each bound's threshold came to.
+    #[serde(skip)]
+    pub thresholds: Vec<f64>,
+    #[serde(skip)]
+    pub against_arm: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Measurement {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub block: Option<String>,
+    pub runs: usize,
+    /// For `identical to`, the share of seeds that are.
+    pub value: f64,
+    /// At 95%, uncorrected.
+    pub ci: Option<[f64; 2]>,
+    pub at_least: bool,
+}
+
+impl Tuning {
+    /// With no runs counted and no finalist.
+    pub(super) fn of(plan: &Plan, space: &Space, point: &[f64], seen: Option<&Forecast>) -> Self {
+        let change = |knob| Change::new(plan, space, point, knob, seen);
+        let cells = space.tune.cells.iter().map(|&id| &plan.cells[id]);
+        Self {
+            format: FORMAT,
+            name: plan.name.clone(),
+            outcome: Outcome::Rejected,
+            knobs: space.values(point),
+            runs: 0,
+            search_runs: 0,
+            confirmation_runs: 0,
+            budget: space.tune.budget,
+            search_seed: 0,
+            changes: (0..point.len()).map(change).collect(),
+            finalists: Vec::new(),
+            prospects: seen.map(|forecast| Prospects::new(plan, forecast, &space.home(), point)),
+            cells: cells.clone().map(|cell| cell.name.clone()).collect(),
+            arm: cells.take(1).find_map(|cell| cell.arm.clone()),
+            settings_tried: 0,
+            failures: None,
+        }
+    }
+
+    /// The knobs whose value is not what it was.
+    pub fn changed(&self) -> impl Iterator<Item = (&str, Value)> {
+        let changed = self.changes.iter().filter(|change| change.is_change());
+        changed.map(|change| (change.knob.as_str(), change.now.into()))
+    }
+}
+
+impl Change {
+    pub fn is_change(&self) -> bool {
+        self.was != Some(self.now)
+    }
+
+    fn new(
+        plan: &Plan,
+        space: &Space,
+        point: &[f64],
+        knob: usize,
+        seen: Option<&Forecast>,
+    ) -> Self {
+        let axis = &space.axes[knob];
+        let mut curve = Vec::new();
+        if let Some(forecast) = seen.filter(|_| !axis.held) {
+            let even = (0..CURVE_POINTS).map(|step| step as f64 / (CURVE_POINTS - 1) as f64);
+            let points = even.chain([point[knob]]).map(|place| space.moved(point, knob, place));
+            curve.extend(points.map(|at| [axis.value(at[knob]), forecast.chance(&at)]));
+            curve.sort_by(|a, b| a[0].total_cmp(&b[0]));
+            curve.dedup_by_key(|at| at[0]);
+        }
+        let undone = (axis.kept().is_some() && point[knob] != axis.home)
+            .then(|| space.put_back(point, knob));
+        Self {
+            knob: axis.range.name.clone(),
+            was: axis.was,
+            now: axis.value(point[knob]),
+            range: [axis.range.from, axis.range.to],
+            at_bound: axis.is_at_bound(point[knob]),
+            worth: seen
+                .zip(undone)
+                .and_then(|(seen, undone)| Worth::new(plan, seen, point, &undone)),
+            unit: plan.knobs.get(&axis.range.name).map(|k| k.unit.clone()).unwrap_or_default(),
+            by_ratio: axis.by_ratio,
+            curve,
+        }
+    }
+}
+
+impl Worth {
+    fn new(plan: &Plan, forecast: &Forecast, with: &[f64], without: &[f64]) -> Option<Self> {
+        let loss = |gate: &GateForecast| {
+            forecast.ln_chance_of(gate, with) - forecast.ln_chance_of(gate, without)
+        };
+        let gate = forecast.gates.iter().max_by(|a, b| loss(a).total_cmp(&loss(b)))?;
+        let stat = gate.gate.map(|gate| &plan.gates[gate].check).map(|check| match check.stat() {
+            Some(stat) => stat.to_string(),
+            None => check.to_string(),
+        });
+        Some(Self {
+            cell: plan.cells[gate.cell].name.clone(),
+            stat: stat.unwrap_or_else(|| USABLE.to_owned()),
+            with: forecast.stat(gate, with),
+            without: forecast.stat(gate, without),
+            is_rate: is_rate(plan, gate),
+        })
+    }
+}
+
+impl Prospects {
+    fn new(plan: &Plan, forecast: &Forecast, home: &[f64], point: &[f64]) -> Self {
+        let prospect = |gate: &GateForecast| Prospect {
+            cell: plan.cells[gate.cell].name.clone(),
+            check: gate.gate.map_or(USABLE.to_owned(), |gate| plan.gates[gate].check.to_string()),
+            is_rate: is_rate(plan, gate),
+            was: forecast.stat(gate, home),
+            now: forecast.stat(gate, point),
+            chance: libm::exp(forecast.ln_chance_of(gate, point)),
+        };
+        Self {
+            chance: forecast.chance(point),
+            gates: forecast.gates.iter().map(prospect).collect(),
+        }
+    }
+}
+
+/// Stands in for a gate's text in the demand that runs do not fail.
+const USABLE: &str = "usable runs";
+
+fn is_rate(plan: &Plan, forecast: &GateForecast) -> bool {
+    let stat = forecast.gate.and_then(|gate| plan.gates[gate].check.stat());
+    forecast.is_share() || stat.is_some_and(|stat| stat.is_rate())
+}
+
+impl Judged {
+    pub(super) fn all(plan: &Plan, member: &Member, cell: &CellVerdict, whole: bool) -> Vec<Self> {
+        let runs = Evaluator::new(plan, &member.cell, &member.table);
+        let counted = Counted::whole_blocks(&member.table, &plan.blocks);
+        let judged = |gate: &GateVerdict| {
+            let check = &plan.gates[gate.gate].check;
+            let measured = check.stat().map(|stat| Measured::new(&runs, stat));
+            let measure = |block: Option<&String>, rows: &[usize]| {
+                let reading = measured.as_ref().map(|m| m.read(&member.table, rows, LEVEL));
+                let differing = gate.identity.iter().flat_map(|identity| &identity.differing);
+                let differing = differing.filter_map(|&seed| member.table.row_of(seed));
+                let differing = differing.filter(|row| rows.binary_search(row).is_ok()).count();
+                Measurement {
+                    block: block.cloned(),
+                    runs: rows.len(),
+                    value: reading.map_or(1.0 - differing as f64 / rows.len() as f64, |r| r.value),
+                    ci: reading.and_then(|r| r.interval).map(|ci| [ci.low, ci.high]),
+                    at_least: reading.is_some_and(|reading| reading.at_least),
+                }
+            };
+            let played = plan.blocks.iter().zip(&counted.blocks).filter(|(_, r)| !r.is_empty());
+            let stands = whole && gate.clears_among_candidates;
+            Self {
+                cell: member.cell.name.clone(),
+                check: check.to_string(),
+                verdict: if stands {
+                    gate.verdict
+                } else {
+                    gate.verdict.min(Verdict::Inconclusive)
+                },
+                blocks: played.map(|(block, rows)| measure(Some(&block.name), rows)).collect(),
+                pooled: measure(None, &(0..member.table.len()).collect::<Vec<_>>()),
+                unusable: gate.unusable + gate.unusable_in_target,
+                is_rate: measured.as_ref().is_none_or(Measured::is_rate),
+                thresholds: gate.limits.iter().map(|limit| limit.threshold).collect(),
+                against_arm: check.arms().iter().any(Option::is_some),
+            }
+        };
+        cell.gates.iter().map(judged).collect()
+    }
+}

@@ -1,0 +1,151 @@
+//! Gates against another arm, and gates on a ratio, as questions about the mean of one number a run.
+
+use sweepgate_spec::{Bound, CellGate, CellId, Stat, Summary};
+use sweepgate_stats::{Pairing, Sample, contrast, normal_quantile};
+
+use super::question::{Asker, Column, Demand, Evidence, Question, Readout, Response};
+use crate::tune::hurdle::{Exam, Hurdle};
+
+/// An extreme has no interval: its estimate only has to meet the gate, in each block.
+const EXTREME: Hurdle = Hurdle { height: 0.3, width: 0.5 };
+
+pub struct Difference<'a> {
+    pub asker: &'a Asker<'a>,
+    pub id: CellId,
+    pub gate: &'a CellGate,
+    pub stat: &'a Stat,
+    pub bounds: &'a [Bound],
+}
+
+/// Two arms' runs, whose quantiles a gate compares.
+pub struct Pair {
+    own: Column,
+    other: Column,
+    scale: f64,
+    quantile: f64,
+}
+
+/// How a difference of quantiles relates to the mean of the runs' differences.
+pub struct Relation {
+    /// What to add to that mean.
+    pub offset: f64,
+    /// The standard deviation of a run that would give a mean the quantiles' uncertainty.
+    pub spread: Option<f64>,
+    pub runs: f64,
+}
+
+/// One arm's values, and denominators if the stat is a ratio.
+struct Runs {
+    of: Column,
+    over: Option<Column>,
+}
+
+impl Difference<'_> {
+    pub fn question(&self, exam: &Exam) -> Question {
+        // A band between two different arms is followed against the first, and the second is
+        // taken at its present estimate.
+        let mut arms = self.bounds.iter().zip(&self.gate.targets);
+        let first = arms.find_map(|(bound, id)| Some((self.runs((*id)?), bound.target.scale)));
+        let followed = first.as_ref().map_or(0.0, |(runs, scale)| scale * runs.lately(self.stat));
+        let threshold = |(bound, id): (&Bound, &Option<CellId>)| {
+            let value = id.map_or(0.0, |id| self.runs(id).lately(self.stat));
+            let target = bound.target_given(value);
+            target.scale * value + target.shift
+        };
+        let thresholds: Vec<f64> =
+            self.bounds.iter().zip(&self.gate.targets).map(threshold).collect();
+        let own =
+            self.runs(self.id).linear(thresholds.iter().sum::<f64>() / thresholds.len() as f64);
+        let other = first.map(|(runs, scale)| (runs.linear(runs.lately(self.stat)), scale));
+        let values = match &other {
+            Some((other, scale)) => combine(&own, other, |own, other| own - scale * other),
+            None => own.clone(),
+        };
+        let demand = |(bound, threshold): (&Bound, &f64)| {
+            let evidence = match (share_of(self.stat), &other) {
+                (Some(quantile), Some((other, scale))) => {
+                    let (own, other) = (own.clone(), other.clone());
+                    Evidence::Quantiles(Pair { own, other, scale: *scale, quantile })
+                }
+                _ => Evidence::Mean,
+            };
+            let hurdle = if self.stat.is_extreme() { EXTREME } else { exam.mean() };
+            Demand { sign: bound.side.sign(), mark: threshold - followed, hurdle, evidence }
+        };
+        let name = format!("{} gate {}", self.id, self.gate.gate);
+        Question {
+            cell: self.id,
+            gate: None,
+            response: Response { name, values, is_share: false },
+            demands: self.bounds.iter().zip(&thresholds).map(demand).collect(),
+            readout: Readout::Amount { threshold: thresholds[0], deviations: 0.0 },
+        }
+    }
+
+    fn runs(&self, id: CellId) -> Runs {
+        let over = self.stat.arguments().nth(1).map(|over| self.asker.read(id, over));
+        Runs { of: self.asker.read(id, &self.stat.of), over }
+    }
+}
+
+impl Pair {
+    /// From the runs of the given samples.
+    pub fn relation(&self, samples: &[usize]) -> Relation {
+        let (own, other) = side_by_side(&self.own, &self.other, samples.iter().copied());
+        let gap = |of: &dyn Fn(&[f64]) -> f64| of(&own) - self.scale * of(&other);
+        let offset = gap(&|values| Sample::Quantile(values, self.quantile).value())
+            - gap(&|values| Sample::Mean(values).value());
+        let runs = own.len().max(1) as f64;
+        let spread = (0.0 < self.quantile && self.quantile < 1.0).then(|| {
+            let [own, other] = [&own, &other].map(|values| Sample::Quantile(values, self.quantile));
+            let interval = contrast(own, other, self.scale, Pairing::Paired, 1).interval(0.9);
+            (interval.high - interval.low) / (2.0 * normal_quantile(0.95)) * runs.sqrt()
+        });
+        let offset = if offset.is_finite() { offset } else { 0.0 };
+        Relation { offset, spread: spread.filter(|spread| spread.is_finite()), runs }
+    }
+}
+
+impl Runs {
+    /// The stat over the later half of the samples, which lie nearest to where the search is going.
+    fn lately(&self, stat: &Stat) -> f64 {
+        let (of, over) = self.later_half();
+        match (share_of(stat), &self.over) {
+            (Some(quantile), _) => Sample::Quantile(&of, quantile).value(),
+            (None, Some(_)) => Sample::Ratio(&of, &over).value(),
+            (None, None) => Sample::Mean(&of).value(),
+        }
+    }
+
+    /// Values whose mean is the stat; for a ratio, exactly so where it equals `around`.
+    fn linear(&self, around: f64) -> Column {
+        let Some(over) = &self.over else { return self.of.clone() };
+        let typical = Sample::Mean(&self.later_half().1).value();
+        combine(&self.of, over, |of, over| around + (of - around * over) / typical)
+    }
+
+    fn later_half(&self) -> (Vec<f64>, Vec<f64>) {
+        let over = self.over.as_ref().unwrap_or(&self.of);
+        side_by_side(&self.of, over, self.of.len() / 2..self.of.len())
+    }
+}
+
+/// The stat as a quantile, with the extremes at 0 and 1.
+fn share_of(stat: &Stat) -> Option<f64> {
+    stat.quantile().or(stat.is_extreme().then(|| f64::from(stat.summary == Summary::Max)))
+}
+
+/// The runs of `samples` that have a value in both columns.
+fn side_by_side(
+    a: &Column,
+    b: &Column,
+    samples: impl Iterator<Item = usize>,
+) -> (Vec<f64>, Vec<f64>) {
+    let pairs = samples.flat_map(|sample| a[sample].iter().zip(&b[sample]));
+    pairs.filter(|(a, b)| !a.is_nan() && !b.is_nan()).unzip()
+}
+
+fn combine(a: &Column, b: &Column, of: impl Fn(f64, f64) -> f64) -> Column {
+    let finite = |(&a, &b)| Some(of(a, b)).filter(|value| value.is_finite()).unwrap_or(f64::NAN);
+    a.iter().zip(b).map(|(a, b)| a.iter().zip(b).map(finite).collect()).collect()
+}

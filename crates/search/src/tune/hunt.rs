@@ -1,0 +1,329 @@
+//! The search: rounds of settings, each chosen by what the earlier ones showed, until one is fit to
+//! be a finalist.
+
+use sweepgate_core::Rng;
+use sweepgate_gates::compare_runs;
+use sweepgate_spec::Check;
+
+use super::choose::{Chooser, Scored};
+use super::forecast::{Forecast, Memory};
+use super::lab::{Batch, Lab, Sample};
+use super::space::{Point, Space};
+use crate::Error;
+
+/// Settings that share seeds. More would sharpen differences, and leave fewer seeds for the level.
+const COMPANY: usize = 4;
+/// A round is this share of the search so far, so that a long search has few rounds to fit.
+const GROWTH: f64 = 0.2;
+const SMALLEST_ROUND: u64 = 16;
+/// With this many samples, rounds get more seeds and fewer settings: fitting is cubic in samples.
+const CROWDED: usize = 72;
+
+/// A chance at which a setting is a finalist, whatever might be better.
+const LIKELY: f64 = 0.85;
+/// A lower chance will do if it is this share of what the best setting probably has.
+const NEAR_THE_BEST: f64 = 0.88;
+const UNLIKELY: f64 = 0.25;
+/// When the budget is down to one confirmation, anything with this chance gets it.
+const LAST_CHANCE: f64 = 0.05;
+/// In standard errors: a change that shows less is put to a test, and one that still shows less than
+/// the second is tested again.
+const PLAIN_EFFECT: f64 = 3.0;
+const SHOWN_EFFECT: f64 = 1.8;
+/// A finalist may cost this much more than the best setting probably does.
+const SPARE_COST: f64 = 0.12;
+/// A finalist lies this near to a setting that was put to the test, in each knob.
+const NEARBY: f64 = 0.15;
+
+pub struct Hunt<'a> {
+    pub lab: Lab<'a>,
+    pub space: Space<'a>,
+    pub forecast: Option<Forecast>,
+    memory: Memory,
+    rng: Rng,
+    leader: Point,
+    finalists: Vec<Point>,
+}
+
+/// A leader that was played beside itself with each doubtful change undone.
+struct Audit {
+    point: Point,
+    /// Its sample, which those of `doubtful` follow.
+    sample: usize,
+    doubtful: Vec<usize>,
+}
+
+impl<'a> Hunt<'a> {
+    pub fn new(lab: Lab<'a>, space: Space<'a>, search_seed: u64) -> Self {
+        let (leader, rng) = (space.home(), Rng::new(search_seed, "tune"));
+        let (memory, finalists) = (Memory::default(), Vec::new());
+        Self { lab, space, forecast: None, memory, rng, leader, finalists }
+    }
+
+    /// Searches until the lab has played at most `limit` runs in all. `candidates` is the correction
+    /// that the finalist will get, and `patience` the runs to spend on making a likely one smaller.
+    pub fn next_finalist(
+        &mut self,
+        limit: u64,
+        candidates: usize,
+        patience: u64,
+    ) -> Result<Option<Point>, Error> {
+        if self.finalists.is_empty() {
+            self.hold_what_breaks_identity(limit)?;
+            let batches = self.first_round();
+            self.play(batches, limit)?;
+        }
+        // The last finalist failed, so the forecast was wrong: it gets new runs before it is believed.
+        let trusted_from = self.lab.search_runs + patience * self.finalists.len() as u64;
+        let mut settle_by = None;
+        let mut audit: Option<Audit> = None;
+        while let Some(forecast) = self.refit(candidates)? {
+            let leader = self.lead(&forecast);
+            let rivals = self.rivals(&forecast);
+            let runs = self.lab.search_runs;
+            let is_ready = runs >= trusted_from && self.is_likely(&leader, &rivals);
+            let may_polish = is_ready && runs < *settle_by.get_or_insert(runs + patience);
+            let vouched = audit.take().filter(|audit| audit.covers(&leader.point, &self.space));
+            let finalist = vouched.filter(|_| is_ready).and_then(|audit| {
+                let lean = self.without_idle_changes(&leader.point, &audit, &forecast);
+                let is_shown = self.doubtful(&lean, &forecast, SHOWN_EFFECT).is_empty();
+                (is_shown || !may_polish).then_some(lean)
+            });
+            let played = match finalist {
+                Some(_) => false,
+                None if is_ready && !(may_polish && self.is_wasteful(&leader, &rivals)) => {
+                    audit = self.audit(&leader.point, &forecast, limit)?;
+                    audit.is_some()
+                }
+                None => {
+                    let batches = self.round(&leader, rivals, &forecast);
+                    self.play(batches, limit)?
+                }
+            };
+            let has_hope = forecast.chance(&leader.point) >= LAST_CHANCE;
+            self.forecast = Some(forecast);
+            if !played {
+                return Ok(self.nominate(finalist.or(has_hope.then_some(leader.point))));
+            }
+        }
+        Ok(self.nominate(Some(self.space.home())))
+    }
+
+    /// The last finalist; without one, the most promising setting that was played.
+    pub fn best_try(&self) -> Point {
+        let most_promising = || {
+            let forecast = self.forecast.as_ref()?;
+            let chooser = Chooser { space: &self.space, ln_chance: &|at| forecast.ln_chance(at) };
+            let played = self.lab.samples.iter().map(|sample| chooser.score(sample.point.clone()));
+            played.max_by(|a, b| a.merit.total_cmp(&b.merit)).map(|best| best.point)
+        };
+        self.finalists.last().cloned().or_else(most_promising).unwrap_or_else(|| self.space.home())
+    }
+
+    fn nominate(&mut self, point: Option<Point>) -> Option<Point> {
+        let point = point.filter(|point| !self.finalists.contains(point))?;
+        self.finalists.push(point.clone());
+        Some(point)
+    }
+
+    /// `None` if there is nothing to fit: no runs were affordable, or no knob may move.
+    fn refit(&mut self, candidates: usize) -> Result<Option<Forecast>, Error> {
+        if self.lab.samples.is_empty() {
+            return Ok(None);
+        }
+        if let Some(forecast) =
+            Forecast::fit(&self.lab, candidates, &mut self.memory, &mut self.rng)
+        {
+            return Ok(Some(forecast));
+        }
+        let runs = self.lab.search_runs;
+        Err(Error::FailedRuns(match self.lab.failures() {
+            Some((failed, cause)) => {
+                format!(
+                    "{failed} of the search's {runs} runs failed, which leaves a gate with none: {cause}"
+                )
+            }
+            None => format!("none of the search's {runs} runs has a value for one of the gates"),
+        }))
+    }
+
+    /// Only the exact start keeps a gate `identical to` an arm, which no surface could find. So each
+    /// knob is moved alone, and held if that breaks the identity.
+    fn hold_what_breaks_identity(&mut self, limit: u64) -> Result<(), Error> {
+        let (plan, home) = (self.lab.plan, self.space.home());
+        let gates_of = |&id: &usize| plan.cells[id].gates.iter().map(move |gate| (id, gate));
+        let gates = self.lab.tuned.iter().flat_map(gates_of);
+        let pairs: Vec<(usize, usize)> = gates
+            .filter(|(_, gate)| matches!(plan.gates[gate.gate].check, Check::Identical(_)))
+            .filter_map(|(id, gate)| Some((id, (*gate.targets.first()?)?)))
+            .collect();
+        let far = |knob: usize| self.space.moved(&home, knob, f64::from(home[knob] < 0.5));
+        let points = std::iter::once(home.clone()).chain((0..home.len()).map(far)).collect();
+        let batch = Batch { points, seeds: 4 };
+        if pairs.is_empty() || self.lab.cost(&batch) > limit {
+            return Ok(());
+        }
+        self.lab.explore(&self.space, &[batch])?;
+        let ignore = |name: &str| plan.metric(name).is_some_and(|metric| metric.ignore);
+        let is_identical = |sample: &Sample| {
+            pairs.iter().all(|&(own, other)| {
+                let [own, other] = [own, other].map(|id| &sample.cast.member(id).table);
+                compare_runs(own, other, own.seeds(), ignore).differing.is_empty()
+            })
+        };
+        let kept: Vec<bool> = self.lab.samples.drain(..).map(|s| is_identical(&s)).collect();
+        for (axis, &keeps) in self.space.axes.iter_mut().zip(&kept[1..]) {
+            axis.held = kept[0] && !keeps;
+        }
+        Ok(())
+    }
+
+    fn first_round(&mut self) -> Vec<Batch> {
+        let knobs = self.space.free().len();
+        if knobs == 0 {
+            return Vec::new();
+        }
+        let count = (2 * knobs + 4).next_multiple_of(COMPANY);
+        let mut points = vec![self.space.home()];
+        points.extend(self.space.spread(count - 1, &mut self.rng));
+        points.chunks(COMPANY).map(|points| Batch { points: points.to_vec(), seeds: 2 }).collect()
+    }
+
+    /// The setting that the search would pick now.
+    fn lead(&mut self, forecast: &Forecast) -> Scored {
+        // The same setting on the same blocks would fail again.
+        let is_spent = |at: &[f64]| self.finalists.iter().any(|old| distance(old, at) < 0.01);
+        let ln_chance = |at: &[f64]| forecast.ln_chance(at) - if is_spent(at) { 1.0 } else { 0.0 };
+        let chooser = Chooser { space: &self.space, ln_chance: &ln_chance };
+        let exact = chooser.best(&self.starts(), &mut self.rng);
+        let leader = chooser.rounded(&exact, &mut self.rng);
+        self.leader.clone_from(&leader.point);
+        leader
+    }
+
+    /// The best setting in each of several games that the runs leave possible (Thompson sampling).
+    fn rivals(&mut self, forecast: &Forecast) -> Vec<Scored> {
+        let starts = self.starts();
+        let rival = |_| {
+            let ln_chance = forecast.imagine(&mut self.rng);
+            Chooser { space: &self.space, ln_chance: &ln_chance }.best(&starts, &mut self.rng)
+        };
+        (0..2 * COMPANY).map(rival).collect()
+    }
+
+    fn starts(&self) -> Vec<Point> {
+        let played = self.lab.samples.iter().rev().take(CROWDED).map(|sample| &sample.point);
+        played.chain([&self.leader]).cloned().collect()
+    }
+
+    fn chance(&self, scored: &Scored) -> f64 {
+        libm::exp(scored.merit + self.space.cost(&scored.point))
+    }
+
+    fn is_likely(&self, leader: &Scored, rivals: &[Scored]) -> bool {
+        let best = rivals.iter().map(|rival| self.chance(rival)).fold(0.0, f64::max);
+        self.chance(leader) >= (NEAR_THE_BEST * best).clamp(UNLIKELY, LIKELY)
+    }
+
+    /// Whether the leader makes up for what the search does not know by changing too much.
+    fn is_wasteful(&self, leader: &Scored, rivals: &[Scored]) -> bool {
+        let costs = rivals.iter().map(|rival| self.space.cost(&rival.point));
+        self.space.cost(&leader.point) > costs.sum::<f64>() / rivals.len() as f64 + SPARE_COST
+    }
+
+    /// The changes whose effect is under `effect` standard errors.
+    fn doubtful(&self, point: &[f64], forecast: &Forecast, effect: f64) -> Vec<usize> {
+        let mut changed = self.space.changed(point);
+        changed.retain(|&knob| {
+            let undone = self.space.put_back(point, knob);
+            self.space.allows(&undone) && forecast.difference_shown(&undone, point) < effect
+        });
+        changed
+    }
+
+    /// Races the leader against itself with each doubtful change undone, and on some seeds of its own.
+    fn audit(
+        &mut self,
+        point: &Point,
+        seen: &Forecast,
+        limit: u64,
+    ) -> Result<Option<Audit>, Error> {
+        let doubtful = self.doubtful(point, seen, PLAIN_EFFECT);
+        let undone = doubtful.iter().map(|&knob| self.space.put_back(point, knob));
+        let points: Vec<Point> = std::iter::once(point.clone()).chain(undone).collect();
+        let seeds = (self.round_size() / 4).max(4);
+        let sample = self.lab.samples.len();
+        let own = Batch { points: vec![point.clone()], seeds: seeds * 3 / 2 };
+        let played = self.play(vec![Batch { points, seeds }, own], limit)?;
+        let is_whole = self.lab.samples.len() > sample + doubtful.len();
+        let doubtful = if is_whole { doubtful } else { Vec::new() };
+        Ok(played.then(|| Audit { point: point.clone(), sample, doubtful }))
+    }
+
+    /// Undoes each change that made no difference at all, seed for seed.
+    fn without_idle_changes(&self, point: &Point, audit: &Audit, forecast: &Forecast) -> Point {
+        let tested = audit.doubtful.iter().zip(audit.sample + 1..);
+        let idle = tested.filter(|&(_, undone)| forecast.are_twins(audit.sample, undone));
+        let lean = idle.fold(point.clone(), |lean, (&knob, _)| self.space.put_back(&lean, knob));
+        if self.space.allows(&lean) { lean } else { point.clone() }
+    }
+
+    fn round(&mut self, leader: &Scored, rivals: Vec<Scored>, forecast: &Forecast) -> Vec<Batch> {
+        let mut points: Vec<Point> = rivals.into_iter().map(|rival| rival.point).collect();
+        if self.chance(leader) >= UNLIKELY {
+            points[0].clone_from(&leader.point);
+        } else {
+            // The surface may be wrong in ways that it cannot imagine.
+            let anywhere = self.space.spread(COMPANY, &mut self.rng).pop();
+            points.splice(..usize::from(anywhere.is_some()), anywhere);
+        }
+        points.truncate(if self.lab.samples.len() < CROWDED { 2 * COMPANY } else { COMPANY });
+        let seeds = self.round_size() / points.len() as u64;
+        let alone = !self.lab.plan.is_seeded() || forecast.has_bare_rate();
+        let company = if alone && self.lab.fixed.is_empty() { 1 } else { COMPANY };
+        points.chunks(company).map(|points| Batch { points: points.to_vec(), seeds }).collect()
+    }
+
+    /// In runs of each tuned cell.
+    fn round_size(&self) -> u64 {
+        let so_far = self.lab.search_runs / self.lab.tuned.len() as u64;
+        SMALLEST_ROUND.max((GROWTH * so_far as f64) as u64)
+    }
+
+    /// Plays as much of a round as `limit` allows. Returns whether that was anything.
+    fn play(&mut self, mut batches: Vec<Batch>, limit: u64) -> Result<bool, Error> {
+        let mut left = limit.saturating_sub(self.lab.search_runs);
+        batches.retain_mut(|batch| {
+            // A setting played twice on one seed would pass for a run without noise.
+            let mut seen = Vec::new();
+            batch.points.retain(|point| {
+                let values = self.space.values(point);
+                let is_new = !seen.contains(&values);
+                seen.push(values);
+                is_new
+            });
+            batch.seeds = batch.seeds.min(left / self.lab.runs_per_seed(batch.points.len()));
+            left -= if batch.seeds >= 2 { self.lab.cost(batch) } else { 0 };
+            batch.seeds >= 2
+        });
+        if !batches.is_empty() {
+            self.lab.explore(&self.space, &batches)?;
+        }
+        Ok(!batches.is_empty())
+    }
+}
+
+impl Audit {
+    fn covers(&self, point: &[f64], space: &Space) -> bool {
+        let tested = space.changed(&self.point);
+        let is_tested = |knob: &usize| {
+            tested.contains(knob) && (point[*knob] - self.point[*knob]).abs() <= NEARBY
+        };
+        space.changed(point).iter().all(is_tested)
+    }
+}
+
+/// The largest gap in any knob.
+fn distance(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
+}

@@ -1,0 +1,189 @@
+//! Plays settings for the search, and keeps the runs and the count of them.
+
+use sweepgate_core::{KnobValues, RunTable};
+use sweepgate_spec::{Cell, CellId, Plan, Seeds, Tune};
+
+use super::space::{Point, Space};
+use crate::{Error, Player, Trial};
+
+/// Search seeds start here, clear of the small numbers that people choose.
+const FIRST_SEED: u64 = 1_000_000;
+const SEEDS_PER_SEARCH: u64 = 100_000;
+/// Keeps seeds within a signed 32-bit integer, which is all that some games read.
+const SEARCHES: u64 = 20_000;
+
+type Play<'a> = dyn FnMut(&[Trial]) -> Result<Vec<RunTable>, Error> + 'a;
+
+pub struct Lab<'a> {
+    pub plan: &'a Plan,
+    /// The cells that take the knobs.
+    pub tuned: &'a [CellId],
+    /// The other cells that their gates are measured against.
+    pub fixed: Vec<CellId>,
+    /// Every setting that the search has played, batch after batch.
+    pub samples: Vec<Sample>,
+    pub search_runs: u64,
+    play: Box<Play<'a>>,
+    next_seed: u64,
+}
+
+/// Settings to play on the same seeds, which no other batch has.
+pub struct Batch {
+    pub points: Vec<Point>,
+    pub seeds: u64,
+}
+
+/// One setting on one batch's seeds.
+pub struct Sample {
+    pub point: Point,
+    pub batch: usize,
+    pub cast: Cast,
+}
+
+/// Each tuned cell under one setting, then each fixed cell, with their runs.
+#[derive(Clone)]
+pub struct Cast(pub Vec<Member>);
+
+#[derive(Clone)]
+pub struct Member {
+    pub id: CellId,
+    pub cell: Cell,
+    pub table: RunTable,
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        tune: &'a Tune,
+        search_seed: u64,
+        player: &'a mut dyn Player,
+    ) -> Result<Self, Error> {
+        let targets = tune.cells.iter().flat_map(|&id| plan.cells[id].targets());
+        let mut fixed: Vec<CellId> = targets.filter(|id| !tune.cells.contains(id)).collect();
+        fixed.sort_unstable();
+        fixed.dedup();
+        let mut cells = tune.cells.iter().chain(&fixed).map(|&id| &plan.cells[id]);
+        if let Some(cell) = cells.find(|cell| !plan.is_played(cell)) {
+            return Err(Error::Usage(format!(
+                "`tune` plays new seeds, but the runs of `{}` are recorded ones; \
+                 use an arm that is played, or write its number in the gate",
+                cell.name
+            )));
+        }
+        let next_seed = FIRST_SEED + search_seed % SEARCHES * SEEDS_PER_SEARCH;
+        let (samples, play) = (Vec::new(), Box::new(|trials: &[Trial]| player.play(trials)));
+        Ok(Self { plan, tuned: &tune.cells, fixed, samples, search_runs: 0, play, next_seed })
+    }
+
+    /// The runs that one seed costs, for so many settings.
+    pub fn runs_per_seed(&self, settings: usize) -> u64 {
+        (settings * self.tuned.len() + self.fixed.len()) as u64
+    }
+
+    pub fn cost(&self, batch: &Batch) -> u64 {
+        self.runs_per_seed(batch.points.len()) * batch.seeds
+    }
+
+    /// Plays a round of the search.
+    pub fn explore(&mut self, space: &Space, batches: &[Batch]) -> Result<(), Error> {
+        let mut casts = Vec::new();
+        let mut trials = Vec::new();
+        for batch in batches {
+            let seeds = self.fresh_seeds(batch.seeds)?;
+            let cast = |point: &Point| self.cast(&space.values(point));
+            let each: Vec<Cast> = batch.points.iter().map(cast).collect::<Result<_, _>>()?;
+            // The fixed cells are played once, for the first setting.
+            for (index, cast) in each.iter().enumerate() {
+                let played = if index == 0 { cast.0.len() } else { self.tuned.len() };
+                trials.extend(cast.0[..played].iter().map(|member| self.trial(member, seeds)));
+            }
+            casts.push(each);
+            self.search_runs += self.cost(batch);
+        }
+        let mut tables = (self.play)(&trials)?.into_iter();
+        for (batch, each) in batches.iter().zip(casts) {
+            let number = self.samples.last().map_or(0, |sample| sample.batch + 1);
+            let first = self.samples.len();
+            for (point, mut cast) in batch.points.iter().zip(each) {
+                for (index, member) in cast.0.iter_mut().enumerate() {
+                    member.table = match self.samples.get(first) {
+                        Some(first) if index >= self.tuned.len() => {
+                            first.cast.0[index].table.clone()
+                        }
+                        _ => tables.next().ok_or(Error::Stopped)?,
+                    };
+                }
+                self.samples.push(Sample { point: point.clone(), batch: number, cast });
+            }
+        }
+        Ok(())
+    }
+
+    /// The cells under a setting, with no runs yet.
+    pub fn cast(&self, values: &KnobValues) -> Result<Cast, Error> {
+        let member = |&id: &CellId| {
+            let cell = match self.tuned.contains(&id) {
+                true => self.plan.vary(&self.plan.cells[id], values).map_err(Error::Usage)?,
+                false => self.plan.cells[id].clone(),
+            };
+            Ok(Member { id, cell, table: RunTable::default() })
+        };
+        self.tuned.iter().chain(&self.fixed).map(member).collect::<Result<_, _>>().map(Cast)
+    }
+
+    /// Adds the runs of some seeds to a cast. The search does not see them.
+    pub fn extend(&mut self, cast: &mut Cast, ranges: &[Seeds]) -> Result<(), Error> {
+        let trials_of = |member| ranges.iter().map(|&seeds| self.trial(member, seeds)).collect();
+        let trials: Vec<Vec<Trial>> = cast.0.iter().map(trials_of).collect();
+        let mut tables = (self.play)(&trials.concat())?.into_iter();
+        for member in &mut cast.0 {
+            let earlier = std::mem::take(&mut member.table);
+            let new = tables.by_ref().take(ranges.len());
+            member.table = RunTable::merge(std::iter::once(earlier).chain(new));
+        }
+        Ok(())
+    }
+
+    /// How many of the search's runs failed, and why the first did.
+    pub fn failures(&self) -> Option<(usize, String)> {
+        let batches = self.samples.chunk_by(|a, b| a.batch == b.batch);
+        let members = batches.flat_map(|batch| {
+            let tuned = batch.iter().flat_map(|sample| &sample.cast.0[..self.tuned.len()]);
+            tuned.chain(&batch[0].cast.0[self.tuned.len()..])
+        });
+        let mut failures = members.flat_map(|member| member.table.failures().values());
+        let first = failures.next()?;
+        Some((1 + failures.count(), first.cause.clone()))
+    }
+
+    fn trial(&self, member: &Member, seeds: Seeds) -> Trial {
+        Trial { setting: self.plan.setting(&member.cell), seeds }
+    }
+
+    fn fresh_seeds(&mut self, count: u64) -> Result<Seeds, Error> {
+        let none_left = || Error::Usage("the blocks leave no seeds to search on".to_owned());
+        loop {
+            let after = self.next_seed.checked_add(count).ok_or_else(none_left)?;
+            let seeds = Seeds::consecutive(self.next_seed, count);
+            let mut declared = self.plan.blocks.iter().filter_map(|block| block.declared());
+            match declared.find_map(|block| Some((block, block.overlap(seeds)?))) {
+                Some((block, taken)) => {
+                    // A batch may fit between the seeds of a block with a wide step.
+                    let last = if block.step > count { taken } else { block.last() };
+                    self.next_seed = last.checked_add(1).ok_or_else(none_left)?;
+                }
+                None => {
+                    self.next_seed = after;
+                    return Ok(seeds);
+                }
+            }
+        }
+    }
+}
+
+impl Cast {
+    /// `id` is a tuned cell, or one that a tuned cell's gate names.
+    pub fn member(&self, id: CellId) -> &Member {
+        self.0.iter().find(|member| member.id == id).expect("a cast holds every gate's cells")
+    }
+}

@@ -18,6 +18,8 @@ use std::error::Error;
 use serde::Deserialize;
 use serde_json::{Value, to_value};
 use sweepgate_core::{Game, KnobValues};
+use sweepgate_models::survival::Survival;
+use sweepgate_models::towers::Towers;
 use sweepgate_search::tune::{confirm, tune};
 use sweepgate_search::{Player, Trial};
 use sweepgate_spec::{Plan, Seeds};
@@ -32,7 +34,7 @@ enum Request {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args().nth(1).ok_or("usage: tune_referee SPEC")?;
-    let mut games = sweepgate_models::all();
+    let mut games = vec![Game::new(Survival), Game::new(Towers)];
     games.extend(functions::all().into_iter().map(Game::new));
     let plan = toy::plan(&std::fs::read_to_string(path)?, &games);
     let is_named = |game: &Game| matches!(&plan.player, sweepgate_spec::Player::Model(name) if *name == game.info().name);

@@ -5,7 +5,7 @@ use sweepgate_core::{KnobValues, Value};
 use sweepgate_gates::{
     CellVerdict, Counted, Evaluator, GateVerdict, LEVEL, Measured, Outcome, Verdict,
 };
-use sweepgate_spec::Plan;
+use sweepgate_spec::{Cell, Plan};
 
 use super::forecast::{Forecast, GateForecast};
 use super::lab::Member;
@@ -35,15 +35,22 @@ pub struct Tuning {
     #[serde(skip)]
     pub prospects: Option<Prospects>,
     #[serde(skip)]
-    pub cells: Vec<String>,
-    /// The arm that the first tuned cell belongs to.
+    pub cells: Vec<TunedCell>,
+    /// `knobs` as the game takes them: a linked knob gives way to those that it drives.
     #[serde(skip)]
-    pub arm: Option<String>,
+    pub game_knobs: KnobValues,
     #[serde(skip)]
     pub settings_tried: usize,
     /// How many of the search's runs failed, and why the first did.
     #[serde(skip)]
     pub failures: Option<(usize, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TunedCell {
+    pub name: String,
+    pub arm: Option<String>,
+    pub grid_point: Vec<(String, Value)>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -60,10 +67,16 @@ pub struct Change {
     #[serde(skip)]
     pub unit: String,
     #[serde(skip)]
-    pub by_ratio: bool,
-    /// Values along the range, and each one's chance of passing with the other knobs as they are now.
-    #[serde(skip)]
-    pub curve: Vec<[f64; 2]>,
+    pub curve: Option<Curve>,
+}
+
+/// The chance of passing as one knob moves and the others stay as they are now. Each point is a
+/// place in the knob's range, from 0 to 1, and the chance there.
+#[derive(Clone, Debug)]
+pub struct Curve {
+    pub along: Vec<[f64; 2]>,
+    pub now: [f64; 2],
+    pub was: Option<[f64; 2]>,
 }
 
 /// The search's estimates, not measurements.
@@ -143,7 +156,10 @@ impl Tuning {
     /// With no runs counted and no finalist.
     pub(super) fn of(plan: &Plan, space: &Space, point: &[f64], seen: Option<&Forecast>) -> Self {
         let change = |knob| Change::new(plan, space, point, knob, seen);
-        let cells = space.tune.cells.iter().map(|&id| &plan.cells[id]);
+        let tuned = |&id: &usize| {
+            let Cell { name, arm, point, .. } = plan.cells[id].clone();
+            TunedCell { name, arm, grid_point: point }
+        };
         Self {
             format: FORMAT,
             name: plan.name.clone(),
@@ -157,17 +173,11 @@ impl Tuning {
             changes: (0..point.len()).map(change).collect(),
             finalists: Vec::new(),
             prospects: seen.map(|forecast| Prospects::new(plan, forecast, &space.home(), point)),
-            cells: cells.clone().map(|cell| cell.name.clone()).collect(),
-            arm: cells.take(1).find_map(|cell| cell.arm.clone()),
+            cells: space.tune.cells.iter().map(tuned).collect(),
+            game_knobs: game_knobs(plan, &plan.cells[space.tune.cells[0]], space.values(point)),
             settings_tried: 0,
             failures: None,
         }
-    }
-
-    /// The knobs whose value is not what it was.
-    pub fn changed(&self) -> impl Iterator<Item = (&str, Value)> {
-        let changed = self.changes.iter().filter(|change| change.is_change());
-        changed.map(|change| (change.knob.as_str(), change.now.into()))
     }
 }
 
@@ -184,14 +194,6 @@ impl Change {
         seen: Option<&Forecast>,
     ) -> Self {
         let axis = &space.axes[knob];
-        let mut curve = Vec::new();
-        if let Some(forecast) = seen.filter(|_| !axis.held) {
-            let even = (0..CURVE_POINTS).map(|step| step as f64 / (CURVE_POINTS - 1) as f64);
-            let points = even.chain([point[knob]]).map(|place| space.moved(point, knob, place));
-            curve.extend(points.map(|at| [axis.value(at[knob]), forecast.chance(&at)]));
-            curve.sort_by(|a, b| a[0].total_cmp(&b[0]));
-            curve.dedup_by_key(|at| at[0]);
-        }
         let undone = (axis.kept().is_some() && point[knob] != axis.home)
             .then(|| space.put_back(point, knob));
         Self {
@@ -204,10 +206,33 @@ impl Change {
                 .zip(undone)
                 .and_then(|(seen, undone)| Worth::new(plan, seen, point, &undone)),
             unit: plan.knobs.get(&axis.range.name).map(|k| k.unit.clone()).unwrap_or_default(),
-            by_ratio: axis.by_ratio,
-            curve,
+            curve: seen.filter(|_| !axis.held).map(|seen| Curve::new(space, seen, point, knob)),
         }
     }
+}
+
+impl Curve {
+    fn new(space: &Space, forecast: &Forecast, point: &[f64], knob: usize) -> Self {
+        let at = |place: f64| {
+            let moved = space.moved(point, knob, place);
+            [moved[knob], forecast.chance(&moved)]
+        };
+        let axis = &space.axes[knob];
+        let even = (0..CURVE_POINTS).map(|step| step as f64 / (CURVE_POINTS - 1) as f64);
+        let mut along: Vec<[f64; 2]> = even.chain([point[knob], axis.home]).map(at).collect();
+        along.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        along.dedup();
+        Self { along, now: at(point[knob]), was: axis.kept().map(|_| at(axis.home)) }
+    }
+}
+
+fn game_knobs(plan: &Plan, start: &Cell, knobs: KnobValues) -> KnobValues {
+    let links = plan.knobs.links.iter().filter(|link| knobs.contains_key(&link.name));
+    let driven: Vec<&String> = links.flat_map(|link| &link.drives).map(|(name, _)| name).collect();
+    let Ok(cell) = plan.vary(start, &knobs) else { return knobs };
+    let mut setting = plan.setting(&cell);
+    setting.retain(|name, _| knobs.contains_key(name) || driven.contains(&name));
+    setting
 }
 
 impl Worth {

@@ -9,11 +9,11 @@ use sweepgate_gates::{
     CellVerdict, Correction, Counted, GateVerdict, Judge, Limit, Outcome, Subject, Verdict,
     too_few_seeds,
 };
-use sweepgate_spec::{Cell, CellGate, Check, Plan, Seeds, Side, Summary};
+use sweepgate_spec::{Cell, CellGate, Check, Plan, Seeds, Side, Summary, Tune};
 use sweepgate_stats::normal_quantile;
 
 use super::answer::{Finalist, Judged};
-use super::lab::{Cast, Lab};
+use super::lab::{Cast, Lab, fixed_cells};
 use crate::Error;
 
 /// Finalist by finalist, the number of candidates that its intervals are widened for.
@@ -26,15 +26,16 @@ const FEWEST_SEEDS_AT_A_LOOK: u64 = 10;
 const HOPELESS: f64 = -2.05;
 
 /// The runs that a whole confirmation takes.
-pub fn cost(lab: &Lab) -> u64 {
-    lab.runs_per_seed(1) * lab.plan.blocks.iter().map(|block| block.size()).sum::<u64>()
+pub fn cost(plan: &Plan, tune: &Tune) -> u64 {
+    let cells = tune.cells.len() + fixed_cells(plan, tune).len();
+    cells as u64 * plan.blocks.iter().map(|block| block.size()).sum::<u64>()
 }
 
 /// Refuses blocks that are too small for any setting to pass.
-pub fn check_size(lab: &Lab) -> Result<(), Error> {
-    let mut plan = lab.plan.clone();
+pub fn check_size(whole: &Plan, tune: &Tune) -> Result<(), Error> {
+    let mut plan = whole.clone();
     let applies = |index| {
-        lab.tuned.iter().any(|&id| lab.plan.cells[id].gates.iter().any(|gate| gate.gate == index))
+        tune.cells.iter().any(|&id| whole.cells[id].gates.iter().any(|gate| gate.gate == index))
     };
     let gates = plan.gates.iter().enumerate().filter(|&(index, _)| applies(index));
     plan.gates = gates.map(|(_, gate)| gate.clone()).collect();

@@ -19,10 +19,9 @@ const SMALLEST_ROUND: u64 = 16;
 /// With this many samples, rounds get more seeds and fewer settings: fitting is cubic in samples.
 const CROWDED: usize = 72;
 
-/// A chance at which a setting is a finalist, whatever might be better.
-const LIKELY: f64 = 0.85;
-/// A lower chance will do if it is this share of what the best setting probably has.
-const NEAR_THE_BEST: f64 = 0.88;
+/// A finalist's chance may fall short of what the best setting probably has by this much: the first
+/// early on or with no second try to fall back on, the second once searching has become the dearer.
+const SHORTFALL: [f64; 2] = [0.12, 0.3];
 const UNLIKELY: f64 = 0.25;
 /// When the budget is down to one confirmation, anything with this chance gets it.
 const LAST_CHANCE: f64 = 0.05;
@@ -45,6 +44,18 @@ pub struct Hunt<'a> {
     finalists: Vec<Point>,
 }
 
+/// What the search for one finalist has to go by.
+#[derive(Clone, Copy)]
+pub struct Terms {
+    /// The most runs that the search may have played, from its start, when it names the finalist.
+    pub limit: u64,
+    /// The correction that the finalist will get.
+    pub candidates: usize,
+    /// The runs that confirming it will take.
+    pub confirmation: u64,
+    pub is_last: bool,
+}
+
 /// A leader that was played beside itself with each doubtful change undone.
 struct Audit {
     point: Point,
@@ -60,14 +71,9 @@ impl<'a> Hunt<'a> {
         Self { lab, space, forecast: None, memory, rng, leader, finalists }
     }
 
-    /// Searches until the lab has played at most `limit` runs in all. `candidates` is the correction
-    /// that the finalist will get, and `patience` the runs to spend on making a likely one smaller.
-    pub fn next_finalist(
-        &mut self,
-        limit: u64,
-        candidates: usize,
-        patience: u64,
-    ) -> Result<Option<Point>, Error> {
+    pub fn next_finalist(&mut self, terms: Terms) -> Result<Option<Point>, Error> {
+        let Terms { limit, candidates, confirmation, .. } = terms;
+        let patience = confirmation / 2;
         if self.finalists.is_empty() {
             self.hold_what_breaks_identity(limit)?;
             let batches = self.first_round();
@@ -81,7 +87,7 @@ impl<'a> Hunt<'a> {
             let leader = self.lead(&forecast);
             let rivals = self.rivals(&forecast);
             let runs = self.lab.search_runs;
-            let is_ready = runs >= trusted_from && self.is_likely(&leader, &rivals);
+            let is_ready = runs >= trusted_from && self.is_likely(&leader, &rivals, terms);
             let may_polish = is_ready && runs < *settle_by.get_or_insert(runs + patience);
             let vouched = audit.take().filter(|audit| audit.covers(&leader.point, &self.space));
             let finalist = vouched.filter(|_| is_ready).and_then(|audit| {
@@ -220,9 +226,15 @@ impl<'a> Hunt<'a> {
         libm::exp(scored.merit + self.space.cost(&scored.point))
     }
 
-    fn is_likely(&self, leader: &Scored, rivals: &[Scored]) -> bool {
+    /// The shortfall shrinks about as one over the runs played, so more runs stop paying when it is
+    /// their share of what a failed confirmation costs.
+    fn is_likely(&self, leader: &Scored, rivals: &[Scored], terms: Terms) -> bool {
+        let runs = self.lab.search_runs;
+        let may_retry = !terms.is_last && runs + 2 * terms.confirmation <= terms.limit;
+        let worth = if may_retry { runs as f64 / (2.0 * terms.confirmation as f64) } else { 0.0 };
         let best = rivals.iter().map(|rival| self.chance(rival)).fold(0.0, f64::max);
-        self.chance(leader) >= (NEAR_THE_BEST * best).clamp(UNLIKELY, LIKELY)
+        self.chance(leader)
+            >= (best * (1.0 - worth.clamp(SHORTFALL[0], SHORTFALL[1]))).max(UNLIKELY)
     }
 
     /// Whether the leader makes up for what the search does not know by changing too much.

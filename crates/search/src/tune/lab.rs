@@ -51,28 +51,43 @@ pub struct Member {
     pub table: RunTable,
 }
 
+/// The cells that are not tuned, but that a tuned cell's gates are measured against.
+pub fn fixed_cells(plan: &Plan, tune: &Tune) -> Vec<CellId> {
+    let targets = tune.cells.iter().flat_map(|&id| plan.cells[id].targets());
+    let mut fixed: Vec<CellId> = targets.filter(|id| !tune.cells.contains(id)).collect();
+    fixed.sort_unstable();
+    fixed.dedup();
+    fixed
+}
+
+pub fn check_playable(plan: &Plan, tune: &Tune) -> Result<(), Error> {
+    let ids = [tune.cells.clone(), fixed_cells(plan, tune)].concat();
+    match ids.iter().map(|&id| &plan.cells[id]).find(|cell| !plan.is_played(cell)) {
+        Some(cell) => Err(Error::Usage(format!(
+            "`tune` plays new seeds, but the runs of `{}` are recorded ones; \
+             use an arm that is played, or write its number in the gate",
+            cell.name
+        ))),
+        None => Ok(()),
+    }
+}
+
 impl<'a> Lab<'a> {
     pub fn new(
         plan: &'a Plan,
         tune: &'a Tune,
         search_seed: u64,
         player: &'a mut dyn Player,
-    ) -> Result<Self, Error> {
-        let targets = tune.cells.iter().flat_map(|&id| plan.cells[id].targets());
-        let mut fixed: Vec<CellId> = targets.filter(|id| !tune.cells.contains(id)).collect();
-        fixed.sort_unstable();
-        fixed.dedup();
-        let mut cells = tune.cells.iter().chain(&fixed).map(|&id| &plan.cells[id]);
-        if let Some(cell) = cells.find(|cell| !plan.is_played(cell)) {
-            return Err(Error::Usage(format!(
-                "`tune` plays new seeds, but the runs of `{}` are recorded ones; \
-                 use an arm that is played, or write its number in the gate",
-                cell.name
-            )));
+    ) -> Self {
+        Self {
+            plan,
+            tuned: &tune.cells,
+            fixed: fixed_cells(plan, tune),
+            samples: Vec::new(),
+            search_runs: 0,
+            play: Box::new(|trials| player.play(trials)),
+            next_seed: FIRST_SEED + search_seed % SEARCHES * SEEDS_PER_SEARCH,
         }
-        let next_seed = FIRST_SEED + search_seed % SEARCHES * SEEDS_PER_SEARCH;
-        let (samples, play) = (Vec::new(), Box::new(|trials: &[Trial]| player.play(trials)));
-        Ok(Self { plan, tuned: &tune.cells, fixed, samples, search_runs: 0, play, next_seed })
     }
 
     /// The runs that one seed costs, for so many settings.

@@ -21,33 +21,45 @@ use sweepgate_gates::Outcome;
 use sweepgate_spec::{Plan, Tune};
 
 use crate::{Error, Player};
-pub use answer::{Change, Finalist, Judged, Measurement, Prospect, Prospects, Tuning, Worth};
+pub use answer::{
+    Change, Curve, Finalist, Judged, Measurement, Prospect, Prospects, TunedCell, Tuning, Worth,
+};
 use confirm::CORRECTIONS;
-use hunt::Hunt;
+use hunt::{Hunt, Terms};
 use lab::Lab;
 use space::Space;
 
-/// Searches the plan's `tune:` section. Each `search_seed` searches on seeds of its own.
-pub fn tune(plan: &Plan, search_seed: u64, player: &mut dyn Player) -> Result<Tuning, Error> {
+/// Refuses a search that could not end in a pass, before anything is played.
+pub fn check(plan: &Plan) -> Result<(), Error> {
     let section = section(plan)?;
-    let lab = Lab::new(plan, section, search_seed, player)?;
-    let cost = confirm::cost(&lab);
+    let cost = confirm::cost(plan, section);
     if section.budget < cost {
         return Err(Error::Usage(format!(
-            "a `budget` of {} cannot pay for one confirmation, which takes {}; allow at least {}",
+            "a `budget` of {} cannot pay for one confirmation, which takes {}; allow {} or more",
             section.budget,
             count(cost as usize, "run"),
-            2 * cost
+            3 * cost
         )));
     }
-    confirm::check_size(&lab)?;
+    lab::check_playable(plan, section)?;
+    confirm::check_size(plan, section)?;
+    Space::new(plan, section).map(drop)
+}
+
+/// Searches the plan's `tune:` section. Each `search_seed` searches on seeds of its own.
+pub fn tune(plan: &Plan, search_seed: u64, player: &mut dyn Player) -> Result<Tuning, Error> {
+    check(plan)?;
+    let section = section(plan)?;
+    let (lab, cost) = (Lab::new(plan, section, search_seed, player), confirm::cost(plan, section));
     let mut hunt = Hunt::new(lab, Space::new(plan, section)?, search_seed);
     let mut finalists: Vec<Finalist> = Vec::new();
     for (place, candidates) in CORRECTIONS.into_iter().enumerate() {
         // An abandoned confirmation is charged in full, or its length would steer the search.
         let limit = section.budget.checked_sub(cost * (place as u64 + 1));
         let Some(limit) = limit.filter(|&limit| limit >= hunt.lab.search_runs) else { break };
-        let Some(point) = hunt.next_finalist(limit, candidates, cost / 2)? else { break };
+        let is_last = place + 1 == CORRECTIONS.len();
+        let terms = Terms { limit, candidates, confirmation: cost, is_last };
+        let Some(point) = hunt.next_finalist(terms)? else { break };
         let finalist = confirm::confirm(&mut hunt.lab, hunt.space.values(&point), place)?;
         let accepted = finalist.outcome == Outcome::Accepted;
         finalists.push(finalist);
@@ -66,7 +78,7 @@ pub fn confirm(
     place: usize,
     player: &mut dyn Player,
 ) -> Result<Option<Finalist>, Error> {
-    let mut lab = Lab::new(plan, section(plan)?, 0, player)?;
+    let mut lab = Lab::new(plan, section(plan)?, 0, player);
     (place < CORRECTIONS.len()).then(|| confirm::confirm(&mut lab, knobs, place)).transpose()
 }
 

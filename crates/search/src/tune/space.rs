@@ -35,7 +35,7 @@ pub struct Axis {
     /// The search has found that moving it is of no use.
     pub held: bool,
     whole: bool,
-    pub by_ratio: bool,
+    by_ratio: bool,
 }
 
 impl<'a> Space<'a> {

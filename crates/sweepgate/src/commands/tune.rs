@@ -1,11 +1,93 @@
-//! `tune`.
+//! `tune`: search several knobs for the least change that passes the gates.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::Arc;
+
+use sweepgate_core::RunTable;
+use sweepgate_gates::Outcome;
+use sweepgate_report::console::DIM;
+use sweepgate_report::tune::{VALUE_FILES, files, terminal as page};
+use sweepgate_search::tune::{check, tune};
+use sweepgate_search::{Error as SearchError, Player, Trial};
 
 use crate::app::Context;
+use crate::cli::{OutArgs, PlayArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
+use crate::project::Project;
+use crate::session::Playing;
+use crate::{folder, terminal};
 
+/// Search the knobs under the spec's `tune` for the least change that passes the gates
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "\
+Example:
+  sweepgate tune experiments/tune-normal.yaml
 
-pub(crate) fn run(_args: Args, _context: &Context) -> Result<Exit, Problem> {
-    Err(Problem::bad_input("`tune` is not built yet"))
+Exit codes:
+  0 a setting is confirmed   1 none passes   2 bad usage or spec   3 inconclusive   4 runs failed")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    spec: SpecArgs,
+    /// Each number searches on seeds of its own. The confirmation's seeds stay the same
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    search_seed: u64,
+    #[command(flatten)]
+    out: OutArgs,
+    #[command(flatten)]
+    play: PlayArgs,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
+    let mut project = Project::load(context, &args.spec, &[])?;
+    check(&project.plan).map_err(Problem::bad_input)?;
+    let mut seen = Vec::new();
+    let found = Playing::open(context, &project, &args.out, &args.play)?.search(|player| {
+        tune(&project.plan, args.search_seed, &mut Witness { player, seen: &mut seen })
+    });
+    // A metric that a command never prints is a mistake in the spec, and is shown as one.
+    if !matches!(&found, Err(problem) if problem.exit != Exit::Incomplete) {
+        project.observe(&seen)?;
+    }
+    let tuning = found?;
+
+    let dir = project.out_dir(&args.out);
+    let accepted = tuning.outcome == Outcome::Accepted;
+    if !accepted {
+        remove_earlier_values(&dir)?;
+    }
+    folder::write_files(&dir, &files(&tuning)?)?;
+    terminal::show(context, &tuning, || page(&tuning))?;
+    let [arm, flat] = VALUE_FILES;
+    let values = if accepted { format!("{arm}, {flat}, ") } else { String::new() };
+    let dir = dir.display();
+    terminal::to_stderr(&format!("\n{DIM}In {dir}: {values}tune.json, charts/tune.png{DIM:#}"));
+    Ok(tuning.outcome.into())
+}
+
+/// Keeps the runs that a search is given.
+struct Witness<'a> {
+    player: &'a mut dyn Player,
+    seen: &'a mut Vec<Arc<RunTable>>,
+}
+
+impl Player for Witness<'_> {
+    fn play(&mut self, trials: &[Trial]) -> Result<Vec<RunTable>, SearchError> {
+        let tables = self.player.play(trials)?;
+        let with_metrics = tables.iter().filter(|table| table.len() > table.failures().len());
+        self.seen.extend(with_metrics.cloned().map(Arc::new));
+        Ok(tables)
+    }
+}
+
+/// Values that an earlier search confirmed must not be shipped as this one's.
+fn remove_earlier_values(dir: &Path) -> Result<(), Problem> {
+    VALUE_FILES.iter().map(|name| dir.join(name)).try_for_each(|path| {
+        match std::fs::remove_file(&path) {
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(Problem::incomplete(format!("cannot remove {}: {error}", path.display())))
+            }
+            _ => Ok(()),
+        }
+    })
 }

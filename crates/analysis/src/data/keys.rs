@@ -8,6 +8,7 @@ use sweepgate_spec::DataSpec;
 
 use super::number::Token;
 use super::sheet::{Cells, Field, Sheet, quote};
+use super::spelling::fold_label;
 
 /// Positions among a sheet's fields.
 pub(super) struct Keys {
@@ -83,7 +84,7 @@ pub(super) fn group(
         if groups.len() == most {
             return Err(format!("column {column} has more than {most} names, which is the limit"));
         }
-        let twin = spellings.insert(name.to_lowercase(), row).filter(|_| sheet.notes.is_none());
+        let twin = spellings.insert(fold_label(&name), row).filter(|_| sheet.notes.is_none());
         if let Some(first) = twin {
             let [first, second] = [first, row]
                 .map(|row| format!("{} on {}", quote(&field.text(row)), sheet.place(row)));
@@ -165,7 +166,7 @@ pub(super) fn seeds(
             _ => {}
         }
         first_name = first_name.or(Some(row));
-        Ok(Rng::new(0, &text.to_lowercase()).next_u64() >> 1)
+        Ok(Rng::new(0, &fold_label(&text)).next_u64() >> 1)
     };
     let seeds = (0..sheet.rows).map(seed).collect::<Result<_, _>>()?;
     notices.extend(first_name.map(|row| {

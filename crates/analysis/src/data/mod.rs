@@ -14,6 +14,7 @@ mod parquet;
 mod records;
 mod runs;
 mod sheet;
+mod spelling;
 #[cfg(test)]
 mod tests;
 mod typing;

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::spelling::narrow;
+
 const MISSING: [&str; 8] = ["", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"];
 /// These mean "no value" among numbers, and are labels among labels.
 const PLACEHOLDERS: [&str; 10] =
@@ -87,17 +89,6 @@ impl Number {
         let (with_point, with_comma) = (value('.'), value(','));
         with_point.or(with_comma)?;
         Some(Self { with_point, with_comma, unit: if is_clock { CLOCK } else { unit }.to_owned() })
-    }
-}
-
-/// The ASCII form of a full-width character, a typeset minus or a thin space.
-pub(super) fn narrow(c: char) -> char {
-    match c {
-        '！'..='～' => char::from_u32(u32::from(c) - 0xfee0).unwrap_or(c),
-        '−' | '–' => '-',
-        '’' => '\'',
-        _ if c.is_whitespace() => ' ',
-        _ => c,
     }
 }
 

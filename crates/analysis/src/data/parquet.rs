@@ -1,10 +1,14 @@
 //! Parquet.
 
 use std::fs::File;
+use std::io::Cursor;
 use std::panic::catch_unwind;
 use std::path::Path;
 
-use polars::prelude::{ArrowDataType, Column, DataType, ParquetReader, PolarsResult, SerReader};
+use polars::prelude::{
+    ArrowDataType, Column, DataFrame, DataType, FileMetadata, ParquetReader, ParquetWriter,
+    PolarsResult, SerReader,
+};
 use sweepgate_core::{MAX_EXACT_INTEGER, Values};
 
 use super::sheet::{Cells, Field, Sheet, check_size, quote, repeated, trim};
@@ -37,8 +41,12 @@ fn read_columns(path: &Path) -> Result<Sheet, String> {
             sheet.notices.push(format!("skipped column {name}: not numbers, booleans or text"));
             continue;
         }
+        let (metadata, at) = match is_narrow(&column.dtype) {
+            true => (as_int32(&metadata, &column.name).map_err(damaged)?.into(), 0),
+            false => (metadata.clone(), at),
+        };
         let mut reader = open()?.with_projection(Some(vec![at]));
-        reader.set_metadata(metadata.clone());
+        reader.set_metadata(metadata);
         let frame = reader.finish().map_err(damaged)?;
         let whole = frame.columns().first().filter(|column| column.len() == sheet.rows);
         let cells =
@@ -71,6 +79,22 @@ fn is_plain(data_type: &ArrowDataType) -> bool {
         Null | Boolean | Float32 | Float64 | Utf8 | LargeUtf8 | Utf8View => true,
         _ => false,
     }
+}
+
+fn is_narrow(data_type: &ArrowDataType) -> bool {
+    use ArrowDataType::*;
+    matches!(data_type, Int8 | Int16 | UInt8 | UInt16)
+}
+
+/// Our build of Polars has no integers under 32 bits, but Parquet stores them in 32. This gives the
+/// file the Arrow schema of an empty one whose only column is an `Int32` called `name`.
+fn as_int32(metadata: &FileMetadata, name: &str) -> PolarsResult<FileMetadata> {
+    let column = Column::new_empty(name.into(), &DataType::Int32);
+    let mut empty = Vec::new();
+    ParquetWriter::new(&mut empty).finish(&mut DataFrame::new(0, vec![column])?)?;
+    let mut reader = ParquetReader::new(Cursor::new(empty));
+    let key_value_metadata = reader.get_metadata()?.key_value_metadata.clone();
+    Ok(FileMetadata { key_value_metadata, ..metadata.clone() })
 }
 
 /// Walks the Arrow arrays itself, because Polars' iterators are unoptimised in release builds.

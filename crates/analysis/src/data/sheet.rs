@@ -9,7 +9,7 @@ use std::path::Path;
 use sweepgate_core::Values;
 use sweepgate_core::text::{did_you_mean, list};
 
-use super::number::narrow;
+use super::spelling::fold_name;
 use super::{delimited, encoding, json_lines, parquet};
 use crate::export::notes::Notes;
 
@@ -92,8 +92,8 @@ impl Sheet {
             let mut found = (0..self.fields.len()).filter(|&at| matches(&self.fields[at].name));
             found.next().filter(|_| found.next().is_none())
         };
-        let folded = fold(name);
-        let is_alike = |header: &str| !folded.is_empty() && fold(header) == folded;
+        let folded = fold_name(name);
+        let is_alike = |header: &str| !folded.is_empty() && fold_name(header) == folded;
         only(&|header| header == name)
             .or_else(|| only(&is_alike))
             .or_else(|| only(&|header| header.split(['(', '[', '（']).next().is_some_and(is_alike)))
@@ -181,9 +181,4 @@ pub(super) fn quote(text: &str) -> String {
     let shown: String =
         text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect();
     format!("`{shown}{}`", if text.chars().nth(60).is_some() { "…" } else { "" })
-}
-
-/// Only the letters and digits of `name`, in lower case.
-fn fold(name: &str) -> String {
-    name.chars().map(narrow).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -187,6 +187,18 @@ fn labels_take_the_spelling_that_the_spec_compares_with() {
 }
 
 #[test]
+fn arms_that_differ_only_by_accident_are_refused() {
+    for twin in ["CAFÉ B", "cafe\u{301} b", "café\u{a0}b", "café  b.", "\u{1b}[32mcafé b\u{1b}[0m"]
+    {
+        assert_refused(
+            read(format!("arm,won\ncafé b,1\n{twin},0\n")),
+            &["line 3", "spell them alike"],
+        );
+    }
+    assert_eq!(read("arm,won\nhp+1.5,1\nhp-1.5,0\nhp-15,0\n").unwrap().tables.len(), 3);
+}
+
+#[test]
 fn windows_1252_is_read_with_a_notice() {
     let data = read(b"arm,won\nd\xe9j\xe0 \x80,1\n").unwrap();
     assert_eq!(data.shape.cells[0].name, "déjà €");

@@ -7,6 +7,7 @@ use sweepgate_core::{MetricKind, Value, Values};
 
 use super::number::{CLOCK, Token};
 use super::sheet::{Cells, Field, Sheet, Texts, quote};
+use super::spelling::fold_label;
 
 /// Units that scale a number, which we would get wrong by dropping them.
 const MULTIPLIERS: [&str; 8] = ["k", "K", "M", "B", "bn", "thousand", "million", "billion"];
@@ -42,7 +43,8 @@ impl<'a> Typist<'a> {
         let spellings: Vec<&str> = compared.into_iter().flatten().map(String::as_str).collect();
         // A time that is mostly `never` is still a number to somebody who takes its median.
         let wants_numbers = compared.is_some() && spellings.is_empty() && census.numbers > 0;
-        let is_text = census.labels > census.numbers + census.bools && !wants_numbers;
+        // `yes`, `no` and `maybe` are labels, and so are grades from `A` to `F`.
+        let is_text = census.labels > census.numbers + census.bools / 8 && !wants_numbers;
         // `answer == "yes"` could never hold for a boolean.
         if is_text || spellings.iter().any(|label| Token::of(label).is_value()) {
             return Ok(labels(texts, &spellings));
@@ -106,11 +108,10 @@ impl<'a> Typist<'a> {
     }
 }
 
-/// Every cell as a label. One that differs from one of `spellings` only in letter case takes it.
+/// Every cell as a label. One that differs from one of `spellings` only by accident takes it.
 pub(super) fn labels(texts: &Texts, spellings: &[&str]) -> Values {
     let label = |text: &str| {
-        let lower = text.to_lowercase();
-        let alike = spellings.iter().copied().find(|label| label.to_lowercase() == lower);
+        let alike = spellings.iter().copied().find(|label| fold_label(label) == fold_label(text));
         match alike {
             Some(label) if !spellings.contains(&text) => Some(label.into()),
             None if Token::of(text) == Token::Missing => None,

@@ -1,0 +1,49 @@
+use crate::common::{Sandbox, cell};
+
+const SEEDS: &str = "seeds: {A: {from: 0, count: 150}, B: {from: 150, count: 150}}";
+
+/// A sandbox whose folder `main` holds the cells `fair` and `lucky`.
+fn after_main(arms: &str, check: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "main.yaml",
+        format!("model: coin\n{SEEDS}\narms: {{fair: {{}}, lucky: {{set: {{p: 0.9}}}}}}"),
+    );
+    sandbox.run(&["run", "main.yaml", "--out", "main"]).exits(0);
+    let gates = format!("gates: [{{check: {check}, arms: [now]}}]");
+    sandbox
+        .write("spec.yaml", format!("model: coin\n{SEEDS}\narms: {{now: {{}}, {arms}}}\n{gates}"));
+    sandbox
+}
+
+#[test]
+fn a_build_is_held_against_an_earlier_one_without_playing_it() {
+    let sandbox = after_main("main: {results: main, cell: fair}", "rate(win) within 10% of main");
+    let stored = std::fs::read(sandbox.path("main/runs.sqlite")).unwrap();
+    assert_eq!(cell(&sandbox.sweep(0), "main")["pooled"]["runs"], 300);
+    assert_eq!(sandbox.played(), 300);
+    sandbox.run(&["run", "spec.yaml", "--set", "p=0.8"]).exits(1);
+    assert!(stored == std::fs::read(sandbox.path("main/runs.sqlite")).unwrap());
+}
+
+#[test]
+fn identical_holds_against_the_cell_named_like_the_arm() {
+    let sandbox = after_main("lucky: {results: main}", "identical to lucky");
+    sandbox.run(&["run", "spec.yaml", "--set", "p=0.9"]).exits(0);
+    sandbox.sweep(1);
+}
+
+#[test]
+fn seeds_that_the_earlier_build_lacks_make_the_sweep_incomplete() {
+    let sandbox = after_main("fair: {results: main}", "identical to fair");
+    sandbox.write("spec.yaml", sandbox.read("spec.yaml").replace("from: 150", "from: 160"));
+    assert_eq!(cell(&sandbox.sweep(4), "fair")["missing"], 10);
+}
+
+#[test]
+fn an_unknown_cell_or_folder_is_a_spec_error() {
+    let sandbox = after_main("main: {results: main, cell: fiar}", "identical to main");
+    sandbox.run(&["run", "spec.yaml"]).exits(2).says("did you mean `fair`?");
+    sandbox.write("spec.yaml", sandbox.read("spec.yaml").replace("results: main", "results: gone"));
+    sandbox.run(&["run", "spec.yaml"]).exits(2).says("gone");
+}

@@ -1,0 +1,101 @@
+use serde_json::Value;
+
+use crate::common::{Sandbox, cell};
+
+/// Runs `game` under `judging`, then judges its runs.parquet alone under the same.
+fn round_trip(sandbox: &Sandbox, game: &str, judging: &str) -> Value {
+    sandbox.write("spec.yaml", format!("{game}\n{judging}"));
+    sandbox.write("back.yaml", format!("data: {{file: results/spec/runs.parquet}}\n{judging}"));
+    let [played, read] =
+        ["spec.yaml", "back.yaml"].map(|spec| sandbox.run(&["run", spec, "--json"]));
+    assert_eq!(played.code, read.code, "{played:?}\n{read:?}");
+    let (played, read) = (played.json(), read.json());
+    let judged = |report: &Value| -> Vec<Value> {
+        let cells = report["cells"].as_array().unwrap().iter();
+        let keys = ["name", "arm", "knobs", "verdict", "blocks", "pooled"];
+        cells.flat_map(|cell| keys.map(|key| cell[key].clone())).collect()
+    };
+    assert_eq!(judged(&played), judged(&read));
+    for key in ["outcome", "comparisons", "knobs"] {
+        assert_eq!(played[key], read[key]);
+    }
+    played
+}
+
+#[test]
+fn an_export_brings_back_caps_derived_metrics_grids_and_finalists() {
+    let game = "
+model: survival
+set: {cap_s: 40}
+seeds: {late: {from: 100, count: 8}, early: {from: 0, count: 8, run: finalists}}
+arms:
+  hard: {set: {difficulty: hard}}
+  short: {grid: {cap_s: [10, 20, 30]}}
+metrics: {minutes: {expr: survival_s / 60}}";
+    let judging = "
+baseline: hard
+show: [median(survival_s), mean(minutes), rate(survival_s >= cap_s)]
+gates: [{check: median(minutes) > 0.25, where: cap_s > 15}]";
+    let report = round_trip(&Sandbox::new(), game, judging);
+    assert_eq!(
+        cell(&report, "short[cap_s=20]")["pooled"]["stats"]["mean(minutes)"]["at_least"],
+        true
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn an_export_brings_back_failures_labels_clashing_names_and_lack_of_seeding() {
+    let sandbox = Sandbox::new();
+    let bot = r#"[ "$1" = 3 ] && exit 1
+[ "$1" = 4 ] && boss='"never"' || boss=$1
+echo "{\"speed\": $(($1 + $2)), \"status\": \"0$(($1 % 2))\", \"boss_s\": $boss, \"block\": -1}""#;
+    sandbox.write("bot.sh", bot);
+    let game = r#"
+command: {run: [sh, bot.sh, "{seed}", "{knob.speed}"], seeded: false}
+seeds: {A: {from: 0, count: 12}}
+arms: {slow: {set: {speed: 1}}, fast: {set: {speed: 9}}}
+metrics: {block: {missing: -1}}"#;
+    let judging = r#"
+baseline: slow
+max_failed: 10%
+show: [mean(speed - knob.speed), mean(boss_s), rate(boss_s == "never"), rate(status == "01"), mean(block)]
+gates: [{check: median(speed) > 1}]"#;
+    let report = round_trip(&sandbox, game, judging);
+    assert_eq!(
+        (&report["failed"], &report["comparisons"][0]["paired"]),
+        (&2.into(), &false.into())
+    );
+}
+
+#[test]
+fn exports_do_not_depend_on_what_else_the_store_holds() {
+    let spec = |count: u32| {
+        format!(
+            "model: coin\ngrid: {{p: [0.2, 0.4]}}\nseeds: {{A: {{from: 0, count: {count}}}}}\nshow: [rate(win)]"
+        )
+    };
+    // Enough runs for a second row group.
+    let (fresh, used) = (Sandbox::with_spec(&spec(33_000)), Sandbox::with_spec(&spec(33_100)));
+    used.sweep(0);
+    used.write("spec.yaml", spec(33_000)).sweep(0);
+    fresh.run(&["run", "spec.yaml", "--jobs", "1"]).exits(0);
+    for file in ["results/spec/runs.parquet", "results/spec/summary.csv"] {
+        assert!(
+            std::fs::read(fresh.path(file)).unwrap() == std::fs::read(used.path(file)).unwrap()
+        );
+    }
+    fresh.run(&["diff", "results/spec", "results/spec/runs.parquet"]).exits(0).says("66,000 runs");
+}
+
+#[test]
+fn the_summary_has_a_row_for_each_block_and_stat_and_no_live_formula() {
+    let sandbox = Sandbox::with_spec("data: {file: runs.csv}\nshow: ['max(-x)']");
+    sandbox.write("runs.csv", "arm,block,x\n\"=SUM(1,2)\",@A,2\n\"=SUM(1,2)\",pooled,3\n").sweep(0);
+    let expected = r#"cell,arm,block,stat,value,ci_low,ci_high,at_least,at_most,runs,failed,verdict
+"'=SUM(1,2)","'=SUM(1,2)",'@A,max(-x),-2.0,,,false,false,1,0,
+"'=SUM(1,2)","'=SUM(1,2)",block pooled,max(-x),-3.0,,,false,false,1,0,
+"'=SUM(1,2)","'=SUM(1,2)",pooled,max(-x),-2.0,,,false,false,2,0,
+"#;
+    assert_eq!(sandbox.read("results/spec/summary.csv"), expected);
+}

@@ -1,0 +1,71 @@
+use serde_json::json;
+
+use crate::common::{Sandbox, cell};
+
+/// Twenty seeds whose times spread over 190 s, with `new` ahead by 2 or 3 s on each.
+fn close_race() -> String {
+    let row = |seed: u32| {
+        let (block, time) = (if seed < 10 { "A" } else { "B" }, 100 + 10 * seed);
+        format!("old,{block},{seed},{time}.5\nnew,{block},{seed},{}.5\n", time + 2 + seed % 2)
+    };
+    format!("arm,block,seed,survival_s\n{}", (0..20).map(row).collect::<String>())
+}
+
+const SPEC: &str = "data: {file: runs.csv}\nbaseline: old\ngates: [{check: mean(survival_s) > old, arms: [new]}]\n";
+
+fn with_table(spec: &str, table: impl AsRef<[u8]>) -> Sandbox {
+    let sandbox = Sandbox::with_spec(spec);
+    sandbox.write("runs.csv", table);
+    sandbox
+}
+
+#[test]
+fn a_spreadsheet_s_copy_gives_the_clean_file_s_report() {
+    let clean = with_table(SPEC, close_race()).sweep(0);
+    assert_eq!(cell(&clean, "new")["verdict"], "pass_with_margin");
+
+    let german =
+        close_race().replace(',', ";").replace('.', ",").replace("survival_s", "Survival_S ");
+    let saved = format!("\u{feff}Woche 3;;;\n\n{german};;;\nSumme;;;7870\n").replace('\n', "\r\n");
+    let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let ran = with_table(SPEC, utf16).run(&["run", "spec.yaml", "--json"]).exits(0);
+    assert_eq!(ran.says("skipped line 45, holding totals").json(), clean);
+}
+
+#[test]
+fn without_seeds_the_comparison_is_unpaired() {
+    let sandbox = with_table(SPEC, close_race().replace("seed", "minute"));
+    assert_eq!(sandbox.sweep(3)["comparisons"][0]["paired"], false);
+
+    sandbox.write("spec.yaml", format!("{SPEC}seeds: {{A: {{from: 0, count: 10}}}}"));
+    sandbox.run(&["run", "spec.yaml"]).exits(2).says("no seed column");
+}
+
+#[test]
+fn declared_seeds_pick_rows_and_must_all_be_there() {
+    let spec = |count: u32| format!("{SPEC}seeds: {{late: {{from: 12, count: {count}}}}}");
+    assert_eq!(with_table(&spec(8), close_race()).sweep(0)["runs"], 16);
+    assert_eq!(cell(&with_table(&spec(9), close_race()).sweep(4), "new")["missing"], 1);
+}
+
+#[test]
+fn a_bad_table_exits_2_with_its_file_and_line() {
+    let sandbox = with_table(SPEC, close_race().replace("old,A,1,110.5", "old,A,1,110,5"));
+    sandbox.run(&["run", "spec.yaml"]).exits(2).says("runs.csv: line 4 has 5 fields");
+    Sandbox::with_spec(SPEC).run(&["run", "spec.yaml"]).exits(2).says("runs.csv: cannot read");
+}
+
+/// pandas wrote the fixture through pyarrow, with an index, a categorical `arm`, `uint64` seeds, and
+/// columns of `int8`, `uint16`, `float32` and dates.
+#[test]
+fn parquet_from_pandas_is_read() {
+    let file = include_bytes!("pandas.parquet");
+    let spec = "data: {file: runs.csv}\nshow: [min(lives), max(gold), max(accuracy)]";
+    let ran = with_table(spec, file).run(&["run", "spec.yaml", "--json"]).exits(0);
+    let report = ran.says("skipped column `day`").json();
+    let value = |name, stat: &str| cell(&report, name)["pooled"]["stats"][stat]["value"].clone();
+    assert_eq!(value("hard", "min(lives)"), json!(-2.0));
+    assert_eq!([value("easy", "max(gold)"), value("easy", "max(accuracy)")], [60002.0, 0.1]);
+
+    with_table(spec, &file[..file.len() - 9]).run(&["run", "spec.yaml"]).exits(2).says("cut short");
+}

@@ -123,7 +123,8 @@ impl Round<'_> {
         if let Some(file) = self.worker.changed() {
             return Err(Error::GameChanged(format!(
                 "{} changed while the game was being played, so the latest runs were not stored. \
-                 Run again once it has stopped changing; if the game writes it, leave it out of `inputs`",
+                 Run again once it has stopped changing; if the game writes it, add its path with a `!` \
+                 in front to `command.inputs`",
                 file.display()
             )));
         }

@@ -9,8 +9,8 @@ use sweepgate_core::text::{file_stem, shell_quote};
 use sweepgate_core::{Game, GameInfo, KnobValues, RunTable};
 use sweepgate_gates::{Runs, too_few_seeds};
 use sweepgate_spec::{
-    CellId, DataShape, DataSpec, Earlier, Environment, Observed, Options, Plan, Player, Source,
-    limits,
+    CellId, DataShape, DataSpec, Diagnostics, Earlier, Environment, Observed, Options, Plan,
+    Player, Source, limits,
 };
 use sweepgate_sweep::Results;
 
@@ -99,6 +99,13 @@ impl Project {
         terminal::diagnose(&news);
         self.plan = plan;
         Ok(())
+    }
+
+    /// Checks the spec against the metrics of a few runs that are not stored.
+    pub fn check_metrics(&mut self, tables: &[RunTable]) -> Result<(), Diagnostics> {
+        let options =
+            Options { observed: Some(Observed::in_tables(tables)), ..self.options.clone() };
+        sweepgate_spec::plan(&self.source, &mut self.world, &options).map(drop)
     }
 
     /// `--out`, or else `results/NAME`.

@@ -97,6 +97,26 @@ pub enum PerSeed {
 }
 
 impl CommandSpec {
+    /// A command line that is run as it stands. `words` is not empty.
+    pub fn literal(words: &[String], timeout: Duration) -> Self {
+        Self {
+            run: words.iter().map(|word| Template::literal(word)).collect(),
+            dir: PathBuf::from("."),
+            env: Vec::new(),
+            knob_format: Vec::new(),
+            knob_separator: None,
+            knobs: BTreeMap::new(),
+            batch: 1,
+            timeout,
+            max_jobs: None,
+            inputs: Vec::new(),
+            ok_exit_codes: vec![0],
+            output: Output::default(),
+            seeded: false,
+            identity: String::new(),
+        }
+    }
+
     /// Everything that the program is told: its arguments and its environment.
     pub fn given(&self) -> impl Iterator<Item = &Template> {
         self.run.iter().chain(self.env.iter().map(|(_, value)| value))

@@ -52,6 +52,10 @@ impl Template {
         self.0.contains(piece)
     }
 
+    pub(crate) fn literal(text: &str) -> Self {
+        Self(vec![Piece::Text(text.to_owned())])
+    }
+
     pub(crate) fn default_knob_format() -> Self {
         Self(vec![Piece::Text("--".into()), Piece::Name, Piece::Text("=".into()), Piece::Value])
     }

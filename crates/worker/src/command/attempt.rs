@@ -20,6 +20,9 @@ use super::tally::{Reading, Tally};
 use super::transcript::{Transcript, without_accidents};
 use super::{Program, files};
 
+/// How the cause starts when a program ends well and has printed no row.
+pub const NO_RESULT: &str = "no result";
+
 /// How soon a cancellation is noticed. Output and exits are noticed at once.
 const TICK: Duration = Duration::from_millis(50);
 /// How long a batch's row waits for a second row of its seed before it is handed on.
@@ -242,7 +245,7 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
         let what = match ending {
             Ending::Cancelled => return None,
             Ending::Well if self.tally.has_rows() => return Some(self.tally.mismatch()),
-            Ending::Well => format!("no result ({})", self.reader.why_no_rows()),
+            Ending::Well => format!("{NO_RESULT} ({})", self.reader.why_no_rows()),
             Ending::Refused(why) => why.clone(),
             Ending::Crashed(status) => match signal_name(*status) {
                 Some(signal) => format!("ended by {signal}"),

@@ -18,13 +18,14 @@ use sweepgate_spec::Seeds;
 use sweepgate_spec::command::{CommandSpec, Piece, Template};
 use xxhash_rust::xxh3::Xxh3;
 
-pub use attempt::Seen;
+pub use attempt::{NO_RESULT, Seen};
 use attempt::{Request, Unfinished};
 pub use files::is_output_option;
 use files::{Hashes, Inputs};
 use invocation::Filler;
-pub use output::{Row, Syntax};
+pub use output::{Row, Syntax, clean};
 pub use process::Pipe;
+pub use transcript::Transcript;
 
 /// A `command:` section whose program and inputs have been found.
 ///

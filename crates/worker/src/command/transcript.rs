@@ -13,7 +13,7 @@ const TAIL_BYTES: usize = 8 << 10;
 const LONGEST_TELLING_LINE: usize = 240;
 
 #[derive(Default)]
-pub(super) struct Transcript([Ends; 2]);
+pub struct Transcript([Ends; 2]);
 
 #[derive(Default)]
 struct Ends {

@@ -58,7 +58,7 @@ fn hand_over(line: &[u8], take: &mut dyn FnMut(&str)) {
 }
 
 /// Text without terminal escape sequences, and with U+FFFD for invalid UTF-8.
-pub(crate) fn clean(bytes: &[u8]) -> Cow<'_, str> {
+pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
     let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     if !bytes.contains(&0x1b) {
         return text;

@@ -13,7 +13,7 @@ use sweepgate_core::Value;
 use sweepgate_spec::command::{Format, Output};
 
 use lines::Lines;
-pub(super) use lines::clean;
+pub use lines::clean;
 
 /// One result, before it is matched with a seed.
 #[derive(Clone, Debug, Default, PartialEq)]

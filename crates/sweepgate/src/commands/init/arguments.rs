@@ -1,0 +1,145 @@
+//! Guesses what the arguments of a command line are for.
+
+use std::path::Path;
+
+use sweepgate_worker::command::is_output_option;
+
+/// One word of the command line. It reads `{lead}{value}`, as in `--seed=` and `7`.
+pub(super) struct Argument<'a> {
+    pub lead: &'a str,
+    pub value: &'a str,
+    /// The option that the value belongs to, which may be the word before.
+    pub option: Option<&'a str>,
+    pub role: Role,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Fixed,
+    Seed,
+    LastSeed,
+    /// Both, as in `1:10`, with this between them.
+    SeedRange(&'static str),
+    Count,
+    /// A file that the program may write.
+    Written,
+    /// The file that the results are in.
+    Results,
+    Knob(String),
+}
+
+const COUNTS: [&str; 10] =
+    ["runs", "count", "games", "matches", "episodes", "trials", "sims", "iterations", "seeds", "n"];
+
+/// Options of engines and launchers, which take a value and are not the game's.
+const NOT_KNOBS: [&str; 16] = [
+    "path",
+    "script",
+    "scene",
+    "projectpath",
+    "executemethod",
+    "bin",
+    "example",
+    "package",
+    "project",
+    "features",
+    "profile",
+    "format",
+    "jobs",
+    "threads",
+    "port",
+    "cp",
+];
+
+/// Options of engines that take no value, though a word may follow them.
+const SWITCHES: [&str; 8] =
+    ["headless", "no-window", "batchmode", "nographics", "quit", "release", "quiet", "verbose"];
+
+pub(super) fn read(words: &[String]) -> Vec<Argument<'_>> {
+    // What stands before `--` is for the engine or the launcher.
+    let game_starts = words.iter().rposition(|word| word == "--").map_or(1, |at| at + 1);
+    let mut arguments: Vec<Argument> = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        let before = index.checked_sub(1).filter(|&at| at > 0).map(|at| words[at].as_str());
+        let mut argument = split(word, before);
+        let role = role(&argument, index >= game_starts);
+        let is_taken = role != Role::Written && arguments.iter().any(|other| other.role == role);
+        if index > 0 && !is_taken {
+            argument.role = role;
+        }
+        arguments.push(argument);
+    }
+    arguments
+}
+
+/// How many runs the command line asks for.
+pub(super) fn expected_runs(arguments: &[Argument]) -> u64 {
+    let value = |role| arguments.iter().find(|a| a.role == role)?.value.parse::<u64>().ok();
+    let range = arguments.iter().find_map(|argument| {
+        seed_range(argument.value).filter(|_| matches!(argument.role, Role::SeedRange(_)))
+    });
+    let ends = range
+        .map(|(first, _, last)| (first, last))
+        .or(value(Role::Seed).zip(value(Role::LastSeed)));
+    let spanned = ends.and_then(|(first, last)| last.checked_sub(first)?.checked_add(1));
+    value(Role::Count).or(spanned).unwrap_or(1)
+}
+
+fn split<'a>(word: &'a str, before: Option<&'a str>) -> Argument<'a> {
+    let before = before.filter(|before| {
+        is_option(before) && !before.contains('=') && !SWITCHES.contains(&&*bare_name(before))
+    });
+    let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    let (lead, value, option) = match word.split_once('=') {
+        Some((name, value)) if is_name(name) && !value.contains('=') => {
+            (&word[..=name.len()], value, Some(name))
+        }
+        _ => ("", word, before.filter(|_| !is_option(word) && word != "--")),
+    };
+    Argument { lead, value, option, role: Role::Fixed }
+}
+
+fn role(argument: &Argument, is_for_game: bool) -> Role {
+    let (Some(option), value) = (argument.option, argument.value) else { return Role::Fixed };
+    let name = bare_name(option);
+    let is_whole = value.parse::<u64>().is_ok();
+    let counted = name.trim_start_matches("num").trim_start_matches("n-").trim_start_matches("n_");
+    if is_whole && COUNTS.contains(&counted.trim_start_matches(['-', '_'])) {
+        return Role::Count;
+    }
+    if name.contains("seed") {
+        let is_last = ["last", "end", "to", "max"].iter().any(|word| name.contains(word));
+        return match seed_range(value) {
+            Some((_, between, _)) => Role::SeedRange(between),
+            None if is_whole && is_last => Role::LastSeed,
+            None if is_whole => Role::Seed,
+            None => Role::Fixed,
+        };
+    }
+    if is_output_option(option) {
+        return Role::Written;
+    }
+    let is_word = value.chars().all(|c| c.is_alphanumeric() || "-_,".contains(c));
+    let is_value = value.parse::<f64>().is_ok()
+        || (is_word && name.len() > 1 && value != "-" && !Path::new(value).exists());
+    let is_named = name.starts_with(char::is_alphabetic) && !NOT_KNOBS.contains(&&*name);
+    match is_for_game && is_named && is_value && !value.is_empty() {
+        true => Role::Knob(option.trim_start_matches('-').replace('-', "_")),
+        false => Role::Fixed,
+    }
+}
+
+fn seed_range(value: &str) -> Option<(u64, &'static str, u64)> {
+    [":", "..", "-"].into_iter().find_map(|between| {
+        let (first, last) = value.split_once(between)?;
+        Some((first.parse().ok()?, between, last.parse().ok()?))
+    })
+}
+
+fn is_option(word: &str) -> bool {
+    word.starts_with('-') && word.trim_start_matches('-').starts_with(char::is_alphabetic)
+}
+
+fn bare_name(option: &str) -> String {
+    option.trim_start_matches('-').to_lowercase()
+}

@@ -1,0 +1,66 @@
+//! The experiments that `init --example` writes.
+//!
+//! A packaged crate cannot embed files from outside its folder, so `examples/` beside this file
+//! holds copies of the repository's `experiments/`. A test keeps them equal.
+
+pub(super) struct Example {
+    name: &'static str,
+    pub spec: File,
+    /// What the spec needs beside it.
+    pub files: &'static [File],
+}
+
+pub(super) struct File {
+    /// From the spec's folder.
+    pub path: &'static str,
+    pub text: &'static str,
+}
+
+macro_rules! example {
+    ($name:literal) => { example!($name, "", concat!($name, ".yaml")) };
+    ($name:literal, $folder:literal, $spec:expr $(, $file:literal)*) => {
+        Example {
+            name: $name,
+            spec: File { path: $spec, text: include_str!(concat!("examples/", $folder, $spec)) },
+            files: &[$(File { path: $file, text: include_str!(concat!("examples/", $folder, $file)) }),*],
+        }
+    };
+}
+
+/// The first is what plain `init` writes.
+const EXAMPLES: &[Example] = &[
+    Example {
+        name: "coin",
+        spec: File { path: "coin.yaml", text: include_str!("coin.yaml") },
+        files: &[],
+    },
+    example!("normal"),
+    example!("levers"),
+    example!("profiles"),
+    example!("economy"),
+    example!("dungeon"),
+    example!("encounters", "", "encounters.yaml", "data/Difficulty.txt"),
+    example!("zombies", "", "zombies.yaml", "data/zombie-levels.csv"),
+    example!("towers-cliff"),
+    example!("towers-maps"),
+    example!("towers-smooth"),
+    example!("towers-turnback"),
+    example!("python", "python/", "duel.yaml", "duel.py"),
+    example!(
+        "godot",
+        "godot/",
+        "meteors.yaml",
+        "game/project.godot",
+        "game/meteors.gd",
+        "game/bot.gd"
+    ),
+];
+
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    EXAMPLES.iter().map(|example| example.name)
+}
+
+/// The example called `name`, or else the first.
+pub(super) fn find(name: Option<&str>) -> &'static Example {
+    EXAMPLES.iter().find(|example| Some(example.name) == name).unwrap_or(&EXAMPLES[0])
+}

@@ -1,0 +1,30 @@
+# Does the gentler mode pay less? A run here is a whole career, from an empty save to a complete shop.
+# Normal's runs are longer and its field is thinner, so it pays about the same a run but less a minute.
+model: career
+
+seeds:
+  A: {from: 10000, count: 12, step: 1000}
+  B: {from: 30000, count: 12, step: 1000}
+
+arms:
+  hard: {set: {difficulty: hard}}
+  normal: {set: {difficulty: normal}}
+
+baseline: hard
+
+show:
+  - ratio(gold, minutes)
+  - ratio(gold, runs)
+  - mean(runs_to_half_shop)
+  - mean(runs)
+  - mean(hours)
+
+gates:
+  - name: Normal pays half to three quarters of Hard's gold a minute
+    check: ratio(gold, minutes) between 0.5 * hard and 0.75 * hard
+    arms: [normal]
+  - name: a run pays about the same in both modes
+    check: ratio(gold, runs) within 30% of hard
+    arms: [normal]
+  - name: the shop takes 12 to 25 runs
+    check: mean(runs) between 12 and 25

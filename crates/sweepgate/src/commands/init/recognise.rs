@@ -1,0 +1,165 @@
+//! Finds the way of reading a program's output that fits it best.
+
+use std::collections::BTreeSet;
+
+use sweepgate_core::text::decode;
+use sweepgate_spec::command::{Format, Output, PerSeed};
+use sweepgate_worker::command::{Row, Syntax, clean};
+
+/// A way of reading some output, and the rows that it gives.
+pub(super) struct Reading {
+    pub output: Output,
+    pub rows: Vec<Row>,
+}
+
+/// Results come last, so prefixes and prose are looked for among the last lines only.
+const LAST_LINES: usize = 200;
+
+/// The best reading of output that should hold `runs` results, as JSON, CSV or pairs.
+pub(super) fn structured(bytes: &[u8], runs: u64) -> Option<Reading> {
+    let text = text_of(bytes);
+    let mut outputs = Vec::new();
+    let mut add = |format, prefix: Option<&str>| {
+        outputs.push(Output { format, prefix: prefix.map(Into::into), ..Output::default() });
+    };
+    // Of readings that fit equally well, the one added last is taken.
+    add(Format::KeyValue, None);
+    let tags = prefixes(&text, |line| {
+        line.find(' ').map(|space| space + 1).filter(|&end| line[end..].contains('='))
+    });
+    tags.iter().for_each(|tag| add(Format::KeyValue, Some(tag)));
+    add(Format::Csv, None);
+    add(Format::Json { rows: None }, None);
+    let tags = prefixes(&text, |line| line.find("{\""));
+    tags.iter().for_each(|tag| add(Format::Json { rows: None }, Some(tag)));
+    let readings = outputs.into_iter().filter_map(|output| read(output, &text));
+    let readings =
+        readings.map(|reading| with_array_of_runs(&reading, &text, runs).unwrap_or(reading));
+    let mut best = readings.max_by_key(|reading| reading.fit(runs))?;
+    if best.has_several_rows_a_seed(runs) {
+        best.output.per_seed = Some(PerSeed::Last);
+    }
+    Some(best)
+}
+
+/// A pattern for the sentences with numbers that end the output, such as `Survived 12.5 s`.
+pub(super) fn prose(bytes: &[u8], runs: u64) -> Option<Reading> {
+    const MOST_SENTENCES: usize = 8;
+    let text = text_of(bytes);
+    let has_number = |line: &&str| line.split_whitespace().any(|word| number_in(word).is_some());
+    let lines = text.lines().rev().take(LAST_LINES).skip_while(|line| !has_number(line));
+    let (mut shapes, mut names, mut sentences) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    for line in lines.take_while(has_number).take(MOST_SENTENCES) {
+        if shapes.insert(sentence(line, &mut BTreeSet::new())) {
+            sentences.insert(0, sentence(line, &mut names));
+        }
+    }
+    let format = Format::Regex { pattern: sentences.join("|") };
+    let mut reading = read(Output { format, ..Output::default() }, &text)?;
+    if sentences.len() > 1 || reading.has_several_rows_a_seed(runs) {
+        reading.output.per_seed = Some(PerSeed::Last);
+    }
+    Some(reading)
+}
+
+impl Reading {
+    /// Greater is better. A tag such as `RESULT` outweighs all else.
+    pub fn fit(&self, runs: u64) -> impl Ord + use<> {
+        let tag = self.output.prefix.as_deref().unwrap_or_default().to_lowercase();
+        let is_tagged = ["result", "final", "summary"].iter().any(|word| tag.contains(word));
+        let is_json = matches!(self.output.format, Format::Json { .. });
+        let fields = self.rows.iter().map(|row| row.fields.len()).max().unwrap_or(0);
+        (is_tagged, self.rows.len() as u64 == runs, is_json, fields)
+    }
+
+    fn has_several_rows_a_seed(&self, runs: u64) -> bool {
+        let seeds: BTreeSet<_> = self.rows.iter().map(|row| &row.seed).collect();
+        self.rows.len() as u64 > runs && seeds.len() < self.rows.len()
+    }
+}
+
+fn text_of(bytes: &[u8]) -> String {
+    clean(decode(bytes).as_ref().map_or(bytes, String::as_bytes)).into_owned()
+}
+
+fn read(output: Output, text: &str) -> Option<Reading> {
+    let rows = Syntax::new(&output).ok()?.rows(text.as_bytes()).ok()?;
+    let is_measured = |row: &Row| {
+        row.fields.iter().any(|(_, v)| v.as_ref().is_some_and(|v| v.as_number().is_some()))
+    };
+    rows.iter().any(is_measured).then_some(Reading { output, rows })
+}
+
+/// The distinct starts of the last lines, in order, each as long as `length` says. One with a digit
+/// is a time or a counter, and would not come again.
+fn prefixes(text: &str, length: impl Fn(&str) -> Option<usize>) -> Vec<&str> {
+    const MOST: usize = 8;
+    let mut found = Vec::new();
+    for line in text.lines().rev().take(LAST_LINES).map(str::trim_start) {
+        let prefix = &line[..length(line).filter(|&end| end <= 40).unwrap_or(0)];
+        let is_tag = prefix.contains(char::is_alphabetic)
+            && !prefix.contains(|c: char| c.is_ascii_digit() || "={\"".contains(c));
+        if is_tag && !found.contains(&prefix) && found.len() < MOST {
+            found.insert(0, prefix);
+        }
+    }
+    found
+}
+
+/// One document may hold the runs in an array, which then shows in names such as `runs.0.seed`.
+fn with_array_of_runs(reading: &Reading, text: &str, runs: u64) -> Option<Reading> {
+    let (Format::Json { .. }, [document]) = (&reading.output.format, reading.rows.as_slice())
+    else {
+        return None;
+    };
+    let paths: BTreeSet<_> =
+        document.fields.iter().filter_map(|(name, _)| Some(name.split_once(".0.")?.0)).collect();
+    paths.into_iter().find_map(|path| {
+        let format = Format::Json { rows: Some(path.to_owned()) };
+        let inner = read(Output { format, ..reading.output.clone() }, text)?;
+        let is_runs =
+            inner.rows[0].seed.is_some() || runs > 1 || ["runs", "results"].contains(&path);
+        (is_runs && inner.rows.len() as u64 == runs).then_some(inner)
+    })
+}
+
+/// A line as a pattern, with a group for each number. A group is named after the word before it,
+/// or else the word after it, and no name is used twice.
+fn sentence(line: &str, names: &mut BTreeSet<String>) -> String {
+    const FILLERS: [&str; 10] =
+        ["in", "of", "at", "with", "for", "and", "after", "is", "was", "to"];
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let name_at = |index: usize| {
+        let word = words.get(index)?.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+        let name = word.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        (name.starts_with(char::is_alphabetic) && !FILLERS.contains(&&*name)).then_some(name)
+    };
+    let mut parts = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        let Some(number) = number_in(word) else {
+            parts.push(escape(word));
+            continue;
+        };
+        let stem = index.checked_sub(1).and_then(name_at).or_else(|| name_at(index + 1));
+        let stem = stem.unwrap_or("value".to_owned());
+        let numbered = (2..).map(|n| format!("{stem}_{n}"));
+        let name =
+            [stem.clone()].into_iter().chain(numbered).find(|name| names.insert(name.clone()));
+        let after = escape(&word[number.len()..]);
+        parts.push(format!(r"(?<{}>\S+){after}", name.unwrap_or_default()));
+    }
+    parts.join(r"\s+")
+}
+
+/// The number that a word is, less the punctuation after it.
+fn number_in(word: &str) -> Option<&str> {
+    let number = word.trim_end_matches([',', '.', ':', ';', ')', '!']);
+    let digits = number.trim_end_matches(['%', 's']).trim_end_matches('m');
+    (digits.contains(|c: char| c.is_ascii_digit()) && digits.parse::<f64>().is_ok())
+        .then_some(number)
+}
+
+fn escape(text: &str) -> String {
+    let backslash = |c| r"\.+*?()|[]{}^$".contains(c).then_some('\\');
+    text.chars().flat_map(|c| backslash(c).into_iter().chain([c])).collect()
+}

@@ -1,0 +1,50 @@
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::common::{Sandbox, flags, repo};
+use crate::{copy, expect_current, files_in};
+
+fn is_committed(path: &str) -> bool {
+    path == "report.md" || path.starts_with("charts/")
+}
+
+fn has_godot() -> bool {
+    std::process::Command::new("godot3-server").arg("--version").output().is_ok()
+}
+
+fn flags_in(report: &Value) -> Vec<&str> {
+    ["cells", "knobs"].iter().flat_map(|part| report[part].as_array().unwrap()).flat_map(flags).collect()
+}
+
+#[test]
+fn every_experiment_runs_and_its_committed_report_is_current() {
+    let sandbox = Sandbox::new();
+    copy(&sandbox, "experiments", "experiments");
+    let mut reports = BTreeMap::new();
+    for spec in files_in(&repo("experiments")).keys().filter(|path| path.ends_with(".yaml")) {
+        if spec.starts_with("godot/") && !has_godot() {
+            eprintln!("skipped {spec}: godot3-server is not installed");
+            continue;
+        }
+        // A spec for `tune` starts from a setting that fails.
+        let code = i32::from(spec.starts_with("tune-"));
+        let report = sandbox.run(&["run", &format!("experiments/{spec}"), "--json"]).exits(code).json();
+        let name = report["name"].as_str().unwrap().to_owned();
+        let dir = format!("results/{name}");
+        expect_current(&dir, is_committed, files_in(&sandbox.path(&dir)));
+        reports.insert(name, report);
+    }
+
+    for (experiment, flag) in [
+        ("normal", "bimodal"),
+        ("normal", "noise_level"),
+        ("towers-cliff", "steep_step"),
+        ("towers-turnback", "non_monotone"),
+    ] {
+        assert!(flags_in(&reports[experiment]).contains(&flag), "{experiment} lacks {flag}");
+    }
+    let levers = reports["levers"]["knobs"].as_array().unwrap();
+    assert!(levers[..2].iter().all(|knob| knob["name"].as_str().unwrap().starts_with("biomass")));
+    assert_eq!((&levers[3]["name"], &levers[3]["noise_level"]), (&"xp_mult".into(), &true.into()));
+}

@@ -19,3 +19,14 @@ test:
 # Check formatting and lints, and run every test, as CI does
 ci:
     bash .ci/run
+
+# Rewrite the committed reports, schemas and embedded examples
+refresh:
+    UPDATE=1 cargo test --workspace --test shipped
+
+# Execute the notebooks in an environment of their own; --save keeps their outputs
+notebooks *flags:
+    cargo build --release --quiet --bin sweepgate
+    python3 -m venv notebooks/.venv
+    notebooks/.venv/bin/pip install --quiet --requirement notebooks/requirements.txt
+    SWEEPGATE="${CARGO_TARGET_DIR:-$PWD/target}/release/sweepgate" notebooks/.venv/bin/python notebooks/execute.py "$@"

@@ -71,6 +71,7 @@ fn read_gate(
         let cells = applied.iter().map(|(cell, _)| &arms.cells[*cell]);
         check_caps(reader, &node.span, stat, highest, scope, cells);
     }
+    warn_of_twins(reader, &node.span, &applied, scope, &arms.cells);
     Some((Gate { name, check }, applied))
 }
 
@@ -141,6 +142,26 @@ fn match_targets(
         }
     }
     Some(applied)
+}
+
+/// Cells with equal knobs share their runs, so comparing them says nothing of the game.
+fn warn_of_twins(
+    reader: &mut Reader,
+    span: &Span,
+    applied: &[Applied],
+    scope: &Scope,
+    cells: &[Cell],
+) {
+    let pairs = applied.iter().flat_map(|(cell, targets)| {
+        targets.iter().flatten().map(|target| [&cells[*cell], &cells[*target]])
+    });
+    let mut played =
+        pairs.filter(|pair| !scope.is_data && pair.iter().all(|cell| cell.earlier.is_none()));
+    if let Some([a, b]) = played.find(|[a, b]| knobs_of(scope, a) == knobs_of(scope, b)) {
+        let message =
+            format!("`{}` and `{}` have the same knobs, so they share their runs", a.name, b.name);
+        reader.warning(span, message).help("this gate compares those runs with themselves");
+    }
 }
 
 /// No run can show that a capped metric reaches a threshold above its cap.

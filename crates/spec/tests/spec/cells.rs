@@ -148,3 +148,14 @@ fn huge_seeds_are_exact_and_warned_of() {
     assert_eq!(plan.blocks[0].declared().unwrap().last(), 9_007_199_254_740_994);
     assert!(plan.warnings.to_string().contains("JSON may round them"));
 }
+
+#[test]
+fn a_gate_between_cells_that_share_their_runs_is_warned_of() {
+    let warnings = |set| {
+        plan(&format!("arms: {{a: , b: {{set: {set}}}}}\ngates: [identical to a]"))
+            .warnings
+            .to_string()
+    };
+    assert!(warnings("{speed: 1}").contains("share their runs"));
+    assert_eq!(warnings("{speed: 2}"), "");
+}

@@ -18,15 +18,26 @@ struct Block<'a> {
 }
 
 fn pages() -> Vec<(String, String)> {
-    let docs = files_in(&repo("docs")).into_keys().filter(|path| path.ends_with(".md")).map(|path| format!("docs/{path}"));
+    let docs = files_in(&repo("docs"))
+        .into_keys()
+        .filter(|path| path.ends_with(".md"))
+        .map(|path| format!("docs/{path}"));
     let paths = ["README.md", "ARCHITECTURE.md"].map(String::from).into_iter().chain(docs);
-    paths.map(|path| (std::fs::read_to_string(repo(&path)).unwrap(), path)).map(|(text, path)| (path, text)).collect()
+    paths
+        .map(|path| (std::fs::read_to_string(repo(&path)).unwrap(), path))
+        .map(|(text, path)| (path, text))
+        .collect()
 }
 
 fn blocks(page: &str) -> Vec<Block<'_>> {
     let parts: Vec<&str> = page.split("\n```").collect();
-    let wanted = parts.as_chunks::<2>().0.iter().filter(|[before, _]| !before.trim_end().lines().last().unwrap_or_default().starts_with("<!-- not run:"));
-    wanted.map(|[_, block]| block.split_once('\n').unwrap()).map(|(language, body)| Block { language, body }).collect()
+    let wanted = parts.as_chunks::<2>().0.iter().filter(|[before, _]| {
+        !before.trim_end().lines().last().unwrap_or_default().starts_with("<!-- not run:")
+    });
+    wanted
+        .map(|[_, block]| block.split_once('\n').unwrap())
+        .map(|(language, body)| Block { language, body })
+        .collect()
 }
 
 /// Returns how many commands it ran.
@@ -34,20 +45,42 @@ fn follow(path: &str, page: &str) -> usize {
     let sandbox = Sandbox::new();
     copy(&sandbox, "experiments", "experiments");
     let folders = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect::<Vec<_>>();
-    let search_path = std::env::join_paths([Path::new(BINARY).parent().unwrap().to_owned()].into_iter().chain(folders)).unwrap();
+    let search_path = std::env::join_paths(
+        [Path::new(BINARY).parent().unwrap().to_owned()].into_iter().chain(folders),
+    )
+    .unwrap();
     let mut ran = 0;
     for Block { language, body } in blocks(page) {
-        let named = body.lines().next().and_then(|line| line.strip_prefix("# ")).filter(|name| name.contains('.') && !name.contains(' '));
+        let named = body
+            .lines()
+            .next()
+            .and_then(|line| line.strip_prefix("# "))
+            .filter(|name| name.contains('.') && !name.contains(' '));
         if let Some(file) = named.filter(|_| language != "sh") {
             sandbox.write(file, body.split_once('\n').unwrap().1.to_owned() + "\n");
         }
         for line in body.replace("\\\n", "").lines().filter(|_| language == "sh") {
-            let line = line.strip_prefix("just sweep ").map_or(line.to_owned(), |rest| format!("sweepgate run {rest}"));
+            let line = line
+                .strip_prefix("just sweep ")
+                .map_or(line.to_owned(), |rest| format!("sweepgate run {rest}"));
             if line.starts_with("sweepgate ") {
-                let code = line.split_once("# exits ").map_or(0, |(_, code)| code[..1].parse().unwrap());
+                let code =
+                    line.split_once("# exits ").map_or(0, |(_, code)| code[..1].parse().unwrap());
                 let mut shell = Command::new("sh");
-                let output: Ran = shell.args(["-c", &line]).current_dir(sandbox.path("")).env("PATH", &search_path).output().unwrap().into();
-                assert_eq!(output.code, Some(code), "{path}: {line}\n{}{}", output.stdout, output.stderr);
+                let output: Ran = shell
+                    .args(["-c", &line])
+                    .current_dir(sandbox.path(""))
+                    .env("PATH", &search_path)
+                    .output()
+                    .unwrap()
+                    .into();
+                assert_eq!(
+                    output.code,
+                    Some(code),
+                    "{path}: {line}\n{}{}",
+                    output.stdout,
+                    output.stderr
+                );
                 ran += 1;
             }
         }
@@ -65,13 +98,26 @@ fn the_specs_and_commands_in_the_manual_work() {
 #[test]
 fn links_in_the_manual_lead_somewhere() {
     for (path, page) in pages() {
-        let links = page.split("](").skip(1).filter_map(|rest| rest.split_once(')')).map(|(link, _)| link);
+        let links =
+            page.split("](").skip(1).filter_map(|rest| rest.split_once(')')).map(|(link, _)| link);
         for link in links.filter(|link| !link.starts_with("http")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { repo(&path) } else { repo(&path).with_file_name(file) };
+            let target =
+                if file.is_empty() { repo(&path) } else { repo(&path).with_file_name(file) };
             assert!(target.exists(), "{path} links to {link}");
-            let slug = |heading: &str| heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "");
-            let has_anchor = || std::fs::read_to_string(&target).unwrap().lines().any(|line| line.starts_with('#') && slug(line) == anchor);
+            let slug = |heading: &str| {
+                heading
+                    .trim_start_matches(['#', ' '])
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+            };
+            let has_anchor = || {
+                std::fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && slug(line) == anchor)
+            };
             assert!(anchor.is_empty() || has_anchor(), "{path} links to {link}");
         }
     }

@@ -14,7 +14,11 @@ fn has_godot() -> bool {
 }
 
 fn flags_in(report: &Value) -> Vec<&str> {
-    ["cells", "knobs"].iter().flat_map(|part| report[part].as_array().unwrap()).flat_map(flags).collect()
+    ["cells", "knobs"]
+        .iter()
+        .flat_map(|part| report[part].as_array().unwrap())
+        .flat_map(flags)
+        .collect()
 }
 
 #[test]
@@ -29,7 +33,8 @@ fn every_experiment_runs_and_its_committed_report_is_current() {
         }
         // A spec for `tune` starts from a setting that fails.
         let code = i32::from(spec.starts_with("tune-"));
-        let report = sandbox.run(&["run", &format!("experiments/{spec}"), "--json"]).exits(code).json();
+        let report =
+            sandbox.run(&["run", &format!("experiments/{spec}"), "--json"]).exits(code).json();
         let name = report["name"].as_str().unwrap().to_owned();
         let dir = format!("results/{name}");
         expect_current(&dir, is_committed, files_in(&sandbox.path(&dir)));

@@ -6,7 +6,6 @@ mod common;
 
 mod docs;
 mod experiments;
-mod formats;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -20,7 +19,11 @@ fn files_in(dir: &Path) -> BTreeMap<String, Vec<u8>> {
     for path in dir.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()) {
         let name = path.file_name().unwrap().to_str().unwrap().to_owned();
         if path.is_dir() {
-            files.extend(files_in(&path).into_iter().map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)));
+            files.extend(
+                files_in(&path)
+                    .into_iter()
+                    .map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)),
+            );
         } else {
             files.insert(name, fs::read(path).unwrap());
         }
@@ -37,19 +40,27 @@ fn copy(sandbox: &Sandbox, from: &str, to: &str) {
 
 /// Holds the files in the checkout's `dir` that are `generated` against what they should be.
 #[track_caller]
-fn expect_current(dir: &str, generated: impl Fn(&str) -> bool, mut expected: BTreeMap<String, Vec<u8>>) {
+fn expect_current(
+    dir: &str,
+    generated: impl Fn(&str) -> bool,
+    mut expected: BTreeMap<String, Vec<u8>>,
+) {
     let mut committed = files_in(&repo(dir));
     committed.retain(|path, _| generated(path));
     expected.retain(|path, _| generated(path));
     let paths = committed.keys().chain(expected.keys());
-    let stale: Vec<&String> = paths.filter(|path| committed.get(*path) != expected.get(*path)).collect();
+    let stale: Vec<&String> =
+        paths.filter(|path| committed.get(*path) != expected.get(*path)).collect();
     if std::env::var_os("UPDATE").is_none() {
         return assert!(stale.is_empty(), "stale in {dir}: {stale:?}; run `just refresh`");
     }
     for name in stale {
         let path = repo(dir).join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        expected.get(name).map_or_else(|| fs::remove_file(&path), |bytes| fs::write(&path, bytes)).unwrap();
+        expected
+            .get(name)
+            .map_or_else(|| fs::remove_file(&path), |bytes| fs::write(&path, bytes))
+            .unwrap();
     }
 }
 

@@ -25,6 +25,8 @@ mod ink;
 mod png;
 mod rows;
 mod svg;
+#[cfg(test)]
+mod tests;
 mod xy;
 
 pub use axis::Axis;

@@ -13,6 +13,8 @@
 //! ```
 
 mod table;
+#[cfg(test)]
+mod tests;
 
 use anstyle::AnsiColor;
 pub use anstyle::Style;

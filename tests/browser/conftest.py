@@ -35,7 +35,7 @@ def browser() -> Iterator[Browser]:
 
 @pytest.fixture
 def page(browser: Browser) -> Iterator[Page]:
-    """An offline page that fails its test on any request, dialog or script error."""
+    """An offline page that fails its test on any request, alert or script error."""
     context = browser.new_context(offline=True)
     page = context.new_page()
     requests: list[str] = []
@@ -43,7 +43,7 @@ def page(browser: Browser) -> Iterator[Page]:
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: problems.append(error.message))
     page.on("console", lambda message: problems.append(message.text))
-    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss())[1])
+    page.expose_function("alert", lambda text: problems.append(f"alert({text})"))
     yield page
     context.close()
     assert problems == []

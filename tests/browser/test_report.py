@@ -75,7 +75,7 @@ def test_the_page_opens_on_the_outcome_and_its_reason(page: Page, tmp_path: Path
 
 def test_a_flag_stands_beside_its_chart(page: Page, tmp_path: Path) -> None:
     open_report(page, tmp_path, ARMS)
-    for flag, chart in [("bimodal", "How loot is spread"), ("noise_level", "within noise")]:
+    for flag, chart in [("bimodal", "Distribution of loot"), ("noise_level", "within noise")]:
         expect(page.locator(f"h3:text-is('{flag}') + ul + figure").first).to_contain_text(chart)
 
 

@@ -75,9 +75,14 @@ pub fn list<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
 
 /// "1 run", "1,200 runs".
 pub fn count(n: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(n), if n == 1 { "" } else { "s" })
+}
+
+/// "1,200".
+pub fn grouped(n: usize) -> String {
     let digits = n.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {noun}{}", groups.join(","), if n == 1 { "" } else { "s" })
+    groups.join(",")
 }
 
 /// A measured number for people: four significant digits, without trailing zeros.

@@ -116,7 +116,7 @@ pub fn shortened(text: &str, most: usize) -> String {
 /// otherwise after punctuation, otherwise anywhere. There is always at least one line.
 pub(crate) fn wrap(text: &str, width: f64, measure: impl Fn(char) -> f64) -> Vec<String> {
     let mut lines = Vec::new();
-    let mut rest = text;
+    let (mut rest, mut backticks) = (text, 0);
     loop {
         let mut used = 0.0;
         let overflow = rest.char_indices().find(|&(at, c)| {
@@ -129,12 +129,16 @@ pub(crate) fn wrap(text: &str, width: f64, measure: impl Fn(char) -> f64) -> Vec
         };
         let fitting = &rest[..end];
         let after = |marks: &[char]| fitting.rfind(marks).filter(|&at| at > 0).map(|at| at + 1);
-        let cut = ((next == ' ').then_some(end))
+        // A short name in backticks moves to the next line whole.
+        let is_in_name = (backticks + fitting.matches('`').count()) % 2 == 1;
+        let name = fitting.rfind(" `").filter(|&at| is_in_name && at > end / 2);
+        let cut = (name.or((next == ' ').then_some(end)))
             .or_else(|| after(&[' ']).filter(|&at| at > end / 4))
             .or_else(|| after(&[',', '[', '(']))
             .or_else(|| after(&['_', '/', '-', '=']))
             .unwrap_or(end);
         lines.push(rest[..cut].trim_end().to_owned());
+        backticks += rest[..cut].matches('`').count();
         rest = rest[cut..].trim_start();
         if rest.is_empty() {
             return lines;

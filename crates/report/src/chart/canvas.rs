@@ -181,23 +181,28 @@ impl Chart {
         }
     }
 
-    /// Adds lines of labels, each centred on its x and moved down a line where it would collide.
-    pub(super) fn labels_above(&mut self, labels: &[(f64, &str, Ink)]) {
+    /// Adds lines of labels, each centred on its stretch of x and moved down a line where it would
+    /// collide. A stretch of some width is underlined, which tells overlapping ones apart.
+    pub(super) fn labels_above(&mut self, labels: &[([f64; 2], &str, Ink)]) {
+        const PITCH: f64 = LEADING + 4.0;
         let mut lines: Vec<Vec<[f64; 2]>> = Vec::new();
-        for &(x, label, ink) in labels.iter().filter(|label| !label.1.is_empty()) {
+        for &([from, to], label, ink) in labels.iter().filter(|label| !label.1.is_empty()) {
             let label = BODY.fit(label, WIDTH / 2.0);
             let width = BODY.width(&label);
-            let left = (x - width / 2.0).clamp(MARGIN, WIDTH - MARGIN - width);
-            let span = [left - 5.0, left + width + 5.0];
+            let left = ((from + to - width) / 2.0).clamp(MARGIN, WIDTH - MARGIN - width);
+            let span = [from.min(left) - 5.0, to.max(left + width) + 5.0];
             let is_free =
                 |line: &Vec<[f64; 2]>| line.iter().all(|s| s[1] < span[0] || span[1] < s[0]);
             let line = lines.iter().position(is_free).unwrap_or(lines.len());
             lines.resize(lines.len().max(line + 1), Vec::new());
             lines[line].push(span);
-            let y = self.height + (line as f64 + 0.5) * LEADING;
+            let y = self.height + line as f64 * PITCH + LEADING / 2.0;
             self.text(&label, (left, y), Align::Left, BODY, ink);
+            if from < to {
+                self.segment((from, y + 10.0), (to, y + 10.0), ink, 2.0);
+            }
         }
-        self.height += lines.len() as f64 * LEADING + 2.0;
+        self.height += lines.len() as f64 * PITCH;
     }
 
     pub(super) fn pixels(&self) -> (u32, u32) {

@@ -54,7 +54,7 @@ impl RowPlot {
         let scale = self.axis.scale(values, plot_ends(&self.rows));
         let rules = || self.rules.iter().filter(|rule| rule.at.is_finite());
         let labels: Vec<_> =
-            rules().map(|rule| (scale.at(rule.at), &*rule.label, Ink::Text)).collect();
+            rules().map(|rule| ([scale.at(rule.at); 2], &*rule.label, Ink::Text)).collect();
         chart.labels_above(&labels);
 
         let top = chart.height;

@@ -54,11 +54,19 @@ impl Point {
     pub fn new(x: f64, y: f64, ci: Option<[f64; 2]>) -> Self {
         Self { x, y, ci, label: String::new() }
     }
+
+    fn interval(&self) -> Option<[f64; 2]> {
+        self.ci.filter(|[low, high]| low <= high)
+    }
 }
 
 impl MarkedRange {
     pub fn new(from: f64, to: f64, label: impl Into<String>) -> Self {
         Self { from, to, label: label.into(), ink: Ink::Bad }
+    }
+
+    fn ends(&self, x: &Scale) -> [f64; 2] {
+        [self.from.min(self.to), self.from.max(self.to)].map(|end| x.at(end))
     }
 }
 
@@ -117,12 +125,6 @@ impl Series {
     }
 }
 
-impl Point {
-    fn interval(&self) -> Option<[f64; 2]> {
-        self.ci.filter(|[low, high]| low <= high)
-    }
-}
-
 impl XyPlot {
     pub fn draw(&self) -> Chart {
         let mut chart = Chart::titled(&self.title, &self.subtitle);
@@ -142,8 +144,8 @@ impl XyPlot {
 
         let x_rules = || self.x_rules.iter().filter(|rule| rule.at.is_finite());
         let labels: Vec<_> = (self.ranges.iter())
-            .map(|range| ((x.at(range.from) + x.at(range.to)) / 2.0, &*range.label, range.ink))
-            .chain(x_rules().map(|rule| (x.at(rule.at), &*rule.label, Ink::Text)))
+            .map(|range| (range.ends(&x), &*range.label, range.ink))
+            .chain(x_rules().map(|rule| ([x.at(rule.at); 2], &*rule.label, Ink::Text)))
             .collect();
         chart.labels_above(&labels);
         let (top, bottom) = (chart.height + 4.0, chart.height + 4.0 + PLOT_HEIGHT);
@@ -154,8 +156,8 @@ impl XyPlot {
         }
         chart.side_labels(&y, left);
         for range in &self.ranges {
-            let (from, to) = (x.at(range.from.min(range.to)), x.at(range.from.max(range.to)));
-            chart.rect((from - 1.0, top), (to + 1.0, bottom), range.ink, 0.14);
+            let [from, to] = range.ends(&x);
+            chart.rect((from - 1.0, top), (to + 1.0, bottom), range.ink, 0.1);
         }
         for series in self.series.iter().filter(|series| series.band) {
             series.draw_band(&mut chart, &x, &y);

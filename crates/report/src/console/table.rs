@@ -11,7 +11,8 @@ use super::{DIM, INDENT, Text, WIDTH};
 const GAP: usize = 2;
 /// Cells up to this wide, such as an estimate with its interval, are never wrapped.
 const UNBROKEN: usize = 32;
-const NARROWEST_HEADER: usize = 12;
+/// Headers wrap between words, and within a word only if it is longer than this.
+const UNBROKEN_HEADER: usize = 24;
 
 /// Rows under a header. Columns that do not fit go to a further table that repeats the first.
 #[derive(Clone, Debug)]
@@ -19,8 +20,16 @@ pub struct Table {
     header: Vec<Text>,
     right: Vec<bool>,
     rows: Vec<Vec<Text>>,
-    /// Each with the number of rows above it.
-    captions: Vec<(usize, Text)>,
+
+    captions: Vec<Caption>,
+}
+
+#[derive(Clone, Debug)]
+struct Caption {
+    rows_above: usize,
+    /// Stands before the first line; further lines are indented as far.
+    lead: &'static str,
+    text: Text,
 }
 
 impl Table {
@@ -46,13 +55,19 @@ impl Table {
 
     /// A line across all the columns, under the rows so far. Rows are then indented.
     pub fn caption(&mut self, text: Text) -> &mut Self {
-        self.captions.push((self.rows.len(), text));
+        self.captions.push(Caption { rows_above: self.rows.len(), lead: "", text });
         self
     }
 
-    /// Whether, under a heading, all the columns stand side by side.
-    pub fn fits(&self) -> bool {
-        self.parts(WIDTH - INDENT.len() - self.indent().len()).len() == 1
+    /// A sentence on the last row so far.
+    pub fn remark(&mut self, text: Text) -> &mut Self {
+        self.captions.push(Caption { rows_above: self.rows.len(), lead: "  └ ", text });
+        self
+    }
+
+    /// How many tables the columns are split into, under a heading.
+    pub fn pieces(&self) -> usize {
+        self.parts(WIDTH - INDENT.len() - self.indent().len()).len()
     }
 
     pub(super) fn render(&self, width: usize) -> String {
@@ -83,7 +98,8 @@ impl Table {
     }
 
     fn least_width(&self, column: usize) -> usize {
-        let header = self.header[column].width().min(NARROWEST_HEADER);
+        let words = self.header[column].text.split(' ').map(|word| Text::from(word).width());
+        let header = words.max().unwrap_or(0).min(UNBROKEN_HEADER);
         self.body_width(column).min(UNBROKEN).max(header)
     }
 
@@ -122,8 +138,16 @@ impl Table {
         let (mut drawn, mut lines) = (table.lines(), Vec::new());
         for (above, height) in heights.into_iter().enumerate() {
             lines.extend(drawn.by_ref().take(height).map(|line| self.indent().to_owned() + line));
-            let captions = self.captions.iter().filter(|caption| caption.0 == above);
-            lines.extend(captions.flat_map(|caption| caption.1.lines(width)));
+            for Caption { lead, text, .. } in self.captions.iter().filter(|c| c.rows_above == above)
+            {
+                let hang = " ".repeat(lead.chars().count());
+                let leads = [*lead].into_iter().chain(std::iter::repeat(&*hang));
+                lines.extend(
+                    leads
+                        .zip(text.lines(width - hang.len()))
+                        .map(|(lead, line)| lead.to_owned() + &line),
+                );
+            }
         }
         lines.join("\n")
     }

@@ -84,17 +84,21 @@ impl Sheet {
     /// The table without its empty columns, or nothing if it has no rows.
     pub fn finish(mut self) -> Option<Part> {
         for column in (1..self.header.len()).rev() {
-            if self.fields().all(|fields| fields[column].text.is_empty()) {
-                self.fields().for_each(|fields| drop(fields.remove(column)));
+            if self.column(column).all(|field| field.text.is_empty()) {
                 self.header.remove(column);
+                for row in &mut self.rows {
+                    if let SheetRow::Fields(fields) = row {
+                        fields.remove(column);
+                    }
+                }
             }
         }
         (!self.rows.is_empty()).then_some(Part::Sheet(self))
     }
 
-    fn fields(&mut self) -> impl Iterator<Item = &mut Vec<Field>> {
-        self.rows.iter_mut().filter_map(|row| match row {
-            SheetRow::Fields(fields) => Some(fields),
+    pub fn column(&self, column: usize) -> impl Iterator<Item = &Field> {
+        self.rows.iter().filter_map(move |row| match row {
+            SheetRow::Fields(fields) => fields.get(column),
             _ => None,
         })
     }

@@ -31,7 +31,12 @@ pub fn terminal(report: &Report, context: &Context) -> String {
         if !section.parts.is_empty() {
             page.heading(section.heading);
         }
-        section.parts.iter().for_each(|part| write(&mut page, part));
+        for (index, part) in section.parts.iter().enumerate() {
+            if index > 0 && matches!(part, Part::Sheet(_)) {
+                page.blank();
+            }
+            write(&mut page, part);
+        }
     }
     page.finish()
 }
@@ -42,9 +47,12 @@ fn write(page: &mut Page, part: &Part) {
         Part::Bullets(sentences) => sentences.iter().for_each(|sentence| _ = page.bullet(sentence)),
         Part::Command(command) => _ = page.command(command),
         Part::Sheet(sheet) => {
-            // Intervals give way only if that saves the table from being split.
-            let (full, brief) = (table(sheet, true), table(sheet, false));
-            page.table(if full.fits() || !brief.fits() { &full } else { &brief });
+            // Intervals give way from the right, where that saves the table from being split.
+            let has_aside =
+                |&column: &usize| sheet.column(column).any(|field| !field.aside.is_empty());
+            let last_kept = (1..sheet.header.len()).rev().filter(has_aside);
+            let fullest = last_kept.map(|last| table(sheet, last)).min_by_key(Table::pieces);
+            page.table(&fullest.unwrap_or_else(|| table(sheet, 0)));
         }
         Part::Flag { kind, sentences } => {
             page.labelled(
@@ -56,26 +64,22 @@ fn write(page: &mut Page, part: &Part) {
     }
 }
 
-fn table(sheet: &Sheet, with_asides: bool) -> Table {
+fn table(sheet: &Sheet, last_with_aside: usize) -> Table {
     let mut table = Table::new(&sheet.header);
     for row in &sheet.rows {
         match row {
-            SheetRow::Fields(fields) => {
-                table.row(fields.iter().map(|field| text(field, with_asides)))
-            }
+            SheetRow::Fields(fields) => table.row(
+                (0..).zip(fields).map(|(column, field)| text(field, column <= last_with_aside)),
+            ),
             SheetRow::Caption(caption) => table.caption(Text::styled(unquoted(caption), BOLD)),
-            SheetRow::Remark(remark) => table.caption(Text::styled(format!("  └ {remark}"), DIM)),
+            SheetRow::Remark(remark) => table.remark(Text::styled(remark, DIM)),
         };
     }
     table
 }
 
 fn text(field: &Field, with_aside: bool) -> Text {
-    let words = if with_aside || field.tone == Tone::Name {
-        field.with_aside()
-    } else {
-        field.text.clone()
-    };
+    let words = if with_aside { field.with_aside() } else { field.text.clone() };
     let bar = field.bar.map(|share| console::bar(share, 12) + " ").unwrap_or_default();
     let style = match field.tone {
         Tone::Plain | Tone::Name => PLAIN,

@@ -20,7 +20,8 @@ fn run(spec: &str, code: i32) -> (Sandbox, String) {
 /// The names in `charts/`, sorted.
 fn charts(sandbox: &Sandbox) -> Vec<String> {
     let entries = std::fs::read_dir(sandbox.path("results/spec/charts")).unwrap();
-    let mut names: Vec<_> = entries.map(|e| e.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> =
+        entries.map(|e| e.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
 }

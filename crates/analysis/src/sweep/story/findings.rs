@@ -1,22 +1,22 @@
 //! What passed, what is luck or noise, and which knob matters.
 
-use sweepgate_core::text::{count, percent};
-use sweepgate_gates::Verdict;
+use sweepgate_core::text::{count, grouped, number, percent};
+use sweepgate_gates::{Outcome, Verdict};
 
 use super::{Story, agree, cell_names, names};
-use crate::report::{Comparison, FlagKind};
+use crate::report::{Comparison, Decides, FlagKind};
 use crate::sweep::catalog::range;
 
 impl Story<'_> {
     pub fn findings(&self) -> Vec<String> {
         let sentences = [
             self.tally(),
+            self.levers(),
+            self.steps(),
             self.extremes(),
             self.luck(),
             self.noise(),
             self.two_groups(),
-            self.levers(),
-            self.steps(),
             self.unpaired(),
             self.constant(),
         ];
@@ -30,8 +30,9 @@ impl Story<'_> {
             let cells = with(verdict);
             let named =
                 if verdict.passes() { format!(" ({})", cell_names(&cells)) } else { String::new() };
-            (!cells.is_empty())
-                .then(|| format!("{} {}{named}", cells.len(), agree(cells.len(), one, many)))
+            (!cells.is_empty()).then(|| {
+                format!("{} {}{named}", grouped(cells.len()), agree(cells.len(), one, many))
+            })
         };
         let parts = [
             part(Verdict::PassWithMargin, "passes with margin", "pass with margin"),
@@ -40,7 +41,14 @@ impl Story<'_> {
             part(Verdict::Fail, "fails", "fail"),
         ];
         let parts: Vec<String> = parts.into_iter().flatten().collect();
-        (gated > 1).then(|| format!("Of {}, {}.", count(gated, "gated cell"), parts.join(", ")))
+        // The reason for an accepted sweep already counts its deciding cells.
+        let is_told = self.outcome == Outcome::Accepted
+            && parts.len() == 1
+            && self.cells.iter().all(|cell| {
+                cell.judged.verdict.is_none() || cell.report.decides == Some(Decides::All)
+            });
+        (gated > 1 && !is_told)
+            .then(|| format!("Of {}, {}.", count(gated, "gated cell"), parts.join(", ")))
     }
 
     /// The clearest difference from the baseline, or without one the range of the first stat.
@@ -52,9 +60,13 @@ impl Story<'_> {
             clear.max_by(|a, b| a.difference.abs().total_cmp(&b.difference.abs()))
         {
             let Comparison { cell, baseline, difference, ratio, ratio_ci, .. } = largest;
-            let share = ratio_ci
-                .filter(|_| *ratio > 0.0 && !entry.info.is_rate)
-                .map(|ci| format!(", or {} of it ({})", percent(*ratio), range(ci, percent)));
+            let share = ratio_ci.filter(|_| *ratio > 0.0 && !entry.info.is_rate).map(|ci| {
+                let times = |ratio: f64| number((100.0 * ratio).round() / 100.0);
+                match *ratio > 1.0 {
+                    true => format!(", or {} times as much ({})", times(*ratio), range(ci, times)),
+                    false => format!(", or {} as much ({})", percent(*ratio), range(ci, percent)),
+                }
+            });
             let is_only = self.comparisons.iter().filter(|c| c.stat == *stat).count() == 1;
             let most = if is_only { "" } else { " the most" };
             return Some(format!(
@@ -100,7 +112,7 @@ impl Story<'_> {
         };
         let cells = names(noisy.iter().map(|comparison| comparison.cell.as_str()));
         Some(format!(
-            "In `{stat}`, {cells} cannot be told from {baseline}: the difference is within noise."
+            "{cells} cannot be told from {baseline} in `{stat}`: the difference is within noise."
         ))
     }
 
@@ -128,7 +140,7 @@ impl Story<'_> {
             false => String::new(),
         };
         Some(format!(
-            "In {}, `{metric}` falls into two groups, which a median or mean hides{chance}.",
+            "`{metric}` falls into two groups in {}, which a median or mean hides{chance}.",
             cell_names(&cells)
         ))
     }

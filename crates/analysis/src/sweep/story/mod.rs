@@ -33,13 +33,17 @@ impl<'a> Story<'a> {
     }
 }
 
-/// "`a`", "`a` and `b`", "`a`, `b`, `c` and 4 more".
+/// "`a`", "`a` and `b`", "`a`, `b`, `c` and 4 more". Of long names, fewer are given.
 fn names<'n>(names: impl ExactSizeIterator<Item = &'n str>) -> String {
+    const ROOM: usize = 80;
     let total = names.len();
     let mut parts: Vec<String> =
         names.take(if total > 4 { 3 } else { 4 }).map(|name| format!("`{name}`")).collect();
+    while parts.len() > 1 && parts.concat().chars().count() > ROOM {
+        parts.pop();
+    }
     if total > parts.len() {
-        parts.push(format!("{} more", total - parts.len()));
+        parts.push(format!("{} more", sweepgate_core::text::grouped(total - parts.len())));
     }
     match parts.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),

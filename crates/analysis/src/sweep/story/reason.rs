@@ -49,7 +49,8 @@ impl Story<'_> {
             0 => {}
             1 => sentences.push(format!("{}.", passes(&self.winners()))),
             all => sentences.push(format!(
-                "Of {all} candidates, {}, even after correction for their number.",
+                "Of {}, {}, even after correction for their number.",
+                count(all, "candidate"),
                 passes(&self.winners())
             )),
         }

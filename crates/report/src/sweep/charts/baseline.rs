@@ -5,7 +5,7 @@ use sweepgate_analysis::report::{Comparison, Report, StatInfo};
 use super::{Figure, MOST_ROWS, Topic, gated_first, selection};
 use crate::chart::{Axis, Ink, Key, Mark, Marker, Row, RowPlot, Rule};
 use crate::format;
-use crate::sweep::sections::{compared, reading};
+use crate::sweep::sections::{compared, reading, stat};
 
 const MOST_CHARTS: usize = 3;
 /// Up to this many cells also share one chart of all their stats.
@@ -16,18 +16,26 @@ pub(super) fn figures(report: &Report) -> Vec<Figure> {
     let Some(first) = report.comparisons.first() else { return Vec::new() };
     let is_shared = report.comparisons.iter().all(|other| other.baseline == first.baseline);
     let baseline = if is_shared { &first.baseline } else { "its baseline" };
-    let is_few = cells.len() <= MOST_RATIO_CELLS && report.stats.len() > 1;
+    // A ratio of rates swings wildly near zero, so those are always drawn as differences.
+    let amounts = report.stats.iter().filter(|stat| !stat.is_rate).count();
+    let is_few = cells.len() <= MOST_RATIO_CELLS && amounts > 1;
 
     let has_noise =
         |stat: &StatInfo| cells.iter().flatten().any(|c| c.noise_level && c.stat == stat.text);
     let mut stats = gated_first(report);
     stats.retain(|stat| {
-        cells.iter().flatten().any(|c| c.stat == stat.text) && (!is_few || has_noise(stat))
+        cells.iter().flatten().any(|c| c.stat == stat.text)
+            && (!is_few || stat.is_rate || has_noise(stat))
     });
     stats.sort_by_key(|stat| !has_noise(stat));
     let differences =
         stats.iter().take(MOST_CHARTS).map(|stat| differences(report, &cells, stat, baseline));
-    is_few.then(|| ratios(&cells, baseline)).flatten().into_iter().chain(differences).collect()
+    is_few
+        .then(|| ratios(report, &cells, baseline))
+        .flatten()
+        .into_iter()
+        .chain(differences)
+        .collect()
 }
 
 fn differences(
@@ -48,7 +56,7 @@ fn differences(
     let plot = RowPlot {
         title: format!("{}: each cell against {baseline}", stat.text),
         subtitle: format!(
-            "Differences with 95% intervals. Noise is judged after correction for the number of cells, so an interval that just misses zero can still be noise.{}",
+            "Differences with 95% intervals. After correction for the number of cells, one that just misses zero may be noise.{}",
             selection(rows.len(), total)
         ),
         axis: Axis::new(
@@ -68,11 +76,12 @@ fn differences(
 }
 
 /// Stats of different units on one axis, as percentages of the baseline's.
-fn ratios(cells: &[Vec<&Comparison>], baseline: &str) -> Option<Figure> {
+fn ratios(report: &Report, cells: &[Vec<&Comparison>], baseline: &str) -> Option<Figure> {
     let of_comparison = |c: &&Comparison| {
         let label =
             if cells.len() == 1 { c.stat.clone() } else { format!("{}: {}", c.cell, c.stat) };
-        let ci = c.ratio_ci.filter(|_| c.ratio.is_finite())?;
+        let is_rate = stat(report, &c.stat)?.is_rate;
+        let ci = c.ratio_ci.filter(|_| c.ratio.is_finite() && !is_rate)?;
         Some(row(c, label, format::value(c.ratio, true), c.ratio, ci))
     };
     let rows: Vec<_> = cells.iter().flatten().filter_map(of_comparison).take(MOST_ROWS).collect();

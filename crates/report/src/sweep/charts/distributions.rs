@@ -39,7 +39,7 @@ fn histograms(report: &Report, distribution: &Distribution) -> Figure {
         divide: cell.divide.map(|(_, at)| at),
     };
     let plot = HistogramPlot {
-        title: format!("How {metric} is spread"),
+        title: format!("Distribution of {metric}"),
         subtitle: format!(
             "Each row is scaled to its own tallest bar.{}",
             selection(cells.len(), report.cells.len())
@@ -57,7 +57,14 @@ fn survival(report: &Report, distribution: &Distribution) -> Figure {
         .ranking
         .iter()
         .filter_map(|&position| cells.iter().find(|cell| cell.cell == position));
-    let shown: Vec<_> = ranked.take(MOST_CURVES).collect();
+    let mut shown: Vec<&CellDistribution> = Vec::new();
+    for cell in ranked {
+        // A curve that repeats another would only hide it.
+        if shown.len() < MOST_CURVES && shown.iter().all(|other| other.survival != cell.survival) {
+            shown.push(cell);
+        }
+    }
+    shown.sort_by_key(|cell| cell.cell);
     let start = edges.first().map_or(0.0, |&first| if first > -1.0 { 0.0 } else { first });
     let curve = |(index, cell): (usize, &&CellDistribution)| {
         let mut points = vec![Point::new(start, 1.0, None)];

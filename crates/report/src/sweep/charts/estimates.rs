@@ -47,13 +47,13 @@ fn by_block(report: &Report, stat: &StatInfo) -> Figure {
     };
     let rows: Vec<_> = leading(report, MOST_ROWS, |_| true).iter().map(row).collect();
     let checks = report.gates.iter().filter(|gate| gate.stat.as_ref() == Some(&stat.text));
-    let checks: Vec<_> = checks
+    let checks: indexmap::IndexSet<_> = checks
         .map(|gate| gate.check.strip_prefix(&stat.text).unwrap_or(&gate.check).trim())
         .collect();
     let gates = if checks.is_empty() {
         String::new()
     } else {
-        format!(" Shaded is where a cell's gate passes: {}.", checks.join("; "))
+        format!(" Shaded is where a cell's gate passes: {}.", Vec::from_iter(checks).join("; "))
     };
     let plot = RowPlot {
         title: format!("{} in each cell", stat.text),

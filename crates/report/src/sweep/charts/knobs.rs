@@ -10,7 +10,7 @@ use crate::chart::{
     Axis, HeatPlot, Ink, Key, Line, Mark, MarkedRange, Point, Row, RowPlot, Series, Square, XyPlot,
 };
 use crate::format;
-use crate::sweep::sections::stat;
+use crate::sweep::sections::{stat, stat_heading};
 
 const MOST_RANKINGS: usize = 2;
 const MOST_RESPONSES: usize = 6;
@@ -98,10 +98,9 @@ fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> Figure {
     for (knob, &(kind, from, to)) in
         arms.iter().flat_map(|knob| knob.marks.iter().map(move |mark| (knob, mark)))
     {
-        let label =
-            kind.as_str().to_owned() + &in_arm(knob.arm.as_deref().filter(|_| arms.len() > 1));
-        let is_repeat = ranges.iter().any(|range| range.label == label);
-        let label = if is_repeat { String::new() } else { label };
+        let rises = knob.levels[to].estimate.value > knob.levels[from].estimate.value;
+        let arm = in_arm(knob.arm.as_deref().filter(|_| arms.len() > 1));
+        let label = format!("{}{arm}: {}", kind.as_str(), if rises { "rises" } else { "falls" });
         let ink = if kind == FlagKind::SteepStep { Ink::Bad } else { Ink::Unsure };
         ranges.push(MarkedRange {
             from: place(&knob.levels[from].value),
@@ -112,6 +111,11 @@ fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> Figure {
     }
     let is_averaged =
         report.knobs.iter().any(|other| other.arm == arms[0].arm && other.name != *name);
+    // On one scale for all of a grid's knobs, a knob that does little looks flat.
+    let rivals =
+        report.knobs.iter().filter(|other| other.arm == arms[0].arm && other.stat == stat.text);
+    let reach =
+        rivals.flat_map(|other| &other.levels).flat_map(|level| level.estimate.ci).flatten();
     let plot = XyPlot {
         title: format!("How {} responds to {name}", stat.text),
         subtitle: format!(
@@ -123,7 +127,7 @@ fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> Figure {
                 ""
             }
         ),
-        y: axis(stat),
+        y: axis(stat).covering(reach),
         series: arms.iter().enumerate().map(curve).collect(),
         y_rules: gate_rules(report, stat),
         x_rules: Vec::new(),
@@ -165,11 +169,7 @@ fn heat_map(map: &HeatMap, stat: &StatInfo) -> Figure {
         rows.map(|(values, verdicts)| values.iter().zip(verdicts).map(square).collect()).collect();
     let any_passes = squares.iter().flatten().any(|square| square.passes);
     let plot = HeatPlot {
-        title: format!(
-            "{} over two knobs{}",
-            format::with_unit(&stat.text, &stat.unit),
-            in_arm(map.arm.as_deref())
-        ),
+        title: format!("{} over two knobs{}", stat_heading(stat), in_arm(map.arm.as_deref())),
         subtitle: format!(
             "Lighter is higher; any other knob is averaged over.{}",
             if any_passes { " The outline holds the cells that pass all their gates." } else { "" }

@@ -52,7 +52,8 @@ function drawRuns(cell) {
 }
 
 function drawName(cell) {
-  const button = element("button", "", cell.name);
+  const pieces = cell.name.split(/(?<=[,[])/).flatMap((piece) => [piece, element("wbr", "")]);
+  const button = element("button", "", ...pieces);
   button.ariaExpanded = "false";
   button.addEventListener("click", () => {
     const row = button.closest("tr");

@@ -71,7 +71,7 @@ fn fields(name: &str, comparison: &Comparison, is_rate: bool) -> [Field; 4] {
             format::value(ratio, false)
         }
     };
-    let ratio = match comparison.ratio_ci.filter(|_| comparison.ratio.is_finite()) {
+    let ratio = match comparison.ratio_ci.filter(|_| comparison.ratio.is_finite() && !is_rate) {
         Some([low, high]) => Field {
             aside: format!("[{}, {}]", times(low), times(high)),
             ..Field::new(format!("×{}", times(comparison.ratio)), tone)

@@ -20,6 +20,9 @@ impl Sections<'_> {
         let cells = leading(self.report, most, |_| true);
         let stats = &self.report.stats;
         let mut parts = Vec::new();
+        let shared_runs = shared_runs(&cells);
+        let runs =
+            |cell: &CellReport| if shared_runs.is_some() { Field::default() } else { runs(cell) };
         if total <= MOST_CELL_COLUMNS && stats.len() > MOST_CELL_COLUMNS {
             let mut sheet =
                 Sheet::new([""].into_iter().chain(cells.iter().map(|cell| &*cell.name)));
@@ -69,8 +72,10 @@ impl Sections<'_> {
             true => "Brackets hold 95% intervals, approximate for means and ratios.",
             false => "Brackets hold 95% intervals.",
         };
+        let each = shared_runs(cells).map(|runs| format!("{} a cell.", count(runs, "run")));
         let sentences = [
             (total > cells.len(), &*left_out),
+            (each.is_some(), each.as_deref().unwrap_or_default()),
             (true, intervals),
             (texts().any(|text| text.contains('≈')), "≈ is within noise of the baseline."),
             (texts().any(|text| text.contains('≥')), "≥ is a lower bound: runs reached the cap."),
@@ -117,8 +122,16 @@ pub(in crate::sweep) fn role(cell: &CellReport) -> &'static str {
     }
 }
 
+/// With its unit, unless the name already has it, as `median(survival_s)` does.
 pub(in crate::sweep) fn stat_heading(stat: &StatInfo) -> String {
-    format::with_unit(&stat.text, &stat.unit)
+    let is_named = stat.text.split(['(', ')', '_']).any(|word| word == stat.unit);
+    format::with_unit(&stat.text, if is_named { "" } else { &stat.unit })
+}
+
+/// The number of runs, if it is all that a column of them would say.
+fn shared_runs(cells: &[&CellReport]) -> Option<usize> {
+    let shared = cells.first()?.pooled.runs;
+    cells.iter().all(|cell| runs(cell).text == shared.to_string()).then_some(shared)
 }
 
 fn runs(cell: &CellReport) -> Field {

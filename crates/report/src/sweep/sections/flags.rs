@@ -7,7 +7,7 @@ use sweepgate_analysis::report::{Flag, FlagKind};
 use sweepgate_core::text::count;
 
 use super::Sections;
-use crate::format;
+
 use crate::sweep::charts::Topic;
 use crate::sweep::parts::{Part, Section};
 
@@ -38,13 +38,17 @@ impl Sections<'_> {
             by_kind.entry(raised.flag.kind).or_default().push(raised);
         }
         let parts = by_kind.iter().flat_map(|(kind, all)| self.of_kind(*kind, all)).collect();
-        Section { heading: "What not to trust", parts }
+        Section { heading: "Flags", parts }
     }
 
     /// One example for each chart that shows the flag, before a second for any.
     fn of_kind(&self, kind: FlagKind, all: &[Raised]) -> Vec<Part> {
         let mut by_topic: IndexMap<Option<Topic>, Vec<&Raised>> = IndexMap::new();
         all.iter().for_each(|raised| by_topic.entry(raised.topic()).or_default().push(raised));
+        let stats = &self.report.stats;
+        by_topic.sort_by_key(|_, alike| {
+            stats.iter().position(|stat| alike[0].flag.stat.as_ref() == Some(&stat.text))
+        });
         let shown = by_topic.len().min(self.room.examples);
         let mut parts = Vec::new();
         for (index, (topic, alike)) in by_topic.iter().take(shown).enumerate() {
@@ -54,7 +58,7 @@ impl Sections<'_> {
                 owners(rest).map(|owners| format!("in {owners}")).into_iter().collect();
             if index + 1 == shown && by_topic.len() > shown {
                 let others = by_topic.values().skip(shown).filter_map(|alike| alike[0].subject());
-                also.extend(names(others, "other").map(|others| format!("on {others}")));
+                also.extend(names(others, "other stat").map(|others| format!("on {others}")));
             }
             sentences.extend((!also.is_empty()).then(|| format!("Also {}.", also.join("; "))));
             parts.push(Part::Flag { kind, sentences });
@@ -70,9 +74,8 @@ impl Raised<'_> {
         owner + &self.flag.detail
     }
 
-    fn subject(&self) -> Option<String> {
-        let subject = self.flag.stat.as_ref().or(self.flag.metric.as_ref())?;
-        Some(self.knob.map_or_else(|| subject.clone(), |knob| format!("{subject} by {knob}")))
+    fn subject(&self) -> Option<&str> {
+        self.flag.stat.as_deref().or(self.flag.metric.as_deref())
     }
 
     /// The chart in which the flag can be seen.
@@ -101,20 +104,17 @@ fn owners(rest: &[&Raised]) -> Option<String> {
 }
 
 /// As many names as there is room for, and a count of the rest.
-fn names<S: AsRef<str> + Eq + std::hash::Hash>(
-    all: impl Iterator<Item = S>,
-    noun: &str,
-) -> Option<String> {
-    let all: IndexSet<S> = all.collect();
+fn names<'a>(all: impl Iterator<Item = &'a str>, noun: &str) -> Option<String> {
+    let all: IndexSet<&str> = all.collect();
     let mut used = 0;
-    let fitting =
-        all.iter().map(|name| format::shortened(name.as_ref(), NAMES - 4)).take_while(|name| {
-            used += name.chars().count() + 4;
-            used <= NAMES
-        });
+    let fitting = all.iter().take_while(|name| {
+        used += name.chars().count() + 4;
+        used <= NAMES
+    });
     let listed: Vec<_> = fitting.map(|name| format!("`{name}`")).collect();
     match all.len() - listed.len() {
         0 => (!listed.is_empty()).then(|| listed.join(", ")),
+        more if listed.is_empty() => Some(count(more, noun)),
         more => Some(format!("{} and {}", listed.join(", "), count(more, noun))),
     }
 }

@@ -1,6 +1,10 @@
 //! Each gate, block by block, for the cells that decide.
 
-use sweepgate_analysis::report::{CellReport, GateInfo, GateReport};
+use std::cmp::Reverse;
+
+use sweepgate_analysis::report::{CellReport, Decides, GateInfo, GateReport};
+
+use sweepgate_core::text::{count, grouped};
 
 use super::{Sections, left_out, stat};
 use crate::format;
@@ -34,7 +38,7 @@ impl Sections<'_> {
         };
         let mut sheet =
             Sheet::new(["cell".to_owned()].into_iter().chain(blocks).chain(["verdict".to_owned()]));
-        let each = (self.room.rows / gates.max(1)).max(2);
+        let each = (self.room.rows / gates.max(2)).max(2);
         for judged in &mut by_gate {
             self.add_gate(&mut sheet, judged, each);
         }
@@ -53,12 +57,16 @@ impl Sections<'_> {
         if judged.iter().any(|(cell, _)| cell.decides.is_some()) {
             judged.retain(|(cell, _)| cell.decides.is_some());
         }
-        judged.sort_by_key(|(_, gate)| !gate.stands_in_the_way);
+        // What matters is the weakest of the cells that must all pass, and the best of the others.
+        judged.sort_by_key(|(cell, gate)| {
+            let weakness = (cell.decides == Some(Decides::All)).then_some(Reverse(gate.verdict));
+            Reverse((gate.stands_in_the_way, weakness, gate.verdict))
+        });
         judged.truncate(most);
 
         let name = info.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
         let tally = match total > judged.len() {
-            true => format!(" ({passing} of {total} cells pass)"),
+            true => format!(" ({} of {} pass)", grouped(passing), count(total, "cell")),
             false => String::new(),
         };
         sheet.rows.push(SheetRow::Caption(format!("{name}`{}`{tally}", info.check)));

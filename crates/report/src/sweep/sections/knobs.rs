@@ -13,7 +13,7 @@ impl Sections<'_> {
         let mut sheet = Sheet::new(["knob", "share of the effect", "lowest", "highest", "reading"]);
         let mut shown = 0;
         for grid in self.report.knobs.chunk_by(|a, b| a.stat == b.stat && a.arm == b.arm) {
-            if shown > 0 && shown + grid.len() > self.room.rows {
+            if shown > 0 && sheet.rows.len() + grid.len() >= self.room.rows {
                 break;
             }
             shown += grid.len();
@@ -49,11 +49,15 @@ fn fields(knob: &KnobReport, is_rate: bool, has_rivals: bool) -> [Field; 5] {
         Field::new(level.map(words).unwrap_or_default(), tone)
     };
     let flags: Vec<_> = knob.flags.iter().map(|flag| flag.kind.as_str()).collect();
+    let is_flat =
+        levels().all(|level| levels().next().is_some_and(|first| order(&first, &level).is_eq()));
     let reading = match knob.noise_level {
+        _ if is_flat => Field::new("no effect", tone),
         true => Field::new("within noise", tone),
         false if flags.is_empty() => Field::plain("matters"),
         false => Field::new(flags.join(", "), Tone::Unsure),
     };
-    let (lowest, highest) = (at(levels().min_by(order)), at(levels().rev().max_by(order)));
+    let (lowest, highest) =
+        (at(levels().min_by(order)), at(levels().rev().max_by(order).filter(|_| !is_flat)));
     [Field::new(&knob.name, Tone::Name), share, lowest, highest, reading]
 }

@@ -149,8 +149,8 @@ impl Round {
                 }
                 Ready::Command(program, knobs) => {
                     let emit = &mut |runs| self.deliver(Played { task: slice.task, runs }, slot);
-                    program.play(knobs, slice.seeds, slot, &self.queue.stopped, emit);
-                    self.queue.finish(slice, slice.seeds.count);
+                    let played = program.play(knobs, slice.seeds, slot, &self.queue.stopped, emit);
+                    self.queue.finish(slice, played);
                 }
             }
         }

@@ -54,6 +54,20 @@ fn a_second_row_fails_its_seed_however_late_it_comes() {
 }
 
 #[test]
+fn batches_that_always_die_are_given_up_after_a_few_processes() {
+    let sandbox = batch("$1 $2", "exit 1", 500);
+    sandbox.write("spec.yaml", sandbox.read("spec.yaml").replace("batch: 5", "batch: 100"));
+    sandbox.run(&["run", "spec.yaml", "-j2"]).exits(4);
+    assert!(sorted_lines(&sandbox, "started").len() <= 12);
+}
+
+#[test]
+fn a_bad_first_seed_costs_one_run_too() {
+    let report = batch("$1 $2", &format!("[ $s = 1 ] && exit 9; {ROW}"), 21).sweep(4);
+    assert_eq!((failed_runs(&report), stat(&report, "default", "mean(x)")), (1, 11.5));
+}
+
+#[test]
 fn spaced_seeds_are_played_singly() {
     let sandbox = batch("$1 $2", ROW, 3);
     sandbox.write("spec.yaml", sandbox.read("spec.yaml").replace("count: 3", "count: 3, step: 10"));

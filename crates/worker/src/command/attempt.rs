@@ -53,8 +53,8 @@ pub enum Seen<'a> {
 pub(super) struct Unfinished {
     pub seeds: Vec<u64>,
     pub failure: Failure,
-    /// The process ended well, so only its rows are at fault.
-    pub ended_well: bool,
+    /// The process ended well and gave rows, but they do not fit its seeds.
+    pub has_stray_rows: bool,
 }
 
 /// Plays one process. Returns `None` if every seed was emitted, or if it was cancelled.
@@ -64,7 +64,11 @@ pub(super) fn play(program: &Program, request: Request) -> Option<Unfinished> {
         Ok(invocation) => invocation,
         Err(error) => {
             let failure = Failure::new(format!("cannot make a temporary folder: {}", error.kind()));
-            return Some(Unfinished { seeds: seeds.iter().collect(), failure, ended_well: false });
+            return Some(Unfinished {
+                seeds: seeds.iter().collect(),
+                failure,
+                has_stray_rows: false,
+            });
         }
     };
     let mut attempt = Attempt {
@@ -238,14 +242,14 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
         if matches!(ending, Ending::TimedOut) {
             failure.kind = FailureKind::Timeout;
         }
-        Some(Unfinished { seeds, failure, ended_well })
+        Some(Unfinished { seeds, failure, has_stray_rows: ended_well && self.tally.has_rows() })
     }
 
     fn cause(&self, ending: &Ending) -> Option<String> {
         let what = match ending {
             Ending::Cancelled => return None,
             Ending::Well if self.tally.has_rows() => return Some(self.tally.mismatch()),
-            Ending::Well => format!("{NO_RESULT} ({})", self.reader.why_no_rows()),
+            Ending::Well => NO_RESULT.to_owned(),
             Ending::Refused(why) => why.clone(),
             Ending::Crashed(status) => match signal_name(*status) {
                 Some(signal) => format!("ended by {signal}"),
@@ -260,11 +264,13 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
                 format!("timed out at the limit of {limit} s{advice}")
             }
         };
-        let cause = match self.transcript.telling_line(matches!(ending, Ending::Crashed(_))) {
-            Some(line) => {
-                format!("{what}: {}", without_accidents(&self.invocation.without_paths(&line)))
-            }
-            None => what,
+        let telling = (self.transcript.telling_line(matches!(ending, Ending::Crashed(_))))
+            .map(|line| without_accidents(&self.invocation.without_paths(&line)));
+        let looked_for = matches!(ending, Ending::Well).then(|| self.reader.why_no_rows());
+        let cause = match (telling, looked_for) {
+            (Some(line), Some(looked_for)) => format!("{what}: {line} ({looked_for})"),
+            (Some(detail), None) | (None, Some(detail)) => format!("{what}: {detail}"),
+            (None, None) => what,
         };
         Some(self.invocation.without_paths(&cause))
     }

@@ -42,6 +42,8 @@ pub struct Program {
     shared: u128,
     hashes: Hashes,
     syntax: Syntax,
+    /// Some run has given a result.
+    has_worked: AtomicBool,
     notices: Mutex<BTreeMap<&'static str, String>>,
 }
 
@@ -57,6 +59,7 @@ impl Program {
             executable: None,
             shared: 0,
             hashes: Hashes::default(),
+            has_worked: AtomicBool::new(false),
             notices: Mutex::default(),
         };
         for piece in command.pieces() {
@@ -124,11 +127,17 @@ impl Program {
         if self.command.output.is_shared_file() { Some(1) } else { self.command.max_jobs }
     }
 
-    /// Plays `seeds` on the calling thread, and emits runs as soon as they can be trusted. `slot` is
-    /// the worker's number. On `cancel` the process group is ended, and unfinished seeds get no run.
+    /// Plays the first batch of `seeds` on the calling thread, and emits runs as soon as they can be
+    /// trusted. `slot` is the worker's number. On `cancel` the process group is ended, and
+    /// unfinished seeds get no run.
+    ///
+    /// Returns how many of the seeds it is done with; the caller asks again for the others. Of a
+    /// batch that gives nothing, only one seed is tried singly until the program has given a result,
+    /// so that a game that always hangs costs a few timeouts and not one for each seed.
     ///
     /// A seed is emitted again in one case, and the later run must win: when a batch prints a second
     /// row for it long after the first, which turns its run into a failure.
+    #[must_use]
     pub fn play(
         &self,
         setting: &KnobValues,
@@ -136,27 +145,35 @@ impl Program {
         slot: usize,
         cancel: &AtomicBool,
         emit: &mut dyn FnMut(RunTable),
-    ) {
-        // A first seed and a count cannot describe seeds that are spaced.
-        let size = if seeds.step == 1 { self.command.batch } else { 1 };
-        for batch in (0..seeds.count.div_ceil(size)).map(|index| seeds.slice(index * size, size)) {
-            if cancel.load(Ordering::Relaxed) {
-                return;
-            }
-            let request = Request { setting, seeds: batch, slot, cancel, emit, watcher: None };
-            let Some(unfinished) = attempt::play(self, request) else { continue };
-            if batch.count == 1 {
+    ) -> u64 {
+        let mut emit = |runs: RunTable| {
+            self.has_worked.fetch_or(runs.len() > runs.failures().len(), Ordering::Relaxed);
+            emit(runs);
+        };
+        let mut attempt = |seeds: Seeds| {
+            let request = Request { setting, seeds, slot, cancel, emit: &mut emit, watcher: None };
+            let unfinished =
+                (!cancel.load(Ordering::Relaxed)).then(|| attempt::play(self, request))??;
+            if seeds.count == 1 {
                 emit(failed(&unfinished));
-                continue;
             }
-            if unfinished.ended_well {
-                let cause = &unfinished.failure.cause;
-                self.notice("missing", || format!("some seeds were played again singly: {cause}"));
-            }
-            for seed in unfinished.seeds {
-                self.play(setting, Seeds::consecutive(seed, 1), slot, cancel, emit);
+            Some(unfinished).filter(|_| seeds.count > 1)
+        };
+        // A first seed and a count cannot describe seeds that are spaced.
+        let batch = seeds.slice(0, if seeds.step == 1 { self.command.batch } else { 1 });
+        let Some(unfinished) = attempt(batch) else { return batch.count };
+        if unfinished.has_stray_rows {
+            let cause = &unfinished.failure.cause;
+            self.notice("missing", || format!("some seeds were played again singly: {cause}"));
+        }
+        let gave_nothing = unfinished.seeds.len() as u64 == batch.count;
+        for seed in unfinished.seeds {
+            attempt(Seeds::consecutive(seed, 1));
+            if gave_nothing && !self.has_worked.load(Ordering::Relaxed) {
+                return 1;
             }
         }
+        batch.count
     }
 
     /// Plays `seeds` in one process, whose command line and output go to `watcher` as they come.

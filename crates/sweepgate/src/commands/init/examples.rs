@@ -41,6 +41,7 @@ const EXAMPLES: &[Example] = &[
     example!("dungeon"),
     example!("encounters", "", "encounters.yaml", "data/Difficulty.txt"),
     example!("zombies", "", "zombies.yaml", "data/zombie-levels.csv"),
+    example!("playtest", "", "playtest.yaml", "data/synthetic-playtest.csv"),
     example!("towers-cliff"),
     example!("towers-maps"),
     example!("towers-smooth"),

@@ -34,7 +34,7 @@ impl Parser for Tables {
         for delimiter in DELIMITERS.into_iter().filter(|&delimiter| line.contains(delimiter)) {
             let Some(mut cells) = split(line, delimiter) else { continue };
             if delimiter != ',' {
-                cells.iter_mut().for_each(|cell| read_decimal_comma(&mut cell.text));
+                read_decimal_commas(&mut cells, delimiter);
             }
             let shape = (delimiter, cells.len());
             if !cells.iter().any(is_measurement) {
@@ -50,7 +50,11 @@ impl Tables {
     fn note_header(&mut self, line: &str, shape: (char, usize), cells: Vec<Field>) {
         let names: Vec<String> = cells.into_iter().map(|cell| cell.text).collect();
         let named = || names.iter().filter(|name| !name.is_empty());
-        if named().count() < 2 || named().any(|name| name.len() > 200 || name.contains(": ")) {
+        // A rule of dashes or a row of units is not a header.
+        let is_name = |name: &String| {
+            name.len() <= 200 && !name.contains(": ") && name.contains(char::is_alphabetic)
+        };
+        if named().count() < 2 || !named().all(is_name) {
             return;
         }
         let looks = Looks {
@@ -82,12 +86,21 @@ fn is_measurement(cell: &Field) -> bool {
     matches!(value::read(&cell.text, cell.quoted), Some(Value::Number(_) | Value::Bool(_)))
 }
 
-/// Where commas do not separate fields, `12,5` is twelve and a half.
-fn read_decimal_comma(text: &mut String) {
-    if text.contains(',') {
-        let with_point = text.replacen(',', ".", 1);
-        if value::number(&with_point).is_some() {
-            *text = with_point;
+/// Where commas do not separate fields, `12,5` is twelve and a half, and beside it `1.200` is twelve
+/// hundred. Between tabs, a lone `1,200` could be either, so it stays a label.
+fn read_decimal_commas(cells: &mut [Field], delimiter: char) {
+    let with_point = |text: &str| {
+        let is_grouped = text.split(',').next()?.split('.').skip(1).all(|group| group.len() == 3);
+        let text = text.replace('.', "").replacen(',', ".", 1);
+        (is_grouped && value::number(&text).is_some()).then_some(text)
+    };
+    let is_sure = |cell: &Field| {
+        let is_decimal = |(_, digits): (&str, &str)| delimiter == ';' || digits.len() != 3;
+        cell.text.split_once(',').is_some_and(is_decimal) && with_point(&cell.text).is_some()
+    };
+    if cells.iter().any(is_sure) {
+        for cell in cells {
+            cell.text = with_point(&cell.text).unwrap_or(std::mem::take(&mut cell.text));
         }
     }
 }

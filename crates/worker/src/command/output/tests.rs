@@ -120,6 +120,8 @@ fn csv_is_found_among_log_lines_that_have_commas() {
         ["1: score=10 why='a, \"b\"'", "2: score=20 why='fell'"]
     );
     assert_eq!(read(Format::Csv, None, "\u{feff}t;won\r\n1,5;TRUE\r\n"), ["t=1.5 won=true"]);
+    assert_eq!(read(Format::Csv, None, "t;gold\ns;-\n1,5;1.200"), ["t=1.5 gold=1200"]);
+    assert_eq!(read(Format::Csv, None, "t\tgold\n1.5\t1,200"), ["t=1.5 gold='1,200'"]);
     assert_eq!(read(Format::Csv, None, "hit rate\tgold\n45%\t3"), ["hit rate=0.45 gold=3"]);
 }
 

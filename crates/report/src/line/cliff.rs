@@ -2,7 +2,7 @@
 
 use sweepgate_search::line::{Change, Cliff, CliffFinding};
 
-use super::{add_values, confirmed, more_seeds, plot, subject};
+use super::{add_values, confirmed, in_arm, more_seeds, plot};
 use crate::chart::{Ink, MarkedRange};
 use crate::console::{BAD, GOOD, PLAIN, Page, UNSURE};
 use crate::{Error, File, format};
@@ -37,13 +37,14 @@ fn located(cliff: &Cliff) -> Option<[f64; 2]> {
 }
 
 fn headline(cliff: &Cliff) -> String {
-    let ([low, high], subject) = (cliff.between, subject(&cliff.trace, &cliff.trace.stat));
-    match cliff.finding {
-        CliffFinding::Cliff => format!("{subject} jumps between {low} and {high}"),
-        CliffFinding::Gradual => format!("{subject} has no cliff from {low} to {high}"),
-        CliffFinding::Flat => format!("{subject} shows no change from {low} to {high}"),
-        CliffFinding::Unresolved => format!("{subject} may have a cliff between {low} and {high}"),
-    }
+    let claim = match cliff.finding {
+        CliffFinding::Cliff => "jumps",
+        CliffFinding::Gradual => "changes without a cliff",
+        CliffFinding::Flat => "shows no change",
+        CliffFinding::Unresolved => "may have a cliff",
+    };
+    let ([low, high], trace) = (cliff.between, &cliff.trace);
+    format!("`{}` {claim} between `{}` {low} and {high}{}", trace.stat, trace.knob, in_arm(trace))
 }
 
 fn evidence(cliff: &Cliff) -> String {

@@ -16,10 +16,9 @@ fn more_seeds(trace: &Trace) -> String {
     format!("`--seeds {}`", 4 * trace.confirmation.seeds.count)
 }
 
-/// `` `rate(won)` along `tower_damage` in `flat` ``.
-fn subject(trace: &Trace, what: &str) -> String {
-    let arm = trace.arm.as_ref().map(|arm| format!(" in `{arm}`")).unwrap_or_default();
-    format!("`{what}` along `{}`{arm}", trace.knob)
+/// ``, in arm `flat` ``, or nothing where the spec has no arms.
+fn in_arm(trace: &Trace) -> String {
+    trace.arm.as_ref().map(|arm| format!(", in arm `{arm}`")).unwrap_or_default()
 }
 
 /// The stat on the fresh seeds at a value played on them, without its interval.
@@ -60,7 +59,7 @@ fn add_values(page: &mut Page, trace: &Trace, answer: &[f64], with_targets: bool
         format!("{} from {}", count(stage.seeds.count as usize, "seed"), stage.seeds.from)
     });
     page.heading(&format::with_unit(&trace.stat, &trace.stat_unit)).table(&table).note(&format!(
-        "{}: searched on {search}, confirmed on {fresh}. Intervals are 95%.",
+        "{}, on {search} and {fresh}. Intervals are 95%.",
         count(trace.runs as usize, "run")
     ));
 }

@@ -2,7 +2,7 @@
 
 use sweepgate_search::line::{Level, Solution, SolveFinding};
 
-use super::{add_values, confirmed, more_seeds, plot, stat_value, subject};
+use super::{add_values, confirmed, in_arm, more_seeds, plot, stat_value};
 use crate::chart::{Ink, Line, MarkedRange, Point, Rule, Series};
 use crate::console::{BAD, GOOD, Page, UNSURE};
 use crate::{Error, File, format};
@@ -59,13 +59,12 @@ fn headline(solution: &Solution) -> String {
     let (trace, equation) = (&solution.trace, &solution.target);
     let [low, high] = solution.between.unwrap_or(trace.range);
     let Some(value) = solution.value else {
-        return format!("{}, between {low} and {high}", subject(trace, equation));
+        return format!("`{equation}` between `{}` {low} and {high}{}", trace.knob, in_arm(trace));
     };
     let end = |end: f64| if end.is_finite() { end.to_string() } else { format::value(end, false) };
     let interval = solution.ci.map(|[low, high]| format!(" [{}, {}]", end(low), end(high)));
-    let arm = trace.arm.as_ref().map(|arm| format!(" in `{arm}`"));
-    let (interval, arm) = (interval.unwrap_or_default(), arm.unwrap_or_default());
-    format!("`{}` = {value}{interval}{arm}, for `{equation}`", trace.knob)
+    let interval = interval.unwrap_or_default();
+    format!("`{}` = {value}{interval} for `{equation}`{}", trace.knob, in_arm(trace))
 }
 
 fn evidence(solution: &Solution) -> String {

@@ -1,6 +1,6 @@
 //! `cliff` and `solve` on curves whose truth is known.
 //!
-//! `SEARCHES=1000 cargo test -p sweepgate-search --test line -- --nocapture` prints the error rates
+//! `SEARCHES=500 cargo test -p sweepgate-search --test line -- --nocapture` prints the error rates
 //! that docs/search.md quotes.
 
 mod cliff;

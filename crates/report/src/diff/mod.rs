@@ -99,7 +99,7 @@ fn effects(page: &mut Page, diff: &Diff) {
     page.heading("Effects, clearest first").table(&table);
     let rest = match (effects.len() - shown, beyond_noise.saturating_sub(shown)) {
         (0, _) => String::new(),
-        (rest, 0) => format!(" {rest} more are within noise."),
+        (rest, 0) => format!(" Not listed: {rest} more within noise."),
         (rest, changed) => format!(" Of {rest} more, {changed} changed; --json lists them all."),
     };
     let tests = count(diff.tests, "test");

@@ -11,6 +11,7 @@ use sweepgate_analysis::{analyse, export};
 use sweepgate_gates::{Counted, Runs, Schedule};
 use sweepgate_report::File;
 use sweepgate_report::console::DIM;
+use sweepgate_spec::Player;
 use sweepgate_sweep::write_atomically;
 
 use crate::app::Context;
@@ -36,7 +37,8 @@ pub(crate) fn publish(
     let mut manifest = Manifest { work, ..Manifest::read(&dir) };
     let inputs = digest::of_inputs(project, runs);
     if manifest.inputs != inputs || !manifest.files_are_intact(&dir) {
-        let files = render(project, runs, &counted, &report)?;
+        let mut files = render(project, runs, &counted, &report)?;
+        keep_data_file(project, &dir, &mut files)?;
         write_files(&dir, &files)?;
         manifest.replace_files(&dir, inputs, &files);
     }
@@ -54,6 +56,17 @@ pub(crate) fn publish(
 /// Replaces each file atomically.
 pub(crate) fn write_files(dir: &Path, files: &[File]) -> Result<(), Problem> {
     Ok(files.iter().try_for_each(|file| write_atomically(&dir.join(&file.path), &file.bytes))?)
+}
+
+/// A spec may judge the runs.parquet of its own folder, and must not replace it by a part of itself.
+fn keep_data_file(project: &Project, dir: &Path, files: &mut [File]) -> Result<(), Problem> {
+    let Player::Data(data) = &project.plan.player else { return Ok(()) };
+    let Ok(input) = data.file.canonicalize() else { return Ok(()) };
+    let is_input = |file: &&mut File| dir.join(&file.path).canonicalize().is_ok_and(|p| p == input);
+    if let Some(file) = files.iter_mut().find(is_input) {
+        file.bytes = std::fs::read(&input).map_err(Problem::incomplete)?;
+    }
+    Ok(())
 }
 
 fn render(

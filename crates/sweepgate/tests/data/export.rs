@@ -99,3 +99,13 @@ fn the_summary_has_a_row_for_each_block_and_stat_and_no_live_formula() {
 "#;
     assert_eq!(sandbox.read("results/spec/summary.csv"), expected);
 }
+
+#[test]
+fn judging_a_part_of_a_folder_s_own_export_leaves_the_export_whole() {
+    let sandbox = Sandbox::with_spec("model: coin\nseeds: {A: {from: 0, count: 20}}");
+    sandbox.sweep(0);
+    let data = "data: {file: results/spec/runs.parquet}";
+    let part = format!("{data}\nseeds: {{A: {{from: 0, count: 5}}}}");
+    assert_eq!(sandbox.write("spec.yaml", part).sweep(0)["runs"], 5);
+    assert_eq!(sandbox.write("spec.yaml", data).sweep(0)["runs"], 20);
+}

@@ -34,7 +34,7 @@ pub(super) fn read_baseline(reader: &mut Reader, node: Option<&Node>, arms: &mut
 pub(super) fn read(reader: &mut Reader, node: Option<&Node>, arms: &Arms) -> Accept {
     let everyone = Accept { all: (0..arms.cells.len()).collect(), any: BTreeSet::new() };
     let Some(node) = node else { return everyone };
-    let errors = reader.problems.len();
+    let mark = reader.mark();
     let accept = match &node.content {
         Content::Scalar { text, .. } if &**text == "all" => return everyone,
         Content::Scalar { text, .. } if &**text == "any" => {
@@ -51,11 +51,7 @@ pub(super) fn read(reader: &mut Reader, node: Option<&Node>, arms: &Arms) -> Acc
         }
         _ => Accept { all: deciding(reader, node, arms), any: BTreeSet::new() },
     };
-    if accept.all.is_empty()
-        && accept.any.is_empty()
-        && arms.whole
-        && reader.problems.len() == errors
-    {
+    if accept.all.is_empty() && accept.any.is_empty() && arms.whole && reader.is_sound_since(mark) {
         (reader.error(&node.span, "no gated cell decides the outcome"))
             .help("name arms that have gates, or remove `accept`");
     }

@@ -42,7 +42,7 @@ pub(super) fn read(
     dir: &Path,
     environment: &mut dyn Environment,
 ) -> Arms {
-    let errors = reader.error_count();
+    let mark = reader.mark();
     let knobs = &game.knobs;
     for entry in ["set", "grid", "linked"].into_iter().filter_map(|key| top.entry(key)) {
         refuse_for_data(reader, entry, game);
@@ -114,7 +114,7 @@ pub(super) fn read(
             .error(span, format!("two cells are both called `{}`", twin.name))
             .help("rename an arm");
     }
-    let whole = reader.error_count() == errors && (game.data.is_some() || !game.is_data);
+    let whole = reader.is_sound_since(mark) && (game.data.is_some() || !game.is_data);
     Arms { cells: maker.cells, broken, whole }
 }
 

@@ -20,7 +20,7 @@ pub(super) fn read(
 ) -> Vec<Gate> {
     let mut gates = Vec::new();
     for item in node.map(|node| reader.items(node)).unwrap_or_default() {
-        let errors = reader.problems.len();
+        let mark = reader.mark();
         match read_gate(reader, item, scope, arms) {
             Some((gate, applied)) => {
                 for (cell, targets) in applied {
@@ -30,7 +30,7 @@ pub(super) fn read(
             }
             None => arms.whole = false,
         }
-        arms.whole &= reader.problems.len() == errors;
+        arms.whole &= reader.is_sound_since(mark);
     }
     gates
 }
@@ -44,7 +44,7 @@ fn read_gate(
     scope: &Scope,
     arms: &Arms,
 ) -> Option<(Gate, Vec<Applied>)> {
-    let errors = reader.problems.len();
+    let mark = reader.mark();
     let fields = match item.content {
         Content::Scalar { .. } => None,
         _ => Some(reader.object(item, keys::GATE)?),
@@ -60,7 +60,7 @@ fn read_gate(
     }
 
     let applied = match_targets(reader, &node.span, &check, &cells, explicit, &arms.cells)?;
-    if applied.is_empty() && arms.whole && reader.problems.len() == errors {
+    if applied.is_empty() && arms.whole && reader.is_sound_since(mark) {
         reader
             .error(&node.span, "this gate applies to no cell")
             .help("check its `arms`, `except` and `where`");

@@ -117,7 +117,7 @@ pub fn plan(
     let root = yaml::parse(&source.text, &mut reader.problems);
     let root = root.map_err(|problem| reader.problems.push(problem)).ok();
     let plan = root.and_then(|root| read(&mut reader, &root, source, environment, options));
-    let failed = reader.error_count() > 0;
+    let failed = !reader.is_sound_since(0);
     let found = Diagnostics::new(source, reader.problems);
     match plan {
         Some(plan) if !failed => Ok(Plan { warnings: found, ..plan }),

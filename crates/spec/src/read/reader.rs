@@ -50,8 +50,14 @@ impl Reader<'_> {
         self.problems.push_mut(problem)
     }
 
-    pub fn error_count(&self) -> usize {
-        self.problems.iter().filter(|problem| problem.is_error).count()
+    /// The present point, for [`is_sound_since`](Self::is_sound_since).
+    pub fn mark(&self) -> usize {
+        self.problems.len()
+    }
+
+    /// Whether nothing worse than a warning was found after `mark`.
+    pub fn is_sound_since(&self, mark: usize) -> bool {
+        !self.problems[mark..].iter().any(|problem| problem.is_error)
     }
 
     /// A mapping with known keys. Nothing at all counts as an empty one.

@@ -30,7 +30,7 @@ pub(super) fn read(
         return None;
     }
     let fields = reader.object(node, KEYS)?;
-    let errors_before = reader.error_count();
+    let mark = reader.mark();
     let run = reader.required(&fields, "run");
     let (knobs, space) = registry::read(reader, fields.get("knobs"));
     let knob_separator = fields.get("knob_separator").and_then(|node| reader.string(node));
@@ -53,7 +53,7 @@ pub(super) fn read(
         knobs,
     };
     // A placeholder that could not be read would be reported again as one that is missing.
-    if reader.error_count() > errors_before || command.run.is_empty() {
+    if !reader.is_sound_since(mark) || command.run.is_empty() {
         return None;
     }
     check_placeholders(reader, &fields, &command);

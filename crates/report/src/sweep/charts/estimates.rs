@@ -106,7 +106,7 @@ fn all_cells(report: &Report, stat: &StatInfo) -> Figure {
         x: Axis::new("cells, from the lowest estimate to the highest", ""),
         y: axis(stat),
         series: vec![Series::nth(0, "", points).joined(Line::Solid).without_markers().banded()],
-        y_rules: gate_rules(report, stat),
+        y_rules: gate_rules(report, stat, |_| true),
         ..XyPlot::default()
     };
     Figure::new(Topic::AllCells, "all-cells", &[&stat.text], plot.draw())

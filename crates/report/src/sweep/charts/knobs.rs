@@ -26,6 +26,10 @@ pub(super) fn figures(report: &Report) -> Vec<Figure> {
     for knob in &report.knobs {
         curves.entry((&knob.name, &knob.stat)).or_default().push(knob);
     }
+    let moves = |knob: &&KnobReport| {
+        knob.levels.windows(2).any(|pair| pair[0].estimate != pair[1].estimate)
+    };
+    curves.retain(|_, arms| arms.iter().any(moves));
     let interest = |knob: &KnobReport| (knob.flags.is_empty(), knob.noise_level);
     curves.values_mut().for_each(|arms| arms.sort_by_key(|knob| knob.flags.is_empty()));
     curves.sort_by_key(|_, arms| arms.iter().map(|knob| interest(knob)).min());
@@ -95,8 +99,8 @@ fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> Figure {
         }
     };
     let mut ranges: Vec<MarkedRange> = Vec::new();
-    for (knob, &(kind, from, to)) in
-        arms.iter().flat_map(|knob| knob.marks.iter().map(move |mark| (knob, mark)))
+    for (knob, (kind, from, to)) in
+        arms.iter().flat_map(|knob| marks(knob).map(move |mark| (knob, mark)))
     {
         let rises = knob.levels[to].estimate.value > knob.levels[from].estimate.value;
         let arm = in_arm(knob.arm.as_deref().filter(|_| arms.len() > 1));
@@ -129,13 +133,19 @@ fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> Figure {
         ),
         y: axis(stat).covering(reach),
         series: arms.iter().enumerate().map(curve).collect(),
-        y_rules: gate_rules(report, stat),
+        y_rules: gate_rules(report, stat, |cell| arms.iter().any(|knob| knob.arm == cell.arm)),
         x_rules: Vec::new(),
         ranges,
         x,
     };
     let topic = Topic::Response(Some((name.clone(), stat.text.clone())));
     Figure::new(topic, "response", &[name, &stat.text], plot.draw())
+}
+
+/// For each kind of flag, its shortest stretch: a turn shows better without the trend around it.
+fn marks(knob: &KnobReport) -> impl Iterator<Item = (FlagKind, usize, usize)> {
+    let by_kind = knob.marks.chunk_by(|a, b| a.0 == b.0);
+    by_kind.filter_map(|marks| marks.iter().copied().min_by_key(|(_, from, to)| from.abs_diff(*to)))
 }
 
 /// Categories for labels and booleans, and a logarithmic scale for levels that crowd at the low end.

@@ -5,8 +5,9 @@ mod distributions;
 mod estimates;
 mod knobs;
 
+use indexmap::IndexMap;
 use serde::Serialize;
-use sweepgate_analysis::report::{Report, StatInfo};
+use sweepgate_analysis::report::{CellReport, Report, StatInfo};
 use sweepgate_core::text::file_stem;
 
 use crate::chart::{Axis, Chart, Rule};
@@ -112,21 +113,27 @@ fn axis(stat: &StatInfo) -> Axis {
     Axis::stat(&stat.text, &stat.unit, stat.is_rate)
 }
 
-/// The thresholds of the gates on `stat`, unless they are too many to be lines across a chart.
-fn gate_rules(report: &Report, stat: &StatInfo) -> Vec<Rule> {
-    const MOST: usize = 3;
-    let gates = report.cells.iter().flat_map(|cell| &cell.gates);
+/// The thresholds on `stat` that hold for at least half of the `plotted` cells. A line for a gate
+/// on only a few of them would mislead.
+fn gate_rules(
+    report: &Report,
+    stat: &StatInfo,
+    plotted: impl Fn(&CellReport) -> bool,
+) -> Vec<Rule> {
+    const MOST: usize = 4;
+    let cells = report.cells.iter().filter(|cell| plotted(cell));
+    let total = cells.clone().count();
+    let gates = cells.flat_map(|cell| &cell.gates);
     let gates = gates.filter(|gate| report.gates[gate.gate].stat.as_ref() == Some(&stat.text));
-    let mut rules: Vec<Rule> = Vec::new();
+    let mut tally: IndexMap<(u64, &str), usize> = IndexMap::new();
     for (at, side) in gates.flat_map(|gate| gate.limits.into_iter().zip(["above", "below"])) {
-        if at.is_finite() && rules.iter().all(|rule| rule.at != at) {
-            rules.push(Rule::new(at, format!("gate: {side} {}", format::value(at, stat.is_rate))));
-        }
-        if rules.len() > MOST {
-            return Vec::new();
-        }
+        *tally.entry((at.to_bits(), side)).or_default() += usize::from(at.is_finite());
     }
-    rules
+    let rule = |((bits, side), _)| {
+        let at = f64::from_bits(bits);
+        Rule::new(at, format!("gate: {side} {}", format::value(at, stat.is_rate)))
+    };
+    tally.into_iter().filter(|(_, cells)| 2 * cells >= total).take(MOST).map(rule).collect()
 }
 
 /// Ends a subtitle where a chart leaves cells out.

@@ -14,6 +14,8 @@ pub struct SweepRecord {
     /// The model's description; `None` for a command.
     #[serde(with = "twin")]
     pub model: Option<GameInfo>,
+    /// The part of the game's fingerprint that does not depend on knobs.
+    pub build: String,
     /// Whether two cells that play one seed share its luck.
     pub seeded: bool,
     /// False for a command without `inputs`: equal fingerprints then do not prove an equal game.

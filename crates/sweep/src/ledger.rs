@@ -103,7 +103,7 @@ impl Ledger {
     }
 }
 
-fn without_failures(runs: RunTable) -> RunTable {
+pub(crate) fn without_failures(runs: RunTable) -> RunTable {
     if runs.failures().is_empty() {
         return runs;
     }

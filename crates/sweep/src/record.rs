@@ -1,38 +1,58 @@
 //! What the store keeps of a plan.
 
+use std::collections::BTreeMap;
+
+use sweepgate_core::GameInfo;
+use sweepgate_gates::Counted;
 use sweepgate_spec::{Block, CellId, MetricSpec, Plan, Seeds};
-use sweepgate_store::{BlockRecord, CellRecord, MetricRecord, SeedRange, SweepRecord};
-use sweepgate_worker::Worker;
+use sweepgate_store::{BlockRecord, CellRecord, MetricRecord, SeedRange, SeriesId, SweepRecord};
 
-use crate::ledger::{EntryId, Ledger};
 use crate::reuse::declared;
-use crate::session::CellEntries;
 
-/// The record of a sweep that is about to start. Until it ends, every block counts in full.
+/// What a record says of the game.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct GameRecord {
+    pub model: Option<GameInfo>,
+    pub build: String,
+    pub reusable: bool,
+}
+
+/// The record of a sweep whose cells are stored in `series`. `counted`, by cell, is known once the
+/// sweep has finished; until then every block counts in full.
 pub(crate) fn record_of(
     plan: &Plan,
-    worker: &Worker,
-    entries: &CellEntries,
-    ledger: &Ledger,
+    GameRecord { model, build, reusable }: GameRecord,
+    series: &BTreeMap<CellId, SeriesId>,
+    counted: Option<&[Counted]>,
 ) -> SweepRecord {
-    let cell = |(&id, &entry): (&CellId, &EntryId)| CellRecord {
+    let cell = |(&id, &series): (&CellId, &SeriesId)| CellRecord {
         name: plan.cells[id].name.clone(),
         arm: plan.cells[id].arm.clone(),
         knobs: plan.knobs_of(&plan.cells[id]),
-        series: ledger.entries[entry].series,
-        counted: declared(plan).map(|seeds| seeds.count).collect(),
+        series,
+        counted: match counted {
+            Some(counted) => counted[id].blocks.iter().map(|rows| rows.len() as u64).collect(),
+            None => declared(plan).map(|seeds| seeds.count).collect(),
+        },
     };
     SweepRecord {
         name: plan.name.clone(),
-        model: worker.model().cloned(),
+        model,
+        build,
         seeded: plan.is_seeded(),
-        reusable: worker.is_reusable(),
-        finished: false,
+        reusable,
+        finished: counted.is_some(),
         shard: None,
         blocks: plan.blocks.iter().filter_map(block_record).collect(),
         metrics: plan.metrics.iter().map(metric_record).collect(),
-        cells: entries.iter().map(cell).collect(),
+        cells: series.iter().map(cell).collect(),
     }
+}
+
+/// `counted`, if no played cell lacks a run.
+pub(crate) fn if_complete<'a>(plan: &Plan, counted: &'a [Counted]) -> Option<&'a [Counted]> {
+    let mut cells = plan.cells.iter().zip(counted);
+    cells.all(|(cell, counted)| counted.missing == 0 || !plan.is_played(cell)).then_some(counted)
 }
 
 fn block_record(block: &Block) -> Option<BlockRecord> {

@@ -127,7 +127,7 @@ impl Results {
         self.record.cells.iter().map(|cell| Ok(self.reader.series(cell.series)?)).collect()
     }
 
-    fn last_build(&self, plan: &Plan) -> Result<Build, Error> {
+    pub(crate) fn last_build(&self, plan: &Plan) -> Result<Build, Error> {
         let named = |model: Option<&str>| model.map_or("a command".into(), |m| format!("`{m}`"));
         let stored = self.model().map(|model| model.name.as_str());
         let wanted =
@@ -143,7 +143,7 @@ impl Results {
         })
     }
 
-    fn series_of(
+    pub(crate) fn series_of(
         &self,
         plan: &Plan,
         cell: &Cell,
@@ -187,7 +187,7 @@ pub(crate) fn with_given(
 }
 
 /// The game as it was in the last sweep.
-struct Build {
+pub(crate) struct Build {
     fingerprints: HashSet<String>,
     by_knobs: HashMap<String, SeriesId>,
 }

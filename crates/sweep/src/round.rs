@@ -19,6 +19,9 @@ use crate::{Error, Event};
 /// With the time that a save takes, this must stay under the second that a crash may lose.
 const SAVE_EVERY: Duration = Duration::from_millis(400);
 
+/// How often the game's files are checked while there is nothing to save.
+const CHECK_EVERY: Duration = Duration::from_secs(2);
+
 pub(crate) struct Round<'a> {
     pub worker: &'a Worker,
     pub pool: &'a Pool,
@@ -51,7 +54,8 @@ impl Round<'_> {
         let (mut last_save, mut saving) = (Instant::now(), Ok(()));
         let ending = self.pool.play(&tasks, works, |played| {
             self.receive(played, &owners, &mut unsaved);
-            if saving.is_ok() && !unsaved.is_empty() && last_save.elapsed() >= SAVE_EVERY {
+            let interval = if unsaved.is_empty() { CHECK_EVERY } else { SAVE_EVERY };
+            if saving.is_ok() && last_save.elapsed() >= interval {
                 last_save = Instant::now();
                 saving = self.save(&mut unsaved, &mut saved);
             }
@@ -127,6 +131,9 @@ impl Round<'_> {
                  in front to `command.inputs`",
                 file.display()
             )));
+        }
+        if unsaved.is_empty() {
+            return Ok(());
         }
         let joined: Vec<_> =
             std::mem::take(unsaved).into_iter().map(|(id, t)| (id, join(t))).collect();

@@ -1,24 +1,24 @@
 //! One command's hold on a results folder: it plays what is asked for and is not stored yet.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use sweepgate_core::text::count;
 use sweepgate_core::{Game, KnobValues, RunTable};
-use sweepgate_gates::Schedule;
+use sweepgate_gates::{Counted, Schedule};
 use sweepgate_spec::{CellId, Plan, Player, Seeds};
-use sweepgate_store::Writer;
+use sweepgate_store::{SweepRecord, Writer};
 use sweepgate_worker::{Pool, Worker};
 
 use crate::counted::{on_seeds, only_counted};
 use crate::ledger::{EntryId, Ledger};
-use crate::record::record_of;
+use crate::record::{GameRecord, if_complete, record_of};
 use crate::results::with_given;
 use crate::reuse::{Reuse, declared, digest, interrupted_attempt, played_cells, plays};
 use crate::round::Round;
-use crate::{Error, Event, Observer};
+use crate::{Error, Event, Observer, Shard};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -34,13 +34,14 @@ pub struct Session<'a> {
     /// `None` for a plan that reads `data`.
     worker: Option<Worker>,
     pool: Pool,
-    store: Writer,
-    ledger: Ledger,
-    options: Options,
-    observer: Observer<'a>,
+    pub(crate) dir: PathBuf,
+    pub(crate) store: Writer,
+    pub(crate) ledger: Ledger,
+    pub(crate) options: Options,
+    pub(crate) observer: Observer<'a>,
     /// Known once something has been asked for.
-    attempt: Option<i64>,
-    played: u64,
+    pub(crate) attempt: Option<Attempt>,
+    pub(crate) played: u64,
     /// A call ended in an error, so the attempt is still to be resumed.
     cut_short: bool,
 }
@@ -64,8 +65,8 @@ impl<'a> Session<'a> {
             ledger.enter(named_settings(plan), worker, &pool)?;
         }
         let store = Writer::open(dir)?;
-        let (attempt, played, cut_short) = (None, 0, false);
-        Ok(Self { worker, pool, store, ledger, options, observer, attempt, played, cut_short })
+        let (dir, attempt, played, cut_short) = (dir.to_owned(), None, 0, false);
+        Ok(Self { worker, pool, dir, store, ledger, options, observer, attempt, played, cut_short })
     }
 
     /// Plays the plan, and returns each cell's runs that count. `given` has the tables of the cells
@@ -80,36 +81,25 @@ impl<'a> Session<'a> {
             return Ok(runs);
         }
         self.guarded(|session| {
-            let entries = session.enter_cells(plan)?;
-            let mut record = record_of(plan, session.worker()?, &entries, &session.ledger);
-            session.store.set_last_sweep(&record)?;
+            let entries = session.start_sweep(plan, None)?;
             let mut schedule = Schedule::new(plan);
-            let mut goes_on = true;
             loop {
-                for (&cell, &entry) in &entries {
-                    runs[cell] = Arc::clone(&session.ledger.entries[entry].runs);
-                }
+                session.update(&mut runs, &entries);
                 let requests = schedule.next_round(&runs);
-                if requests.is_empty() || !goes_on {
+                if requests.is_empty() {
                     break;
                 }
                 let wanted =
                     requests.iter().filter_map(|r| Some((*entries.get(&r.cell)?, r.seeds)));
-                goes_on = session.round()?.play(wanted)?;
-            }
-            let counted = Schedule::counted(plan, &runs);
-            if goes_on {
-                record.finished = true;
-                for (cell, &id) in record.cells.iter_mut().zip(entries.keys()) {
-                    cell.counted =
-                        counted[id].blocks.iter().map(|rows| rows.len() as u64).collect();
+                if !session.round()?.play(wanted)? {
+                    session.notice(&format!(
+                        "{}, so the others were not played",
+                        session.all_failed()
+                    ));
+                    break;
                 }
-                session.store.set_last_sweep(&record)?;
-            } else {
-                let notice = format!("{}, so the others were not played", session.all_failed());
-                (session.observer)(Event::Notice(&notice));
             }
-            Ok(only_counted(plan, record.model.as_ref(), runs, &counted))
+            session.end_sweep(plan, &entries, runs)
         })
     }
 
@@ -119,7 +109,7 @@ impl<'a> Session<'a> {
         self.guarded(|session| {
             let ids = session.enter(trials.iter().map(|(knobs, _)| (None, knobs.clone())))?;
             let seeds = || trials.iter().map(|(_, seeds)| *seeds);
-            session.load(&ids, seeds())?;
+            session.load(|session| session.work(&ids, seeds(), None))?;
             if !session.round()?.play(ids.iter().copied().zip(seeds()))? {
                 return Err(Error::Incomplete(format!(
                     "{}, so the search stopped",
@@ -147,16 +137,21 @@ impl<'a> Session<'a> {
 
     /// Frees the folder. A session that is only dropped counts as interrupted.
     pub fn close(mut self) -> Result<(), Error> {
-        for notice in self.worker.iter().flat_map(Worker::notices) {
-            (self.observer)(Event::Notice(&notice));
-        }
-        match self.attempt {
-            Some(attempt) if !self.cut_short => Ok(self.store.finish_attempt(attempt)?),
-            _ => Ok(()),
-        }
+        self.finish()
     }
 
-    fn guarded<T>(&mut self, call: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+    pub(crate) fn finish(&mut self) -> Result<(), Error> {
+        let Some(attempt) = self.attempt.take() else { return Ok(()) };
+        for notice in self.worker()?.notices() {
+            self.notice(&notice);
+        }
+        if self.cut_short { Ok(()) } else { Ok(self.store.finish_attempt(attempt.id)?) }
+    }
+
+    pub(crate) fn guarded<T>(
+        &mut self,
+        call: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let result = call(self);
         // A game that failed will have been mended by the next time, so that is not for resuming.
         self.cut_short |=
@@ -164,56 +159,68 @@ impl<'a> Session<'a> {
         result
     }
 
-    /// The entry of each played cell, with its stored runs loaded.
-    fn enter_cells(&mut self, plan: &Plan) -> Result<CellEntries, Error> {
-        let ids = self.enter(named_settings(plan))?;
-        self.load(&ids, declared(plan))?;
-        Ok((0..plan.cells.len()).filter(|&id| plays(plan, &plan.cells[id])).zip(ids).collect())
-    }
-
-    fn enter<'n>(
+    /// Loads each played cell's stored runs, and makes this the folder's last sweep.
+    pub(crate) fn start_sweep(
         &mut self,
-        settings: impl IntoIterator<Item = (Option<&'n str>, KnobValues)>,
-    ) -> Result<Vec<EntryId>, Error> {
-        let worker = self.worker.as_ref().ok_or_else(no_game)?;
-        self.ledger.enter(settings, worker, &self.pool)
+        plan: &Plan,
+        shard: Option<Shard>,
+    ) -> Result<CellEntries, Error> {
+        let ids = self.enter(named_settings(plan))?;
+        self.load(|session| session.work(&ids, declared(plan), shard))?;
+        let entries =
+            (0..plan.cells.len()).filter(|&id| plays(plan, &plan.cells[id])).zip(ids).collect();
+        let record =
+            SweepRecord { shard: shard.map(Into::into), ..self.record(plan, &entries, None)? };
+        self.store.set_last_sweep(&record)?;
+        Ok(entries)
     }
 
-    /// Loads new entries. The first thing asked for is what tells one attempt from another.
-    fn load(&mut self, ids: &[EntryId], seeds: impl Iterator<Item = Seeds>) -> Result<(), Error> {
-        let attempt = match self.attempt {
-            Some(attempt) => attempt,
-            None => {
-                let work = digest(ids.iter().map(|&id| self.ledger.entries[id].identity()), seeds);
-                self.begin(&work)?
-            }
-        };
-        self.attempt = Some(attempt);
-        let reuses = self.worker()?.is_reusable() && !self.options.fresh;
-        let reuse = if reuses { Reuse::Any } else { Reuse::Attempt(attempt) };
-        self.ledger.load(&mut self.store, reuse, attempt)
+    /// Records which runs count, and returns them.
+    pub(crate) fn end_sweep(
+        &mut self,
+        plan: &Plan,
+        entries: &CellEntries,
+        mut runs: Vec<Arc<RunTable>>,
+    ) -> Result<Vec<Arc<RunTable>>, Error> {
+        self.update(&mut runs, entries);
+        let counted = Schedule::counted(plan, &runs);
+        let record = self.record(plan, entries, if_complete(plan, &counted))?;
+        self.store.set_last_sweep(&record)?;
+        Ok(only_counted(plan, record.model.as_ref(), runs, &counted))
     }
 
-    fn begin(&mut self, work: &str) -> Result<i64, Error> {
-        if !self.worker()?.is_reusable() && !self.options.fresh {
-            if let Some(attempt) = interrupted_attempt(self.store.reader(), work)? {
-                (self.observer)(Event::Notice(
-                    "resuming where this was interrupted. Without `inputs` a change to the game \
-                     goes unseen; if there was one, use --fresh",
-                ));
-                return Ok(attempt);
-            }
-            if self.store.reader().last_attempt()?.is_some() {
-                (self.observer)(Event::Notice(
-                    "playing afresh: without `inputs` there is no telling whether the game has \
-                     changed. List its files under `command.inputs` to reuse stored runs",
-                ));
-            }
+    /// Gives each played cell the runs that its setting has by now.
+    pub(crate) fn update(&self, runs: &mut [Arc<RunTable>], entries: &CellEntries) {
+        for (&cell, &entry) in entries {
+            runs[cell] = Arc::clone(&self.ledger.entries[entry].runs);
         }
-        Ok(self.store.start_attempt(work)?)
     }
 
-    fn round(&mut self) -> Result<Round<'_>, Error> {
+    pub(crate) fn record(
+        &self,
+        plan: &Plan,
+        entries: &CellEntries,
+        counted: Option<&[Counted]>,
+    ) -> Result<SweepRecord, Error> {
+        let worker = self.worker()?;
+        let (model, build, reusable) =
+            (worker.model().cloned(), worker.build(), worker.is_reusable());
+        let series = entries.iter().map(|(&cell, &id)| (cell, self.ledger.entries[id].series));
+        Ok(record_of(plan, GameRecord { model, build, reusable }, &series.collect(), counted))
+    }
+
+    /// What tells one attempt from another: the first thing that it asks for.
+    pub(crate) fn work(
+        &self,
+        ids: &[EntryId],
+        seeds: impl Iterator<Item = Seeds>,
+        shard: Option<Shard>,
+    ) -> String {
+        let work = digest(ids.iter().map(|&id| self.ledger.entries[id].identity()), seeds);
+        shard.map_or_else(|| work.clone(), |shard| shard.work(&work))
+    }
+
+    pub(crate) fn round(&mut self) -> Result<Round<'_>, Error> {
         Ok(Round {
             worker: self.worker.as_ref().ok_or_else(no_game)?,
             pool: &self.pool,
@@ -225,16 +232,67 @@ impl<'a> Session<'a> {
         })
     }
 
-    fn worker(&self) -> Result<&Worker, Error> {
+    pub(crate) fn worker(&self) -> Result<&Worker, Error> {
         self.worker.as_ref().ok_or_else(no_game)
     }
 
-    fn all_failed(&self) -> String {
+    pub(crate) fn notice(&mut self, text: &str) {
+        (self.observer)(Event::Notice(text));
+    }
+
+    pub(crate) fn all_failed(&self) -> String {
         format!("the first {} all failed", count(self.played as usize, "run"))
+    }
+
+    fn enter<'n>(
+        &mut self,
+        settings: impl IntoIterator<Item = (Option<&'n str>, KnobValues)>,
+    ) -> Result<Vec<EntryId>, Error> {
+        let worker = self.worker.as_ref().ok_or_else(no_game)?;
+        self.ledger.enter(settings, worker, &self.pool)
+    }
+
+    /// Gives new entries their stored runs.
+    fn load(&mut self, work: impl FnOnce(&Self) -> String) -> Result<(), Error> {
+        let attempt = match self.attempt {
+            Some(attempt) => attempt,
+            None => self.begin(&work(self))?,
+        };
+        self.attempt = Some(attempt);
+        let reuses = self.worker()?.is_reusable() && !self.options.fresh;
+        let reuse = if reuses { Reuse::Any } else { Reuse::Attempt(attempt.id) };
+        self.ledger.load(&mut self.store, reuse, attempt.id)
+    }
+
+    fn begin(&mut self, work: &str) -> Result<Attempt, Error> {
+        let resumed =
+            interrupted_attempt(self.store.reader(), work)?.filter(|_| !self.options.fresh);
+        if !self.worker()?.is_reusable() && !self.options.fresh {
+            if resumed.is_some() {
+                self.notice(
+                    "resuming where this was interrupted. Without `inputs` a change to the game \
+                     goes unseen; if there was one, use --fresh",
+                );
+            } else if self.store.reader().last_attempt()?.is_some() {
+                self.notice(
+                    "playing afresh: without `inputs` there is no telling whether the game has \
+                     changed. List its files under `command.inputs` to reuse stored runs",
+                );
+            }
+        }
+        let id = resumed.map_or_else(|| self.store.start_attempt(work), Ok)?;
+        Ok(Attempt { id, is_resumed: resumed.is_some() })
     }
 }
 
-pub(crate) type CellEntries = std::collections::BTreeMap<CellId, EntryId>;
+/// The entry of each played cell.
+pub(crate) type CellEntries = BTreeMap<CellId, EntryId>;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Attempt {
+    pub id: i64,
+    pub is_resumed: bool,
+}
 
 fn named_settings(plan: &Plan) -> impl Iterator<Item = (Option<&str>, KnobValues)> {
     played_cells(plan).map(|cell| (Some(cell.name.as_str()), plan.setting(cell)))

@@ -48,6 +48,7 @@ impl App {
             }
         };
         hush_caught_panics();
+        sweepgate_worker::command::survive_file_size_limit();
         let context = Context { games: self.games, json: cli.json, cancel: Arc::default() };
         let exit = cli.command.run(&context).unwrap_or_else(|problem| {
             terminal::report(&problem);

@@ -33,7 +33,7 @@ pub fn executable_fingerprint() -> io::Result<String> {
 
 pub(crate) struct ModelPlayer {
     pub game: Game,
-    executable: String,
+    pub executable: String,
     files: Arc<Files>,
 }
 

@@ -43,6 +43,14 @@ impl Worker {
         }
     }
 
+    /// The part of the fingerprint that does not depend on knobs.
+    pub fn build(&self) -> String {
+        match &self.0 {
+            Kind::Model(model) => model.executable.clone(),
+            Kind::Command(program) => program.build(),
+        }
+    }
+
     pub fn model(&self) -> Option<&GameInfo> {
         match &self.0 {
             Kind::Model(model) => Some(model.game.info()),

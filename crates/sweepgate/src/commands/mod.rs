@@ -14,5 +14,7 @@ pub(crate) mod replay;
 pub(crate) mod report;
 pub(crate) mod run;
 pub(crate) mod schema;
+pub(crate) mod shard;
+pub(crate) mod slurm;
 pub(crate) mod solve;
 pub(crate) mod tune;

@@ -1,5 +1,8 @@
 //! `run`: play what is missing, judge and report.
 
+use sweepgate_sweep::Shard;
+
+use super::{shard, slurm};
 use crate::app::Context;
 use crate::cli::{ArmArgs, OutArgs, PlayArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
@@ -21,13 +24,26 @@ pub(crate) struct Args {
     out: OutArgs,
     #[command(flatten)]
     play: PlayArgs,
+    /// Play only share I of N, from 1, for `merge` to join [default --out: results/NAME/shards/I-of-N]
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Play the runs as a Slurm job array, as the spec's `slurm` section says, and wait for it
+    #[arg(long, conflicts_with_all = ["shard", "jobs"])]
+    slurm: bool,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let mut project = Project::load(context, &args.spec, &args.arms.arms)?;
     project.warn_of_small_blocks();
+    if let Some(shard) = args.shard {
+        return shard::run(context, &project, shard, &args.out, &args.play);
+    }
     let mut playing = Playing::open(context, &project, &args.out, &args.play)?;
-    let runs = playing.session.sweep(&project.plan, project.given())?;
+    let (plan, given) = (&project.plan, project.given());
+    let runs = match args.slurm {
+        true => playing.session.sweep_on_slurm(plan, given, &slurm::launcher(&project)?)?,
+        false => playing.session.sweep(plan, given)?,
+    };
     // The folder stays locked until its reports are written.
     let exit = folder::publish(context, &mut project, &runs, &args.out, playing.finish());
     playing.session.close()?;

@@ -25,6 +25,7 @@ use files::{Hashes, Inputs};
 use invocation::Filler;
 pub use output::{Row, Syntax, clean};
 pub use process::Pipe;
+pub use process::survive_file_size_limit;
 pub use transcript::Transcript;
 
 /// A `command:` section whose program and inputs have been found.
@@ -105,6 +106,12 @@ impl Program {
             hasher.update(&self.hashes.of(file)?.to_le_bytes());
         }
         Ok(format!("{:032x}", hasher.digest128()))
+    }
+
+    /// The part of the fingerprint that every setting shares.
+    pub fn build(&self) -> String {
+        let executable = self.executable.as_ref().and_then(|file| self.hashes.of(file).ok());
+        format!("{:032x}", self.shared ^ executable.unwrap_or_default())
     }
 
     /// Whether the fingerprint is known to cover the game, so that stored runs may be reused.

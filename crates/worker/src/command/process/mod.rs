@@ -18,6 +18,12 @@ pub(super) use portable::{Threaded as Native, is_executable, signal_name};
 #[cfg(unix)]
 pub(super) use unix::{Polled as Native, is_executable, signal_name};
 
+/// Makes a write past a limit on file size fail with an error, on systems where it would not.
+pub fn survive_file_size_limit() {
+    #[cfg(unix)]
+    unix::survive_file_size_limit();
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pipe {
     Stdout,

@@ -113,6 +113,14 @@ pub(crate) fn is_executable(metadata: &Metadata) -> bool {
     metadata.is_file() && metadata.permissions().mode() & 0o111 != 0
 }
 
+/// Makes a write past `ulimit -f` fail, as on a full disk, where it would end this process.
+pub(super) fn survive_file_size_limit() {
+    // A handler, since children would inherit an ignored signal.
+    extern "C" fn do_nothing(_signal: libc::c_int) {}
+    // SAFETY: a handler that does nothing is safe to run at any moment.
+    unsafe { libc::signal(libc::SIGXFSZ, do_nothing as *const () as libc::sighandler_t) };
+}
+
 /// The signal that ended a process, if one did.
 pub(crate) fn signal_name(status: ExitStatus) -> Option<String> {
     let name = match status.signal()? {

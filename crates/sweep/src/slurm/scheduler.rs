@@ -1,0 +1,138 @@
+//! Slurm's own commands. Only `sbatch`, `squeue` and `scancel` are needed: many clusters have no
+//! `sacct`.
+
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use sweepgate_spec::Slurm;
+
+/// One of our array tasks that is waiting or running.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Queued {
+    pub job: u64,
+    pub index: u64,
+    /// Slurm's reason, while the task waits.
+    pub waiting_for: Option<String>,
+}
+
+/// Submits and watches the jobs that carry one name.
+pub(super) struct Scheduler {
+    pub job_name: String,
+}
+
+impl Scheduler {
+    /// The highest index that a job array may have, if Slurm tells.
+    pub fn highest_index() -> Option<u64> {
+        let config = output_of(Command::new("scontrol").args(["show", "config"])).ok()?;
+        let line = config.lines().find(|line| line.starts_with("MaxArraySize"))?;
+        line.split_once('=')?.1.trim().parse::<u64>().ok().map(|size| size.saturating_sub(1))
+    }
+
+    /// Submits `script` as an array with the given indices, and returns the job's id. Task 3 logs to
+    /// `3.log` in `dir`.
+    pub fn submit(
+        &self,
+        slurm: &Slurm,
+        dir: &Path,
+        script: &str,
+        indices: &[u64],
+    ) -> Result<u64, String> {
+        let options = [
+            ("partition", slurm.partition.clone()),
+            ("time", slurm.time.clone()),
+            ("cpus-per-task", slurm.cpus.map(|cpus| cpus.to_string())),
+            ("mem", slurm.memory.clone()),
+            ("account", slurm.account.clone()),
+        ];
+        let mut sbatch = Command::new("sbatch");
+        sbatch.args(
+            options
+                .iter()
+                .filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?))),
+        );
+        // Of two equal options the last wins, and the sweep depends on ours. A task that Slurm
+        // requeued by itself would share a folder with its first try.
+        sbatch.args(&slurm.args).args(["--parsable", "--no-requeue", "--ntasks=1"]);
+        sbatch.arg(format!("--job-name={}", self.job_name));
+        sbatch.arg(format!("--array={}", ranges(indices)));
+        sbatch.arg(format!("--output={}", log_pattern(dir)?));
+        let answer = output_of(sbatch.arg(dir.join(script)))?;
+        // Sites may print a banner first, and a cluster's name may follow the id.
+        let id = answer.lines().rev().find_map(|line| line.split(';').next()?.trim().parse().ok());
+        id.ok_or_else(|| format!("sbatch gave no job id: {}", answer.trim()))
+    }
+
+    /// Asks by name, since asking by id is an error once Slurm has forgotten a job.
+    pub fn queue(&self) -> Result<Vec<Queued>, String> {
+        let mut squeue = Command::new("squeue");
+        squeue.args(["--noheader", "--all", "--array", "--me", "--format=%F %K %T %r"]);
+        let lines =
+            output_of(without_filters(&mut squeue).arg(format!("--name={}", self.job_name)))?;
+        Ok(lines.lines().filter_map(read_queued).collect())
+    }
+
+    pub fn cancel(&self, jobs: &BTreeSet<u64>) -> Result<(), String> {
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        let mut scancel = Command::new("scancel");
+        output_of(without_filters(&mut scancel).args(jobs.iter().map(u64::to_string))).map(drop)
+    }
+}
+
+/// Slurm expands `%` anywhere in a log's path, and nowhere in one that has a backslash.
+fn log_pattern(dir: &Path) -> Result<String, String> {
+    let dir = dir.to_string_lossy();
+    match dir.contains('\\') {
+        true => Err(format!("Slurm cannot log to {dir}, whose name has a backslash; use --out")),
+        false => Ok(format!("{}/%a.log", dir.replace('%', "%%"))),
+    }
+}
+
+/// Removes the user's own defaults, such as `SQUEUE_STATES`, which could hide our tasks.
+fn without_filters(command: &mut Command) -> &mut Command {
+    for (name, _) in std::env::vars_os() {
+        if name
+            .to_str()
+            .is_some_and(|name| name.starts_with("SQUEUE_") || name.starts_with("SCANCEL_"))
+        {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+fn output_of(command: &mut Command) -> Result<String, String> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let output = command.stdin(Stdio::null()).output().map_err(|why| match why.kind() {
+        ErrorKind::NotFound => {
+            format!("`{name}` is not on the PATH; --slurm works on a node of a Slurm cluster")
+        }
+        _ => format!("cannot start `{name}`: {why}"),
+    })?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        false => {
+            Err(format!("`{name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim()))
+        }
+    }
+}
+
+fn read_queued(line: &str) -> Option<Queued> {
+    let mut words = line.trim().splitn(4, ' ');
+    let (job, index) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+    let waiting_for =
+        (words.next()? == "PENDING").then(|| words.next().unwrap_or_default().to_owned());
+    Some(Queued { job, index, waiting_for })
+}
+
+/// Ascending indices as Slurm writes them: `1-3,7`.
+fn ranges(indices: &[u64]) -> String {
+    let range = |run: &[u64]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    indices.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
+}

@@ -1,0 +1,11 @@
+//! The promises about storing, resuming and scaling out, held against the real binary.
+#![cfg(unix)]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod folders;
+mod resume;
+mod shards;
+mod slurm;
+mod support;

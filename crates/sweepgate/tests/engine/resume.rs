@@ -1,0 +1,105 @@
+//! What is played again, and what is not.
+
+use crate::common::Sandbox;
+use crate::support::*;
+
+const INPUTS: &str = "inputs: [rules.txt]";
+
+#[test]
+fn a_models_reports_are_the_same_for_any_jobs_and_after_a_sigkill() {
+    let sandbox = Sandbox::with_spec(
+        "model: survival\nset: {difficulty: hard}\nseeds: {A: {from: 1, count: 200}}\n\
+         gates: [median(survival_s) > 20]",
+    );
+    let killed = Running::start(&sandbox, &["run", "spec.yaml", "--jobs", "1"]);
+    wait_until("a run is stored", || stored(&sandbox, OUT) > 0);
+    killed.signal("KILL");
+    let kept = stored(&sandbox, OUT) as u64;
+    sandbox.sweep(0);
+    assert_eq!(sandbox.played(), 200 - kept);
+    for jobs in ["1", "4"] {
+        sandbox.run(&["run", "spec.yaml", "--jobs", jobs, "--out", jobs]).exits(0);
+        assert_same_reports(&sandbox, jobs, OUT);
+    }
+}
+
+#[test]
+fn a_second_run_plays_nothing_and_a_grown_spec_only_what_is_new() {
+    let sandbox = Sandbox::with_spec(COIN);
+    let played_by = |spec: &str| {
+        sandbox.write("spec.yaml", spec).sweep(0);
+        sandbox.played()
+    };
+    assert_eq!(played_by(COIN), 3 * 200 + 2 * 101);
+    assert_eq!(played_by(COIN), 0);
+    let with_arm = COIN.replace("arms:\n", "arms:\n  sure: {set: {p: 1}}\n");
+    assert_eq!(played_by(&with_arm), 200 + 101);
+    assert_eq!(
+        played_by(&with_arm.replace("seeds:\n", "seeds:\n  Z: {from: 500, count: 10}\n")),
+        40
+    );
+    assert_eq!(played_by(COIN), 0);
+    sandbox.run(&["run", "spec.yaml", "--out", "clean"]).exits(0);
+    assert_same_reports(&sandbox, "clean", OUT);
+}
+
+#[test]
+fn killed_after_three_of_eight_runs_the_other_five_are_played_once() {
+    let sandbox = with_bot(INPUTS, "");
+    Running::held_after_three_runs(&sandbox).signal("KILL");
+    remove(&sandbox, "hold-4");
+    take_calls(&sandbox);
+    sandbox.sweep(0);
+    assert_eq!(take_calls(&sandbox), [4, 5, 6, 7, 8]);
+    sandbox.run(&["run", "spec.yaml", "--jobs", "4", "--out", "whole"]).exits(0);
+    assert_same_reports(&sandbox, "whole", OUT);
+}
+
+#[test]
+fn without_inputs_only_an_interrupted_sweep_is_resumed() {
+    let sandbox = with_bot("", "");
+    Running::held_after_three_runs(&sandbox)
+        .signal("INT")
+        .exits(130)
+        .says("finished runs are kept");
+    remove(&sandbox, "hold-4");
+    sandbox.run(&["run", "spec.yaml"]).exits(0).says("resuming");
+    assert_eq!(sandbox.played(), 5);
+    sandbox.run(&["run", "spec.yaml"]).exits(0).says("playing afresh");
+    assert_eq!(sandbox.played(), 8);
+}
+
+#[test]
+fn without_inputs_another_plan_does_not_resume() {
+    let sandbox = with_bot("", "");
+    Running::held_after_three_runs(&sandbox).signal("TERM").exits(130);
+    remove(&sandbox, "hold-4");
+    sandbox.write("spec.yaml", bot_spec("", "").replace("count: 8", "count: 9")).sweep(0);
+    assert_eq!(sandbox.played(), 9);
+}
+
+#[test]
+fn runs_that_end_after_an_input_changed_are_never_stored() {
+    let sandbox = with_bot(INPUTS, "");
+    let running = Running::held_after_three_runs(&sandbox);
+    sandbox.write("rules.txt", "the second");
+    remove(&sandbox, "hold-4");
+    running.wait().exits(4).says("rules.txt changed");
+    sandbox.write("rules.txt", "first").sweep(0);
+    assert_eq!(sandbox.played(), 5);
+    sandbox.write("rules.txt", "the second").sweep(0);
+    assert_eq!(sandbox.played(), 8);
+}
+
+#[test]
+fn a_failed_run_is_tried_again_and_leaves_no_trace_once_it_works() {
+    let sandbox = with_bot(INPUTS, "");
+    sandbox.write("crash-2", "").sweep(4);
+    remove(&sandbox, "crash-2");
+    take_calls(&sandbox);
+    sandbox.run(&["run", "spec.yaml"]).exits(0).says("trying 1 failed run again");
+    assert_eq!(take_calls(&sandbox), [2]);
+    sandbox.run(&["run", "spec.yaml", "--out", "clean"]).exits(0);
+    sandbox.run(&["report", "spec.yaml"]).exits(0);
+    assert_same_reports(&sandbox, "clean", OUT);
+}

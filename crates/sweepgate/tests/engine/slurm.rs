@@ -1,0 +1,130 @@
+//! `run --slurm`, on a real two-node cluster that lives as long as the test.
+
+use std::io::Write;
+use std::process::Command;
+
+use crate::common::{Ran, Sandbox, repo};
+use crate::support::*;
+
+const ON_SLURM: &[&str] = &["run", "spec.yaml", "--slurm"];
+
+#[test]
+fn sweeps_on_a_real_cluster() {
+    if std::env::var_os("WITH_SLURM_INSIDE").is_some() {
+        a_task_cancelled_mid_run_is_submitted_again_and_resumes();
+        ctrl_c_cancels_the_tasks_and_keeps_their_runs();
+        a_killed_sweeps_tasks_are_taken_over();
+        a_shard_that_is_lost_too_often_is_given_up();
+        a_model_gives_the_local_reports_and_is_not_submitted_twice();
+        return what_the_cluster_refuses_is_a_bad_spec();
+    }
+    let needs =
+        "command -v slurmctld slurmd && command -v munged && command -v ip && unshare --net true";
+    if !is_root() || !Command::new("sh").args(["-c", needs]).output().unwrap().status.success() {
+        // Written directly, since the harness hides what a passing test prints.
+        let why = "skipped: the Slurm test needs root, network namespaces and Slurm's packages";
+        return writeln!(std::io::stderr(), "{why}").unwrap();
+    }
+    let mut inside = Command::new(repo("scripts/with-slurm.sh"));
+    inside
+        .arg(std::env::current_exe().unwrap())
+        .args(["--exact", "slurm::sweeps_on_a_real_cluster"]);
+    Ran::from(inside.output().unwrap()).exits(0).says("1 passed");
+}
+
+#[test]
+fn without_slurm_the_error_says_so() {
+    let sandbox = Sandbox::with_spec(COIN);
+    let ran = Ran::from(sandbox.command(ON_SLURM).env("PATH", sandbox.path("")).output().unwrap());
+    ran.exits(2).says("is not on the PATH; --slurm works on a node of a Slurm cluster");
+}
+
+fn queue() -> Vec<String> {
+    let output = Command::new("squeue").args(["--noheader", "--array", "--format=%i"]).output();
+    Ran::from(output.unwrap()).exits(0).stdout.lines().map(str::to_owned).collect()
+}
+
+/// Starts two shards of the bot, and returns once the first has stored seeds 1 and 2 and waits in 3.
+fn held_in_the_first_shard(sandbox: &Sandbox, args: &[&str], out: &str) -> Running {
+    let running = Running::start(sandbox.write("hold-3", ""), args);
+    let first_shard = format!("{out}/slurm/1/1/1");
+    running.until("the first shard waits", || {
+        stored(sandbox, &first_shard) == 2 && was_called(sandbox, 3)
+    })
+}
+
+fn cancel_the_first_shard() {
+    let task = queue().into_iter().find(|task| task.ends_with("_1")).unwrap();
+    assert!(Command::new("scancel").arg(&task).status().unwrap().success());
+    wait_until("the task has ended", || !queue().contains(&task));
+}
+
+fn a_task_cancelled_mid_run_is_submitted_again_and_resumes() {
+    let sandbox = with_bot("", "slurm: {shards: 2, partition: main, time: '10', cpus: 1}");
+    let out = "it's 100%a $(touch hacked)";
+    let set = "map=a b'; touch hacked; \"$HOME\"\n#SBATCH --partition=none";
+    let args = [ON_SLURM, &["--out", out, "--set", set]].concat();
+    let running = held_in_the_first_shard(&sandbox, &args, out);
+    cancel_the_first_shard();
+    remove(&sandbox, "hold-3");
+    running
+        .wait()
+        .exits(0)
+        .says("shard 1/2 was lost, and is submitted again")
+        .says("Played 8 runs");
+    assert_eq!(take_calls(&sandbox), [1, 2, 3, 3, 4, 5, 6, 7, 8]);
+    assert!(sandbox.path(out).join("slurm/1/2/1.log").exists());
+    assert!(!sandbox.path("hacked").exists());
+    sandbox.run(&["run", "spec.yaml", "--set", set]).exits(0);
+    assert_same_reports(&sandbox, out, OUT);
+}
+
+fn ctrl_c_cancels_the_tasks_and_keeps_their_runs() {
+    let sandbox = with_bot("", "slurm: {shards: 2}");
+    held_in_the_first_shard(&sandbox, ON_SLURM, OUT).signal("INT").exits(130);
+    wait_until("no task is left", || queue().is_empty());
+    remove(&sandbox, "hold-3");
+    take_calls(&sandbox);
+    sandbox.run(&["run", "spec.yaml"]).exits(0).says("resuming");
+    assert_eq!(take_calls(&sandbox)[..2], [3, 4]);
+}
+
+fn a_killed_sweeps_tasks_are_taken_over() {
+    let sandbox = with_bot("", "slurm: {shards: 2}");
+    let killed = held_in_the_first_shard(&sandbox, ON_SLURM, OUT);
+    wait_until("the second shard has ended", || queue().len() == 1);
+    killed.signal("KILL");
+    take_calls(&sandbox);
+    let running = Running::start(&sandbox, ON_SLURM);
+    wait_until("the first shard plays again", || was_called(&sandbox, 3));
+    remove(&sandbox, "hold-3");
+    running.wait().exits(0).says("cancelling 1 task left by an earlier sweep");
+    assert_eq!(take_calls(&sandbox), [3, 4]);
+}
+
+fn a_shard_that_is_lost_too_often_is_given_up() {
+    let sandbox = with_bot("", "slurm: {shards: 2, retries: 0}");
+    let running = held_in_the_first_shard(&sandbox, ON_SLURM, OUT);
+    cancel_the_first_shard();
+    running.wait().exits(4).says("shard 1/2 was lost 1 time, and is given up").says("CANCELLED");
+    assert_eq!(stored(&sandbox, OUT), 6);
+}
+
+fn a_model_gives_the_local_reports_and_is_not_submitted_twice() {
+    let sandbox = Sandbox::with_spec(&format!("{COIN}slurm: {{shards: 3}}"));
+    sandbox.run(ON_SLURM).exits(0).says("submitted 3 shards");
+    sandbox.run(&["run", "spec.yaml", "--out", "local"]).exits(0);
+    assert_same_reports(&sandbox, "local", OUT);
+    assert!(!sandbox.run(ON_SLURM).exits(0).stderr.contains("submitted"));
+}
+
+fn what_the_cluster_refuses_is_a_bad_spec() {
+    for (section, message) in
+        [("shards: 1001", "at most 1000"), ("partition: none", "invalid partition")]
+    {
+        Sandbox::with_spec(&format!("{COIN}slurm: {{{section}}}"))
+            .run(ON_SLURM)
+            .exits(2)
+            .says(message);
+    }
+}

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use sweepgate_core::text::count;
 use sweepgate_core::{Game, KnobValues, RunTable};
@@ -234,6 +235,16 @@ impl<'a> Session<'a> {
 
     pub(crate) fn worker(&self) -> Result<&Worker, Error> {
         self.worker.as_ref().ok_or_else(no_game)
+    }
+
+    /// Sleeps for `pause`, unless the session is cancelled first.
+    pub(crate) fn wait_for_cancel(&self, pause: Duration) -> Result<(), Error> {
+        let started = Instant::now();
+        while !self.options.cancel.load(Ordering::Relaxed) {
+            let Some(left) = pause.checked_sub(started.elapsed()) else { return Ok(()) };
+            std::thread::sleep(left.min(Duration::from_millis(50)));
+        }
+        Err(Error::Interrupted)
     }
 
     pub(crate) fn notice(&mut self, text: &str) {

@@ -19,6 +19,10 @@ use crate::{Error, Event, Session, write_atomically};
 const STATUS_FILE: &str = "shard.json";
 const STATUS_EVERY: Duration = Duration::from_secs(1);
 
+/// A scheduler that ends a task signals its children first. Their runs then fail, and the shard
+/// must not call itself done in the moment before its own signal comes.
+const SIGNAL_DELAY: Duration = Duration::from_secs(1);
+
 /// Share number `index`, from 1, of `count`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Shard {
@@ -85,6 +89,9 @@ impl Session<'_> {
             (round.observer)(event);
         };
         let finished = Round { observer, ..round }.play(share)?;
+        if status.failed > 0 {
+            self.wait_for_cancel(SIGNAL_DELAY)?;
+        }
         let record = self.record(plan, &entries, None)?;
         self.store.set_last_sweep(&SweepRecord {
             finished,

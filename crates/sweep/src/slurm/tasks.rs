@@ -143,7 +143,7 @@ impl<'a, 's> Tasks<'a, 's> {
             // A long sweep asks less often, to spare the controller and the file system.
             let pause =
                 (started.elapsed() / 50).clamp(Duration::from_millis(200), Duration::from_secs(5));
-            self.sleep(pause)?;
+            self.session.wait_for_cancel(pause)?;
             if asked.elapsed() >= 5 * pause {
                 asked = Instant::now();
                 match self.scheduler.queue() {
@@ -276,15 +276,6 @@ impl<'a, 's> Tasks<'a, 's> {
         let shard = Shard { index, count: self.shards };
         let batch = self.session.worker().map_or(1, |worker| worker.batch_size());
         Share { work: shard.work(&self.work), seeds: shard.share(self.plan, self.entries, batch) }
-    }
-
-    fn sleep(&self, pause: Duration) -> Result<(), Error> {
-        let started = Instant::now();
-        while started.elapsed() < pause {
-            self.check_cancel()?;
-            std::thread::sleep(Duration::from_millis(50));
-        }
-        Ok(())
     }
 
     fn check_cancel(&self) -> Result<(), Error> {

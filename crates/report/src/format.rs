@@ -75,6 +75,9 @@ pub fn verdict(verdict: Verdict) -> &'static str {
 /// `text` on one line, with every character that could steer a terminal, reorder the text around
 /// it or break XML spelled out as an escape.
 pub fn harmless(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
         if is_harmful(c) {

@@ -62,8 +62,20 @@ fn distribution(
     shown.extend(others);
     shown.sort_unstable();
     let spread = |cell: usize| (cell, Spread::of(&View::new(sweep, cells[cell].id), shape));
-    let spreads: Vec<(usize, Spread)> =
+    let mut spreads: Vec<(usize, Spread)> =
         shown.into_iter().map(spread).filter(|(_, s)| !s.values.is_empty()).collect();
+    // Where cells that lie far off make the bins too wide to part two groups, they give way.
+    let width = edges(&spreads).map(|edges| edges[1] - edges[0])?;
+    let is_blurred = |(cell, spread): &(usize, Spread)| {
+        cells[*cell].divides[index].is_some_and(|(_, divide)| {
+            let reach =
+                |side: f64| spread.values.iter().any(|value| side * (value - divide) > width);
+            !(reach(1.0) && reach(-1.0))
+        })
+    };
+    if spreads.iter().any(is_blurred) {
+        spreads.retain(|(cell, _)| cells[*cell].divides[index].is_some());
+    }
     let edges = edges(&spreads)?;
     let can_be_capped =
         spreads.iter().any(|(_, spread)| spread.cap.is_some() || spread.capped.contains(&true));

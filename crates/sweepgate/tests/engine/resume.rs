@@ -7,16 +7,20 @@ const INPUTS: &str = "inputs: [rules.txt]";
 
 #[test]
 fn a_models_reports_are_the_same_for_any_jobs_and_after_a_sigkill() {
-    let sandbox = Sandbox::with_spec(
-        "model: survival\nset: {difficulty: hard}\nseeds: {A: {from: 1, count: 200}}\n\
-         gates: [median(survival_s) > 20]",
-    );
-    let killed = Running::start(&sandbox, &["run", "spec.yaml", "--jobs", "1"]);
-    wait_until("a run is stored", || stored(&sandbox, OUT) > 0);
-    killed.signal("KILL");
-    let kept = stored(&sandbox, OUT) as u64;
+    let killed_midway = |runs: u64| {
+        let sandbox = Sandbox::with_spec(&format!(
+            "model: survival\nseeds: {{A: {{from: 1, count: {runs}}}}}\ngates: [median(survival_s) > 20]"
+        ));
+        let running = Running::start(&sandbox, &["run", "spec.yaml", "--jobs", "1"]);
+        wait_until("a run is stored", || stored(&sandbox, OUT) > 0);
+        running.signal("KILL");
+        let lacking = runs - stored(&sandbox, OUT) as u64;
+        (lacking > 0).then_some((sandbox, lacking))
+    };
+    // A fast machine finishes a small sweep before its first save.
+    let (sandbox, lacking) = [600, 2400, 9600, 38_400].into_iter().find_map(killed_midway).unwrap();
     sandbox.sweep(0);
-    assert_eq!(sandbox.played(), 200 - kept);
+    assert_eq!(sandbox.played(), lacking);
     for jobs in ["1", "4"] {
         sandbox.run(&["run", "spec.yaml", "--jobs", jobs, "--out", jobs]).exits(0);
         assert_same_reports(&sandbox, jobs, OUT);

@@ -9,7 +9,8 @@ pub fn is_installed(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let is_found = std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
     if !is_found {
-        writeln!(std::io::stderr(), "skipped: {program} is not installed").unwrap();
+        let line = format!("skipped: {program} is not installed\n");
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
     }
     is_found
 }

@@ -10,6 +10,13 @@ pub(super) struct Example {
     pub files: &'static [File],
 }
 
+impl Example {
+    /// The command that the example is meant for.
+    pub fn command(&self) -> &'static str {
+        if self.spec.text.contains("\ntune:") { "tune" } else { "run" }
+    }
+}
+
 pub(super) struct File {
     /// From the spec's folder.
     pub path: &'static str,
@@ -46,6 +53,8 @@ const EXAMPLES: &[Example] = &[
     example!("towers-maps"),
     example!("towers-smooth"),
     example!("towers-turnback"),
+    example!("tune-band"),
+    example!("tune-normal"),
     example!("python", "python/", "duel.yaml", "duel.py"),
     example!(
         "godot",

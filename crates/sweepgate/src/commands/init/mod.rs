@@ -91,7 +91,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         write_atomically(&Path::new(".").join(path), text.as_bytes())?;
     }
     let spec = spec.to_string_lossy().into_owned();
-    let command = if args.program.is_empty() { "run" } else { "check" };
+    let command = if args.program.is_empty() { example.command() } else { "check" };
     let written = Written {
         files: files.iter().rev().map(|(path, _)| path.to_string_lossy().into()).collect(),
         next: format!("{} {command} {}", program_name(), shell_quote(&spec)),

@@ -1,5 +1,7 @@
 # Does the gentler mode pay less? A run here is a whole career, from an empty save to a complete shop.
 # Normal's runs are longer and its field is thinner, so it pays about the same a run but less a minute.
+# To find the multiplier at which both pay the same a minute:
+#   sweepgate solve experiments/economy.yaml --arm normal --knob gold_mult_normal --between 1 2.5 --target 'ratio(gold, minutes) = hard'
 model: career
 
 seeds:

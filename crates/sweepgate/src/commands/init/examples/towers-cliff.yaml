@@ -1,6 +1,8 @@
 # A 3% change that decides the game. Under flat armour nearly every run wins at 95% tower damage,
 # and most die on wave 6 at 92%. Under percentage armour the same step does next to nothing.
 # Look for the steep step in the flat arm, and for the level ground on each side of it.
+# To narrow the step down:
+#   sweepgate cliff experiments/towers-cliff.yaml --arm flat --knob tower_damage --between 0.8 1.1 --stat 'rate(won)'
 model: towers
 
 seeds:

@@ -1,6 +1,9 @@
 # A difficulty setting that a designer can steer. One linked knob sends more enemies, makes them
 # tougher and has them pay less. Look for a curve that passes through every level on its way
 # down, where towers-cliff.yaml has one step.
+# To check that it hides no cliff, and to find the setting that is won half the time:
+#   sweepgate cliff experiments/towers-smooth.yaml --knob hardness --between 0 0.5 --stat 'mean(waves_cleared)'
+#   sweepgate solve experiments/towers-smooth.yaml --knob hardness --between 0 0.5 --target 'rate(won) = 50%'
 model: towers
 
 linked:

@@ -16,6 +16,11 @@ sweepgate *args:
 test:
     cargo test --workspace
 
+# Measure the speed targets, or some of them, such as `just bench again`
+bench *rows:
+    cargo build --release --bin sweepgate --example bare_loop
+    python3 benchmarks/speed/bench.py "$@"
+
 # Check formatting and lints, and run every test, as CI does
 ci:
     bash .ci/run

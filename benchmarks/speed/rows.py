@@ -1,0 +1,124 @@
+"""The speed targets, and how each is measured. Ratios of time are of the wall clock."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from timing import Cost, side_by_side
+from workloads import Workloads, joblib_coin
+
+# Makes normal.yaml about twenty CPU seconds of simulation.
+LONG_BLOCK = 1400
+# Rows that take under a second are noisier, and cheap to repeat.
+SHORT_ROW_FACTOR = 5
+
+
+@dataclass(frozen=True)
+class Figure:
+    what: str
+    measured: float
+    at_least: float | None = None
+    at_most: float | None = None
+    form: str = "{:.2f}x"
+
+    @property
+    def target(self) -> str:
+        if self.at_least is not None:
+            return f"at least {self.form.format(self.at_least)}"
+        return "" if self.at_most is None else f"at most {self.form.format(self.at_most)}"
+
+    @property
+    def is_met(self) -> bool:
+        is_enough = self.at_least is None or self.measured >= self.at_least
+        return is_enough and (self.at_most is None or self.measured <= self.at_most)
+
+
+def rayon(work: Workloads, repeats: int) -> Iterator[Figure]:
+    for name, sweep, times, target in [
+        ("long sweep", work.normal(LONG_BLOCK), repeats, 0.95),
+        ("normal.yaml", work.normal(), repeats * SHORT_ROW_FACTOR, None),
+    ]:
+        ours, bare = side_by_side(
+            {name: sweep.first, f"{name}, bare rayon loop": partial(work.bare_loop_like, sweep)},
+            times,
+        )
+        what = f"{name} ({sweep.played():,} runs), throughput against a bare rayon loop"
+        yield Figure(what, bare.wall_seconds / ours.wall_seconds, at_least=target, form="{:.1%}")
+
+
+def jobs(work: Workloads, repeats: int) -> Iterator[Figure]:
+    sweep = work.normal(LONG_BLOCK)
+    one, two = side_by_side(
+        {f"long sweep, --jobs {jobs}": partial(sweep.first, jobs) for jobs in (1, 2)}, repeats
+    )
+    speed_up = one.wall_seconds / two.wall_seconds
+    yield Figure("long sweep, --jobs 2 against --jobs 1", speed_up, at_least=1.8)
+
+
+def ticks(work: Workloads, repeats: int) -> Iterator[Figure]:
+    sweep = work.normal()
+    sweep.first()
+    play = partial(work.bare_loop, [{**sweep.cells()["n20"], "count": 1000}], jobs=1)
+    game_seconds = json.loads(play().output)["game_seconds"]
+    (cost,) = side_by_side({"n20 on 1,000 seeds, one thread": lambda: play().cost}, repeats)
+    pace = game_seconds / cost.cpu_seconds
+    yield Figure("n20, game seconds per CPU second", pace, at_least=5000, form="{:,.0f}")
+
+
+def joblib(work: Workloads, repeats: int) -> Iterator[Figure]:
+    ours, peer = side_by_side(
+        {
+            "coin, 100 x 10,000": coin(work, 100, 10_000),
+            "coin, 100 x 10,000, joblib": partial(joblib_coin, work.install_peers(), 100, 10_000),
+        },
+        repeats,
+    )
+    speed_up = peer.wall_seconds / ours.wall_seconds
+    yield Figure("coin, 100 x 10,000, throughput against joblib", speed_up, at_least=2)
+    yield Figure("coin, 100 x 10,000, memory", ours.peak_megabytes, at_most=500, form="{:.0f} MB")
+
+
+def scale(work: Workloads, repeats: int) -> Iterator[Figure]:
+    larger = [
+        ("coin, 100 x 100,000", coin(work, 100, 100_000), 12),
+        ("coin, 1,000 x 10,000", coin(work, 1000, 10_000), 12),
+        ("coin, 10,000 x 100 with a baseline", coin(work, 10_000, 100, baseline=True), 5),
+    ]
+    contenders = {name: sweep for name, sweep, _ in larger}
+    base, *costs = side_by_side(
+        {"coin, 100 x 10,000": coin(work, 100, 10_000), **contenders}, repeats
+    )
+    for (name, _, limit), cost in zip(larger, costs, strict=True):
+        time = cost.wall_seconds / base.wall_seconds
+        memory = cost.peak_megabytes / base.peak_megabytes
+        yield Figure(f"{name}, time against 100 x 10,000", time, at_most=limit)
+        yield Figure(f"{name}, memory against 100 x 10,000", memory, at_most=limit)
+
+
+def xargs(work: Workloads, repeats: int) -> Iterator[Figure]:
+    ours, peer = side_by_side(
+        {
+            "2,000 runs of echo": partial(work.echo(2000).of_size, 2000),
+            "2,000 runs of echo, xargs -P2": partial(work.xargs_echo, 2000),
+        },
+        repeats * SHORT_ROW_FACTOR,
+    )
+    time = ours.wall_seconds / peer.wall_seconds
+    yield Figure("2,000 runs of echo, time against xargs -P2", time, at_most=1.15)
+
+
+def again(work: Workloads, repeats: int) -> Iterator[Figure]:
+    sweep = work.normal()
+    first, second = side_by_side(
+        {"normal.yaml": sweep.first, "normal.yaml again": sweep.again}, repeats * SHORT_ROW_FACTOR
+    )
+    share = second.wall_seconds / first.wall_seconds
+    yield Figure("normal.yaml again, against the first time", share, at_most=0.05, form="{:.1%}")
+
+
+def coin(work: Workloads, cells: int, seeds: int, *, baseline: bool = False) -> Callable[[], Cost]:
+    return partial(work.coin(cells, seeds, baseline=baseline).of_size, cells * seeds)
+
+
+ROWS = {row.__name__: row for row in (rayon, jobs, ticks, joblib, scale, xargs, again)}

@@ -1,11 +1,11 @@
 //! From the cells' verdicts to the sweep's outcome.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sweepgate_spec::{CellId, Plan};
 
 use crate::{CellVerdict, Verdict};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Accepted,

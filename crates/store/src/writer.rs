@@ -104,7 +104,10 @@ impl Writer {
         let json = serde_json::to_string(record);
         let json = json.map_err(|why| Error::write(&self.reader.path, why))?;
         self.write(|connection| {
-            connection.execute("REPLACE INTO last_sweep (id, record) VALUES (1, ?)", [json])?;
+            // A transaction that changes nothing does not wait for the disk.
+            let sql = "INSERT INTO last_sweep (id, record) VALUES (1, ?1)
+                       ON CONFLICT DO UPDATE SET record = ?1 WHERE record != ?1";
+            connection.execute(sql, [json])?;
             Ok(())
         })
     }

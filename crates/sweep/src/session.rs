@@ -82,6 +82,9 @@ impl<'a> Session<'a> {
             return Ok(runs);
         }
         self.guarded(|session| {
+            if let Some(entries) = session.finished_sweep(plan, &mut runs)? {
+                return session.end_sweep(plan, &entries, runs);
+            }
             let entries = session.start_sweep(plan, None)?;
             let mut schedule = Schedule::new(plan);
             loop {
@@ -168,8 +171,7 @@ impl<'a> Session<'a> {
     ) -> Result<CellEntries, Error> {
         let ids = self.enter(named_settings(plan))?;
         self.load(|session| session.work(&ids, declared(plan), shard))?;
-        let entries =
-            (0..plan.cells.len()).filter(|&id| plays(plan, &plan.cells[id])).zip(ids).collect();
+        let entries = by_cell(plan, ids);
         let record =
             SweepRecord { shard: shard.map(Into::into), ..self.record(plan, &entries, None)? };
         self.store.set_last_sweep(&record)?;
@@ -255,6 +257,26 @@ impl<'a> Session<'a> {
         format!("the first {} all failed", count(self.played as usize, "run"))
     }
 
+    /// The plan's entries, if the folder's last attempt did the same work and left nothing to play.
+    /// No new attempt is then needed, which spares a sweep that is run again every wait for the disk.
+    fn finished_sweep(
+        &mut self,
+        plan: &Plan,
+        runs: &mut [Arc<RunTable>],
+    ) -> Result<Option<CellEntries>, Error> {
+        let reuses = self.worker()?.is_reusable() && !self.options.fresh;
+        let last = self.store.reader().last_attempt()?;
+        let Some(last) = last.filter(|last| reuses && last.finished) else { return Ok(None) };
+        let ids = self.enter(named_settings(plan))?;
+        if last.work != self.work(&ids, declared(plan), None) {
+            return Ok(None);
+        }
+        self.ledger.load(&mut self.store, Reuse::Any, last.id)?;
+        let entries = by_cell(plan, ids);
+        self.update(runs, &entries);
+        Ok(Schedule::new(plan).next_round(runs).is_empty().then_some(entries))
+    }
+
     fn enter<'n>(
         &mut self,
         settings: impl IntoIterator<Item = (Option<&'n str>, KnobValues)>,
@@ -303,6 +325,11 @@ pub(crate) type CellEntries = BTreeMap<CellId, EntryId>;
 pub(crate) struct Attempt {
     pub id: i64,
     pub is_resumed: bool,
+}
+
+/// `ids` has one entry for each of [`named_settings`].
+fn by_cell(plan: &Plan, ids: Vec<EntryId>) -> CellEntries {
+    (0..plan.cells.len()).filter(|&id| plays(plan, &plan.cells[id])).zip(ids).collect()
 }
 
 fn named_settings(plan: &Plan) -> impl Iterator<Item = (Option<&str>, KnobValues)> {

@@ -18,8 +18,13 @@ pub(crate) fn show(
 ) -> Result<(), Problem> {
     match context.json {
         true => print_bytes(&sweepgate_report::json(result)),
-        false => printed(anstream::stdout().lock().write_all(text().as_bytes())),
+        false => print(&text()),
     }
+}
+
+/// Prints text that may hold styles.
+pub(crate) fn print(text: &str) -> Result<(), Problem> {
+    printed(anstream::stdout().lock().write_all(text.as_bytes()))
 }
 
 /// Prints bytes as they are.

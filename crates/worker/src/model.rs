@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use rayon::prelude::*;
 use sweepgate_core::{FileReader, Game, KnobValues, Prepared};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+/// Reading the executable is much of a sweep that has nothing to play, so threads share it in pieces.
+const PIECE_BYTES: u64 = 2 << 20;
 
 /// A digest of the running executable's content.
 pub fn executable_fingerprint() -> io::Result<String> {
@@ -15,20 +19,28 @@ pub fn executable_fingerprint() -> io::Result<String> {
     if let Some(known) = FINGERPRINT.get() {
         return Ok(known.clone());
     }
-    // Linux keeps this link true even while a build replaces the file.
-    let mut file =
-        File::open("/proc/self/exe").or_else(|_| File::open(std::env::current_exe()?))?;
+    let pieces = open_executable()?.metadata()?.len().div_ceil(PIECE_BYTES);
+    let digests: Vec<_> =
+        (0..pieces).into_par_iter().map(digest_piece).collect::<Result<_, _>>()?;
+    Ok(FINGERPRINT.get_or_init(|| format!("{:032x}", xxh3_128(digests.as_flattened()))).clone())
+}
+
+fn digest_piece(piece: u64) -> io::Result<[u8; 16]> {
+    let mut file = open_executable()?;
+    file.seek(SeekFrom::Start(piece * PIECE_BYTES))?;
+    let mut piece = file.take(PIECE_BYTES);
     let (mut hasher, mut buffer) = (Xxh3::new(), vec![0; 1 << 16]);
     loop {
-        match file.read(&mut buffer)? {
-            0 => {
-                return Ok(FINGERPRINT
-                    .get_or_init(|| format!("{:032x}", hasher.digest128()))
-                    .clone());
-            }
+        match piece.read(&mut buffer)? {
+            0 => return Ok(hasher.digest128().to_le_bytes()),
             read => hasher.update(&buffer[..read]),
         }
     }
+}
+
+fn open_executable() -> io::Result<File> {
+    // Linux keeps this link true even while a build replaces the file.
+    File::open("/proc/self/exe").or_else(|_| File::open(std::env::current_exe()?))
 }
 
 pub(crate) struct ModelPlayer {

@@ -6,6 +6,7 @@ use sweepgate_core::Values;
 use sweepgate_gates::Runs;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use super::Printout;
 use crate::project::Project;
 
 pub(super) fn of_file(bytes: &[u8]) -> String {
@@ -13,12 +14,13 @@ pub(super) fn of_file(bytes: &[u8]) -> String {
 }
 
 /// Covers all that reports are made from: the program, the spec, the flags and the runs.
-pub(super) fn of_inputs(project: &Project, runs: &Runs) -> String {
+pub(super) fn of_inputs(project: &Project, runs: &Runs, replay: &str) -> u64 {
     let mut hasher = Xxh3::new();
     let Project { plan, source, options, .. } = project;
     sweepgate_sweep::executable_fingerprint().ok().hash(&mut hasher);
     (&source.text, &plan.name, &options.set, &options.arms, project.portable_replay_command())
         .hash(&mut hasher);
+    replay.hash(&mut hasher);
     // A data file or an earlier folder also decides these.
     format!("{:?}", (&plan.blocks, &plan.metrics, &plan.knobs, plan.is_seeded())).hash(&mut hasher);
     for (cell, table) in plan.cells.iter().zip(runs) {
@@ -39,5 +41,12 @@ pub(super) fn of_inputs(project: &Project, runs: &Runs) -> String {
             }
         }
     }
+    hasher.finish()
+}
+
+/// Ties a printout to what it was made from, so that a damaged manifest cannot change an outcome.
+pub(super) fn of_report(inputs: u64, printout: &Printout) -> String {
+    let mut hasher = Xxh3::new();
+    (inputs, printout.outcome.as_str(), &printout.text).hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }

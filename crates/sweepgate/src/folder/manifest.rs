@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use sweepgate_gates::Outcome;
 use sweepgate_report::File;
 
 use super::digest;
@@ -26,10 +27,18 @@ pub(crate) struct Work {
 pub(crate) struct Manifest {
     #[serde(flatten, skip_deserializing)]
     pub work: Work,
-    /// A digest of what `files` were made from.
+    /// A digest of `printout`, and of what it and `files` were made from.
     pub inputs: String,
     /// The files of the last report, each with a digest of its content.
     pub files: BTreeMap<String, String>,
+    pub printout: Option<Printout>,
+}
+
+/// How the last report ended, and what it showed in the terminal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Printout {
+    pub outcome: Outcome,
+    pub text: String,
 }
 
 impl Manifest {
@@ -62,13 +71,23 @@ impl Manifest {
         Ok(sweepgate_sweep::write_atomically(&dir.join(FILE_NAME), &bytes)?)
     }
 
-    pub(super) fn files_are_intact(&self, dir: &Path) -> bool {
-        self.files.iter().all(|(path, digest)| is_intact(&dir.join(path), digest))
+    /// The last report's printout, if that report was made from `inputs` and its files are intact.
+    pub(super) fn current_printout(&self, dir: &Path, inputs: u64) -> Option<&Printout> {
+        self.printout.as_ref().filter(|printout| {
+            self.inputs == digest::of_report(inputs, printout)
+                && self.files.iter().all(|(path, digest)| is_intact(&dir.join(path), digest))
+        })
     }
 
     /// Lists `files`, and removes the last report's charts and logs that are no longer among them.
     /// A file that somebody has changed since is left alone.
-    pub(super) fn replace_files(&mut self, dir: &Path, inputs: String, files: &[File]) {
+    pub(super) fn replace_report(
+        &mut self,
+        dir: &Path,
+        inputs: u64,
+        files: &[File],
+        printout: Printout,
+    ) {
         let current =
             files.iter().map(|file| (file.path.clone(), digest::of_file(&file.bytes))).collect();
         for (path, digest) in std::mem::replace(&mut self.files, current) {
@@ -80,7 +99,8 @@ impl Manifest {
                 let _ = std::fs::remove_file(dir.join(path));
             }
         }
-        self.inputs = inputs;
+        self.inputs = digest::of_report(inputs, &printout);
+        self.printout = Some(printout);
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use sweepgate_analysis::report::Report;
 use sweepgate_analysis::{analyse, export};
-use sweepgate_gates::{Counted, Runs, Schedule};
+use sweepgate_gates::{Runs, Schedule};
 use sweepgate_report::File;
 use sweepgate_report::console::DIM;
 use sweepgate_spec::Player;
@@ -19,9 +19,11 @@ use crate::cli::OutArgs;
 use crate::exit::{Exit, Problem};
 use crate::project::Project;
 use crate::terminal;
+use manifest::Printout;
 pub(crate) use manifest::{Manifest, Work};
 
-/// Judges `runs`, writes everything that follows from them, and prints the report.
+/// Judges `runs`, writes everything that follows from them, and prints the report. If the folder
+/// already holds the report of these very runs, that one is printed.
 pub(crate) fn publish(
     context: &Context,
     project: &mut Project,
@@ -31,26 +33,31 @@ pub(crate) fn publish(
 ) -> Result<Exit, Problem> {
     project.observe(runs)?;
     let dir = project.out_dir(out);
-    let counted = Schedule::counted(&project.plan, runs);
-    let report = analyse(&project.plan, runs, &counted);
     let played = work.played as usize;
     let mut manifest = Manifest { work, ..Manifest::read(&dir) };
-    let inputs = digest::of_inputs(project, runs);
-    if manifest.inputs != inputs || !manifest.files_are_intact(&dir) {
-        let mut files = render(project, runs, &counted, &report)?;
-        keep_data_file(project, &dir, &mut files)?;
-        write_files(&dir, &files)?;
-        manifest.replace_files(&dir, inputs, &files);
-    }
+    let replay = project.replay_command(out);
+    let inputs = digest::of_inputs(project, runs, &replay);
+    let printout = match manifest.current_printout(&dir, inputs) {
+        Some(printout) => printout.clone(),
+        None => {
+            let (report, mut files) = render(project, runs)?;
+            keep_data_file(project, &dir, &mut files)?;
+            write_files(&dir, &files)?;
+            let text = sweepgate_report::terminal(&report, &sweepgate_report::Context { replay });
+            let printout = Printout { outcome: report.outcome, text };
+            manifest.replace_report(&dir, inputs, &files, printout.clone());
+            printout
+        }
+    };
     manifest.write(&dir)?;
 
-    let replay = project.replay_command(out);
-    terminal::show(context, &report, || {
-        sweepgate_report::terminal(&report, &sweepgate_report::Context { replay })
-    })?;
+    match context.json {
+        true => terminal::print_bytes(&read_json_report(&dir)?)?,
+        false => terminal::print(&printout.text)?,
+    }
     let (page, played) = (dir.join("report.html"), sweepgate_core::text::count(played, "run"));
     terminal::to_stderr(&format!("\n{DIM}Played {played}. Full report: {}{DIM:#}", page.display()));
-    Ok(report.outcome.into())
+    Ok(printout.outcome.into())
 }
 
 /// Replaces each file atomically.
@@ -69,23 +76,34 @@ fn keep_data_file(project: &Project, dir: &Path, files: &mut [File]) -> Result<(
     Ok(())
 }
 
-fn render(
-    project: &Project,
-    runs: &Runs,
-    counted: &[Counted],
-    report: &Report,
-) -> Result<Vec<File>, Problem> {
+fn read_json_report(dir: &Path) -> Result<Vec<u8>, Problem> {
+    let path = dir.join("report.json");
+    std::fs::read(&path)
+        .map_err(|why| Problem::incomplete(format!("cannot read {}: {why}", path.display())))
+}
+
+fn render(project: &Project, runs: &Runs) -> Result<(Report, Vec<File>), Problem> {
     let plan = &project.plan;
-    let tables = || {
-        let mut parquet = Vec::new();
-        export::runs_parquet(plan, runs, counted, &mut parquet)?;
-        let tables = [("runs.parquet", parquet), ("summary.csv", export::summary_csv(report)?)];
-        Ok::<_, String>(tables.map(|(path, bytes)| File { path: path.to_owned(), bytes }))
-    };
+    let counted = Schedule::counted(plan, runs);
     let context = sweepgate_report::Context { replay: project.portable_replay_command() };
-    let (tables, pages) = rayon::join(tables, || sweepgate_report::files(report, &context));
+    let parquet = || {
+        let mut bytes = Vec::new();
+        export::runs_parquet(plan, runs, &counted, &mut bytes).map(|()| bytes)
+    };
+    let reports = || {
+        let report = analyse(plan, runs, &counted);
+        let (pages, summary) = rayon::join(
+            || sweepgate_report::files(&report, &context),
+            || export::summary_csv(&report),
+        );
+        (report, pages, summary)
+    };
+    // One thread writes all of the Parquet, so it starts at once rather than after the analysis.
+    let (parquet, (report, pages, summary)) = rayon::join(parquet, reports);
     let mut files = pages?;
-    files.extend(tables.map_err(Problem::incomplete)?);
+    for (path, bytes) in [("runs.parquet", parquet), ("summary.csv", summary)] {
+        files.push(File { path: path.to_owned(), bytes: bytes.map_err(Problem::incomplete)? });
+    }
     files.extend(logs::of_failed_runs(plan, runs, &context.replay));
-    Ok(files)
+    Ok((report, files))
 }

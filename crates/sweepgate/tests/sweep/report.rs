@@ -74,6 +74,29 @@ fn a_lost_or_changed_report_file_is_made_again() {
 }
 
 #[test]
+fn a_finished_sweep_prints_the_same_again_and_leaves_its_store_alone() {
+    let sandbox = coin("gates: [{check: rate(win) > 90%}]");
+    let store = || std::fs::read(sandbox.path("results/spec/runs.sqlite")).unwrap();
+    let first = sandbox.run(&["run", "spec.yaml"]).exits(1);
+    let stored = store();
+
+    assert_eq!(sandbox.run(&["run", "spec.yaml"]).exits(1).stdout, first.stdout);
+    assert_eq!(sandbox.sweep(1)["outcome"], "rejected");
+    assert!(store() == stored);
+}
+
+#[test]
+fn an_edited_manifest_does_not_change_the_outcome() {
+    let sandbox = coin("gates: [{check: rate(win) > 90%}]");
+    sandbox.sweep(1);
+    let manifest = sandbox.read("results/spec/manifest.json");
+    assert!(manifest.contains("rejected"));
+    sandbox.write("results/spec/manifest.json", manifest.replace("rejected", "accepted"));
+
+    sandbox.sweep(1);
+}
+
+#[test]
 fn charts_that_no_longer_apply_go_and_other_files_stay() {
     let sandbox = coin("show: [rate(win), median(value)]");
     let charts = || {

@@ -1,6 +1,7 @@
 //! Runs what the manual shows, a page at a time, in a folder that holds the experiments.
 //!
-//! A code block whose first line is a comment that names a file is written to that file. Each line
+//! A code block whose first line is a comment that names a file is written to that file, or added
+//! to it after `, continued`. Each line
 //! of an `sh` block that starts with `sweepgate` or `just sweep` is run by a shell, and must exit 0
 //! or with the code in a closing `# exits N`. A block after `<!-- not run: REASON -->` is left out.
 
@@ -40,6 +41,13 @@ fn blocks(page: &str) -> Vec<Block<'_>> {
         .collect()
 }
 
+/// An engine that is not installed cannot be run, but its section can be read without a mistake.
+fn expect_valid(path: &str, command: &str) {
+    let seeds = if command.contains("\nseeds:") { "" } else { "seeds: {A: {from: 0, count: 4}}" };
+    let ran = Sandbox::with_spec(&format!("{command}\n{seeds}")).run(&["plan", "spec.yaml"]);
+    assert!(!ran.stderr.contains("--> spec.yaml"), "{path}: {}", ran.stderr);
+}
+
 /// Returns how many commands it ran.
 fn follow(path: &str, page: &str) -> usize {
     let sandbox = Sandbox::new();
@@ -51,13 +59,20 @@ fn follow(path: &str, page: &str) -> usize {
     .unwrap();
     let mut ran = 0;
     for Block { language, body } in blocks(page) {
-        let named = body
-            .lines()
-            .next()
-            .and_then(|line| line.strip_prefix("# "))
-            .filter(|name| name.contains('.') && !name.contains(' '));
-        if let Some(file) = named.filter(|_| language != "sh") {
-            sandbox.write(file, body.split_once('\n').unwrap().1.to_owned() + "\n");
+        let (first, rest) = body.split_once('\n').unwrap_or((body, ""));
+        match first
+            .strip_prefix("# ")
+            .filter(|_| language != "sh")
+            .map(|name| (name, name.strip_suffix(", continued")))
+        {
+            Some((_, Some(file))) => {
+                sandbox.write(file, format!("{}{rest}\n", sandbox.read(file)));
+            }
+            Some((file, None)) if !file.contains(' ') => {
+                sandbox.write(file, format!("{rest}\n"));
+            }
+            _ if first == "command:" => expect_valid(path, body),
+            _ => {}
         }
         for line in body.replace("\\\n", "").lines().filter(|_| language == "sh") {
             let line = line

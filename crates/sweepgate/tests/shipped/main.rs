@@ -6,6 +6,7 @@ mod common;
 
 mod docs;
 mod experiments;
+mod formats;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -74,4 +75,16 @@ fn the_schemas_are_current() {
         expected.insert(format!("{name}.json"), schema(&["schema", name]));
     }
     expect_current("schema", |_| true, expected);
+}
+
+#[test]
+fn the_examples_that_init_embeds_equal_the_experiments() {
+    const COPIES: &str = "crates/sweepgate/src/commands/init/examples";
+    let original = |path: String| {
+        let text = fs::read_to_string(repo("experiments").join(&path)).unwrap();
+        // The schema's path leads nowhere outside the repository.
+        let lines = text.split_inclusive('\n').filter(|line| !line.contains("$schema="));
+        (path, lines.collect::<String>().into_bytes())
+    };
+    expect_current(COPIES, |_| true, files_in(&repo(COPIES)).into_keys().map(original).collect());
 }

@@ -6,11 +6,11 @@ default:
 
 # Run a sweep, such as `just sweep experiments/normal.yaml`
 sweep spec *flags:
-    @cargo run --release --quiet --bin sweepgate -- run "$@"
+    @cargo run --release --bin sweepgate -- run "$@"
 
 # Run any sweepgate command, such as `just sweepgate models`
 sweepgate *args:
-    @cargo run --release --quiet --bin sweepgate -- "$@"
+    @cargo run --release --bin sweepgate -- "$@"
 
 # Run the tests
 test:
@@ -31,7 +31,7 @@ refresh:
 
 # Execute the notebooks in an environment of their own; --save keeps their outputs
 notebooks *flags:
-    cargo build --release --quiet --bin sweepgate
+    cargo build --release --bin sweepgate
     python3 -m venv notebooks/.venv
     notebooks/.venv/bin/pip install --quiet --requirement notebooks/requirements.txt
     SWEEPGATE="${CARGO_TARGET_DIR:-$PWD/target}/release/sweepgate" notebooks/.venv/bin/python notebooks/execute.py "$@"

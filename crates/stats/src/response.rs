@@ -38,7 +38,7 @@ pub struct Change {
     pub p_adjusted: f64,
 }
 
-/// The clearest rise and the clearest fall of a response that has both.
+/// The largest significant rise and fall of a response that has both.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NonMonotone {
     pub rise: Change,
@@ -105,13 +105,13 @@ pub fn importance<Level: AsRef<[f64]>>(
 /// significant at 0.05 after Holm's correction. Merged levels are named by their middle one.
 pub fn non_monotone(levels: &[impl AsRef<[f64]>], pairing: Pairing) -> Option<NonMonotone> {
     let pairs = Response::new(levels, pairing).all_pairs();
-    let clearest = |direction: f64| {
+    let largest = |direction: f64| {
         let significant = pairs.iter().filter(|pair| pair.p_adjusted < SIGNIFICANT);
-        significant.filter(|pair| pair.size * direction > 0.0).copied().min_by(|a, b| {
-            a.p_adjusted.total_cmp(&b.p_adjusted).then(b.size.abs().total_cmp(&a.size.abs()))
+        significant.filter(|pair| pair.size * direction > 0.0).copied().max_by(|a, b| {
+            a.size.abs().total_cmp(&b.size.abs()).then((b.to - b.from).cmp(&(a.to - a.from)))
         })
     };
-    Some(NonMonotone { rise: clearest(1.0)?, fall: clearest(-1.0)? })
+    Some(NonMonotone { rise: largest(1.0)?, fall: largest(-1.0)? })
 }
 
 /// Finds a candidate for a cliff: the largest step between neighbouring levels, if it is at least

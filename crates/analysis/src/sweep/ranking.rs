@@ -20,7 +20,8 @@ pub(super) fn rank(sweep: &Sweep, cells: &[Analysed]) -> Vec<usize> {
     };
     let obstacles = order.iter().rev().filter(is_required).filter(blocks).take(MOST_PINNED / 2);
     let broken = order.iter().filter(|&&cell| cells[cell].judged.incomplete).take(MOST_PINNED / 2);
-    let named = order.iter().filter(is_required).filter(|_| is_named);
+    let in_spec_order: Vec<usize> = (0..cells.len()).filter(|_| is_named).collect();
+    let named = in_spec_order.iter().filter(is_required);
     let baselines = order.iter().filter(|&&cell| cells[cell].report.is_baseline).take(1);
     let mut seen = vec![false; cells.len()];
     let all = broken.chain(obstacles).chain(named).chain(baselines).chain(&order);

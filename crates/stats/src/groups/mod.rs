@@ -90,7 +90,12 @@ pub fn two_groups(values: &[f64], capped: &[bool], cap: Option<f64>) -> Option<T
         return None;
     }
     let gap = |index: usize| free[index + 1] - free[index];
-    let last_of_lower = fit.trough.max_by(|&i, &j| gap(i).total_cmp(&gap(j)))?;
+    let widest = |i: &usize, j: &usize| gap(*i).total_cmp(&gap(*j));
+    let in_trough = fit.trough.max_by(widest)?;
+    // Among several modes, the deepest dip can be a notch beside a far plainer gap.
+    let fewest = (free.len() / 20).max(3);
+    let elsewhere = (fewest - 1..free.len() - fewest).max_by(widest);
+    let last_of_lower = elsewhere.filter(|&at| gap(at) > 3.0 * gap(in_trough)).unwrap_or(in_trough);
     let (lower, upper) = free.split_at(last_of_lower + 1);
     found(Finding::Bimodal { p }, free[last_of_lower].midpoint(upper[0]), lower, upper)
 }

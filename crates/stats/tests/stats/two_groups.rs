@@ -65,3 +65,11 @@ fn uniform_values_are_flagged_one_time_in_20_between_the_sizes_of_the_table() {
         assert!((0.035..0.065).contains(&alarms), "{alarms} with {n} values");
     }
 }
+
+#[test]
+fn several_modes_are_divided_at_their_plainest_gap() {
+    let counts = [(5.0, 12), (25.0, 1), (26.0, 20), (28.0, 40), (30.0, 47)];
+    let waves: Vec<f64> = counts.into_iter().flat_map(|(wave, runs)| vec![wave; runs]).collect();
+    let found = two_groups(&waves, &[], None).unwrap();
+    assert_eq!((found.divide, found.lower.count), (15.0, 12));
+}

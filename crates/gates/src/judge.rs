@@ -1,7 +1,7 @@
 //! Verdicts on a cell's gates.
 
 use sweepgate_core::RunTable;
-use sweepgate_spec::{Cell, CellGate, CellId, Check, Plan, Stat, limits};
+use sweepgate_spec::{Block, Cell, CellGate, CellId, Check, Plan, Stat, limits};
 
 use crate::limits::{Rows, Terms, Test};
 use crate::verdict::{Standing, verdict};
@@ -104,7 +104,7 @@ impl<'a, 'f> Judge<'a, 'f> {
                 .count(),
         };
         let incomplete = counted.missing > 0
-            || !self.allows(failed, rows.count())
+            || !self.allows(failed, rows.count(), counted)
             || gates.iter().any(|gate| gate.beyond_allowance);
         CellVerdict { verdict: gates.iter().map(|gate| gate.verdict).min(), gates, incomplete }
     }
@@ -116,7 +116,13 @@ impl<'a, 'f> Judge<'a, 'f> {
         judged.gates.iter().all(|gate| !gate.blocks.contains(&Some(false)))
     }
 
-    fn allows(&self, failed: usize, runs: usize) -> bool {
+    /// A cell that stopped early keeps the allowance of all of its seeds: on the first few alone,
+    /// one failure would be too many.
+    fn allows(&self, failed: usize, runs: usize, counted: &Counted) -> bool {
+        let runs = match counted.stop.as_ref().and_then(|stop| stop.after) {
+            Some(_) => self.plan.blocks.iter().map(Block::size).sum(),
+            None => runs as u64,
+        };
         // The small term forgives the rounding in a share such as 7% of 100.
         failed as f64 <= self.plan.max_failed * runs as f64 + 1e-9
     }
@@ -167,7 +173,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         let unusable = |side: Subject, measured: &Measured| {
             let rows = rows(side, &played);
             let lost = rows.iter().filter(|&&row| !measured.has(side.table, row)).count();
-            (lost, self.allows(lost, rows.len()))
+            (lost, self.allows(lost, rows.len(), side.counted))
         };
         let (lost, own_allowed) = unusable(own, &measured);
         let theirs: Vec<_> =

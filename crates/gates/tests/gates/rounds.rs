@@ -73,3 +73,14 @@ fn a_gate_that_counts_no_successes_keeps_a_passing_cell_playing() {
     ));
     assert_eq!(sweep(&plan, &game).runs(), [80, 10]);
 }
+
+#[test]
+fn stopping_early_does_not_shrink_the_allowance_for_failed_runs() {
+    let plan = plan(&spec("stop_early: true\nmax_failed: 2%"));
+    let with_failures =
+        |failed: u64| sweep(&plan, &|cell, seed| game(cell, seed).filter(|_| seed >= failed));
+    let judged = with_failures(1);
+    assert!(judged.runs()[0] < 50);
+    assert_eq!((judged.verdict(0), judged.outcome), (Pass, Outcome::Accepted));
+    assert!(with_failures(2).cells[0].incomplete);
+}

@@ -144,6 +144,12 @@ impl<'a, 'f> Judge<'a, 'f> {
         judged.gate = gate.gate;
         judged.blocked |=
             targets.iter().flatten().chain([&own]).any(|side| side.counted.missing > 0);
+        // A table need not give every arm every block.
+        let lacks_a_block = |other: &Subject| {
+            let mut blocks = own.counted.blocks.iter().zip(&other.counted.blocks);
+            blocks.any(|(own, other)| !own.is_empty() && other.is_empty())
+        };
+        judged.blocked |= targets.iter().flatten().any(lacks_a_block);
         if judged.blocked {
             judged.verdict = judged.verdict.min(Verdict::Inconclusive);
         }

@@ -69,3 +69,12 @@ fn parquet_from_pandas_is_read() {
 
     with_table(spec, &file[..file.len() - 9]).run(&["run", "spec.yaml"]).exits(2).says("cut short");
 }
+
+#[test]
+fn a_target_that_lacks_a_block_is_named_as_the_obstacle() {
+    let table: String =
+        close_race().split_inclusive('\n').filter(|row| !row.starts_with("old,B")).collect();
+    let report = with_table(SPEC, table).sweep(3);
+    assert!(report["reason"].as_str().unwrap().contains("while its target lacks runs"));
+    assert_eq!(report["advice"], json!([]));
+}

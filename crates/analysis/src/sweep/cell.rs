@@ -38,6 +38,10 @@ impl<'a> View<'a> {
         blocks.filter(|(_, rows)| !rows.is_empty()).map(|(block, rows)| (&*block.name, &**rows))
     }
 
+    pub fn is_played(&self) -> bool {
+        self.sweep.plan.is_played(self.subject.cell)
+    }
+
     pub fn has_failed(&self, row: usize) -> bool {
         let table = self.subject.table;
         !table.failures().is_empty() && table.failures().contains_key(&table.seeds()[row])
@@ -81,7 +85,7 @@ pub(super) fn analyse(sweep: &Sweep, id: CellId) -> Analysed {
         flags: Vec::new(),
         failures: view.failures(),
         values: summary::run_values(&view),
-        seeds: summary::notable_seeds(&view).filter(|_| plan.is_played(cell)),
+        seeds: summary::notable_seeds(&view).filter(|_| view.is_played()),
         is_baseline: sweep.baselines.contains(&id),
     };
     let gates = cell.gates.iter().zip(&judged.gates);

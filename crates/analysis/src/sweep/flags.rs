@@ -19,7 +19,8 @@ pub(super) fn of_cell(
     report: &CellReport,
     judged: &CellVerdict,
 ) -> (Vec<Flag>, Divides) {
-    let mut flags: Vec<Flag> = failed_runs(report).into_iter().chain(constant(view)).collect();
+    let mut flags: Vec<Flag> =
+        failed_runs(view, report).into_iter().chain(constant(view)).collect();
     flags.extend(missing_values(view));
     flags.extend(blocks_disagree(view, report));
     flags.extend(view.sweep.catalog.stats.iter().filter_map(|entry| censored(entry, report)));
@@ -47,10 +48,15 @@ impl Flag {
     }
 }
 
-fn failed_runs(report: &CellReport) -> Option<Flag> {
+fn failed_runs(view: &View, report: &CellReport) -> Option<Flag> {
     let first = report.failures.first()?;
+    let remedy = if view.is_played() {
+        "replay one to see why"
+    } else {
+        "find out why where they were recorded"
+    };
     let detail = format!(
-        "{} of {} failed (seed {}: {}); replay one to see why.",
+        "{} of {} failed (seed {}: {}); {remedy}.",
         report.pooled.failed,
         count(report.pooled.runs, "run"),
         first.seed,
@@ -61,6 +67,11 @@ fn failed_runs(report: &CellReport) -> Option<Flag> {
 
 fn missing_values(view: &View) -> Vec<Flag> {
     let table = view.subject.table;
+    let remedy = if view.is_played() {
+        "have the game always report one"
+    } else {
+        "record one for every run"
+    };
     let mut flags: Vec<Flag> = Vec::new();
     for (entry, measured) in view.sweep.catalog.stats.iter().zip(&view.measured) {
         let mut lacking =
@@ -76,7 +87,7 @@ fn missing_values(view: &View) -> Vec<Flag> {
         let metric = names.into_iter().find(lacks).map_or_else(|| entry.metric(), str::to_owned);
         if flags.iter().all(|flag| flag.metric.as_ref() != Some(&metric)) {
             let detail = format!(
-                "{} of {} (first: seed {}) give `{}` no finite value, so it describes the others only and gates count them as failed; have the game always report one.",
+                "{} of {} (first: seed {}) give `{}` no finite value, so it describes the others only and gates count them as failed; {remedy}.",
                 1 + lacking.count(),
                 count(view.pooled.len(), "run"),
                 table.seeds()[first],

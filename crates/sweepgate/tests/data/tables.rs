@@ -78,3 +78,11 @@ fn a_target_that_lacks_a_block_is_named_as_the_obstacle() {
     assert!(report["reason"].as_str().unwrap().contains("while its target lacks runs"));
     assert_eq!(report["advice"], json!([]));
 }
+
+#[test]
+fn a_table_s_flags_do_not_send_the_reader_to_a_game() {
+    let table = "seed,status,x\n1,ok,4\n2,crash,\n3,ok,\n4,ok,6\n";
+    let ran = with_table("data: {file: runs.csv}", table).run(&["run", "spec.yaml"]).exits(4);
+    let ran = ran.says("where they were recorded").says("record one for every run");
+    assert!(!ran.stdout.contains("replay"));
+}

@@ -127,8 +127,8 @@ impl Shape<'_> {
             _ => Some(&cell.name),
         };
         format!(
-            "to see whether it is a cliff, run `sweepgate cliff SPEC --knob {} --between {low} \
-             {high} --stat {}{}`",
+            "to see whether it is a cliff, run `sweepgate cliff` on this spec with `--knob {} \
+             --between {low} {high} --stat {}{}`",
             shell_quote(self.name()),
             shell_quote(&self.response.stat.to_string()),
             arm.map(|arm| format!(" --arm {}", shell_quote(arm))).unwrap_or_default(),

@@ -37,7 +37,10 @@ fn identical_holds_against_the_cell_named_like_the_arm() {
 fn seeds_that_the_earlier_build_lacks_make_the_sweep_incomplete() {
     let sandbox = after_main("fair: {results: main}", "identical to fair");
     sandbox.write("spec.yaml", sandbox.read("spec.yaml").replace("from: 150", "from: 160"));
-    assert_eq!(cell(&sandbox.sweep(4), "fair")["missing"], 10);
+    let report = sandbox.sweep(4);
+    assert_eq!(cell(&report, "fair")["missing"], 10);
+    let advice = report["advice"].to_string();
+    assert!(advice.contains("sweep that build again") && !advice.contains("Run the sweep again"));
 }
 
 #[test]

@@ -4,12 +4,14 @@ use sweepgate_gates::{Outcome, Verdict};
 use sweepgate_spec::Player;
 
 use super::{Story, cell_names};
-use crate::report::FlagKind;
+use crate::report::{CellReport, FlagKind};
+use crate::sweep::Analysed;
 
 impl Story<'_> {
     pub fn advice(&self) -> Vec<String> {
         let steps = [
             self.mend(),
+            self.mend_earlier(),
             self.check_seed(),
             self.enlarge(),
             self.raise_cap(),
@@ -25,9 +27,13 @@ impl Story<'_> {
     }
 
     fn mend(&self) -> Option<String> {
-        let any = |holds: fn(&crate::report::CellReport) -> bool| {
-            self.cells.iter().any(|cell| holds(&cell.report))
-        };
+        let own = self.cells_where(|cell| !self.is_earlier(cell));
+        let any = |holds: fn(&CellReport) -> bool| own.iter().any(|cell| holds(&cell.report));
+        let lacks_values =
+            |cell: &CellReport| cell.flags.iter().any(|flag| flag.kind == FlagKind::MissingValues);
+        if !any(|cell| cell.pooled.failed > 0 || cell.missing > 0) && !any(lacks_values) {
+            return None;
+        }
         let advice = match self.outcome {
             Outcome::Incomplete if !self.is_played() => {
                 "Complete the table, or allow a share of failed runs with `max_failed`."
@@ -44,6 +50,25 @@ impl Story<'_> {
             _ => return None,
         };
         Some(advice.to_owned())
+    }
+
+    /// Running this spec again plays nothing for an arm with `results`.
+    fn mend_earlier(&self) -> Option<String> {
+        let has_gaps = |cell: &CellReport| {
+            let gaps = [FlagKind::FailedRuns, FlagKind::MissingValues];
+            cell.missing > 0 || cell.flags.iter().any(|flag| gaps.contains(&flag.kind))
+        };
+        let cells = self.cells_where(|cell| self.is_earlier(cell) && has_gaps(&cell.report));
+        (self.outcome == Outcome::Incomplete && !cells.is_empty()).then(|| {
+            format!(
+                "The runs of {} come from earlier results: sweep that build again on all of these seeds, or use only seeds that it finished.",
+                cell_names(&cells)
+            )
+        })
+    }
+
+    fn is_earlier(&self, cell: &Analysed) -> bool {
+        self.sweep.plan.cells[cell.id].earlier.is_some()
     }
 
     fn check_seed(&self) -> Option<String> {

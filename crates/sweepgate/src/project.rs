@@ -192,7 +192,19 @@ impl Environment for World {
             let cell = results.cell_for_arm(arm, earlier.cell.as_deref())?;
             Ok::<_, sweepgate_sweep::Error>((results.counted_runs(cell)?, cell.knobs.clone()))
         };
-        let (table, knobs) = read().map_err(|error| error.to_string())?;
+        let explain = |error| match error {
+            sweepgate_sweep::Error::NoResults(_)
+                if earlier.results.join("runs.parquet").exists() =>
+            {
+                format!(
+                    "{} has a runs.parquet but no stored runs of a model or a command, which `results` \
+                 needs; compare with it by `diff`, or put both builds' rows in one table for `data`",
+                    earlier.results.display()
+                )
+            }
+            error => error.to_string(),
+        };
+        let (table, knobs) = read().map_err(explain)?;
         // When a spec is read again, its own sweep may have written to that folder since.
         self.tables.entry(arm.to_owned()).or_insert(Arc::new(table));
         Ok(knobs)

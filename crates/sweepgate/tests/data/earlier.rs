@@ -50,3 +50,11 @@ fn an_unknown_cell_or_folder_is_a_spec_error() {
     sandbox.write("spec.yaml", sandbox.read("spec.yaml").replace("results: main", "results: gone"));
     sandbox.run(&["run", "spec.yaml"]).exits(2).says("gone");
 }
+
+#[test]
+fn a_folder_made_from_a_table_is_refused_with_what_to_do_instead() {
+    let sandbox = after_main("old: {results: table}", "rate(win) > old");
+    sandbox.write("runs.csv", "win\nyes\nno\n").write("table.yaml", "data: {file: runs.csv}");
+    sandbox.run(&["run", "table.yaml", "--out", "table"]).exits(0);
+    sandbox.run(&["run", "spec.yaml"]).exits(2).says("no stored runs of a model or a command");
+}

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sweepgate_core::text::{file_stem, shell_quote};
+use sweepgate_core::text::{count, file_stem, shell_quote};
 use sweepgate_core::{Game, GameInfo, KnobValues, RunTable};
 use sweepgate_gates::{Runs, too_few_seeds};
 use sweepgate_spec::{
@@ -63,7 +63,24 @@ impl Project {
         let is_the_model =
             |game: &&Game| matches!(&plan.player, Player::Model(name) if *name == game.info().name);
         let game = context.games.iter().find(is_the_model).cloned();
-        Ok(Self { plan, game, source, options, world })
+        let project = Self { plan, game, source, options, world };
+        project.note_unused_rows();
+        Ok(project)
+    }
+
+    fn note_unused_rows(&self) {
+        let Player::Data(data) = &self.plan.player else { return };
+        let cells = self.plan.cells.iter().filter(|cell| cell.earlier.is_none());
+        let seeds = cells
+            .filter_map(|cell| self.world.tables.get(&cell.name))
+            .flat_map(|table| table.seeds());
+        let outside =
+            seeds.filter(|&&seed| !self.plan.blocks.iter().any(|block| block.contains(seed)));
+        let is_picked = self.plan.blocks.iter().any(|block| block.declared().is_some());
+        if let Some(rows @ 1..) = is_picked.then(|| outside.count()) {
+            let (file, rows) = (data.file.display(), count(rows, "row"));
+            terminal::note(&format!("{file}: left out {rows} outside the spec's `seeds`"));
+        }
     }
 
     /// Warns of gates that cannot pass on so few seeds, and returns the warnings.

@@ -44,7 +44,8 @@ fn without_seeds_the_comparison_is_unpaired() {
 #[test]
 fn declared_seeds_pick_rows_and_must_all_be_there() {
     let spec = |count: u32| format!("{SPEC}seeds: {{late: {{from: 12, count: {count}}}}}");
-    assert_eq!(with_table(&spec(8), close_race()).sweep(0)["runs"], 16);
+    let ran = with_table(&spec(8), close_race()).run(&["run", "spec.yaml", "--json"]).exits(0);
+    assert_eq!(ran.says("left out 24 rows outside the spec's `seeds`").json()["runs"], 16);
     assert_eq!(cell(&with_table(&spec(9), close_race()).sweep(4), "new")["missing"], 1);
 }
 

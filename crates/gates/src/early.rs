@@ -63,7 +63,7 @@ impl Watch {
     /// A watch for each cell that can stop early. One that others are compared with cannot: they
     /// need its seeds.
     pub fn for_cells(plan: &Plan) -> Vec<Option<Self>> {
-        if !plan.stop_early {
+        if !plan.takes_looks() {
             return plan.cells.iter().map(|_| None).collect();
         }
         let mut needed = vec![false; plan.cells.len()];
@@ -92,7 +92,7 @@ impl Watch {
             let tallies: Vec<_> = cell.gates.iter().map(tally).collect();
             let can_pass = !plan.require_margin && tallies.iter().all(Option::is_some);
             let can_stop = cell.selected
-                && plan.is_played(cell)
+                && cell.earlier.is_none()
                 && !needed[id]
                 && tallies.iter().any(Option::is_some);
             let enough = can_pass.then_some(Settled::PassedAmongCandidates);

@@ -276,6 +276,12 @@ impl Plan {
         cell.earlier.is_none() && !matches!(self.player, Player::Data(_))
     }
 
+    /// Whether `stop_early` applies. Its boundaries depend on how many runs were planned, which a
+    /// table alone does not say.
+    pub fn takes_looks(&self) -> bool {
+        self.stop_early && self.blocks.iter().all(|block| block.declared().is_some())
+    }
+
     /// The shown stats, then the gated ones that are not shown.
     pub fn stats(&self) -> Vec<&Stat> {
         let mut stats: Vec<&Stat> = Vec::new();

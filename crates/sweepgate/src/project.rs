@@ -56,10 +56,16 @@ impl Project {
         let source = read_source(&args.spec)?;
         let games =
             stored.into_iter().chain(context.games.iter().map(Game::info)).cloned().collect();
-        let mut world = World { games, tables: HashMap::new() };
+        let mut world = World { games, tables: HashMap::new(), data_stopped_early: false };
         let options = Options { set: args.set.clone(), arms: arms.to_vec(), observed: None };
         let plan = sweepgate_spec::plan(&source, &mut world, &options)?;
         terminal::diagnose(&plan.warnings);
+        if world.data_stopped_early && !plan.takes_looks() {
+            terminal::warn(
+                "these runs were played under `stop_early`, so verdicts on them can be too sure; \
+                 give this spec that sweep's `seeds` and `stop_early: true`",
+            );
+        }
         let is_the_model =
             |game: &&Game| matches!(&plan.player, Player::Model(name) if *name == game.info().name);
         let game = context.games.iter().find(is_the_model).cloned();
@@ -188,6 +194,7 @@ struct World {
     games: Vec<GameInfo>,
     /// By cell.
     tables: HashMap<String, Arc<RunTable>>,
+    data_stopped_early: bool,
 }
 
 impl Environment for World {
@@ -198,6 +205,7 @@ impl Environment for World {
     fn data(&mut self, spec: &DataSpec) -> Result<DataShape, String> {
         let data = sweepgate_analysis::data::read(spec)?;
         data.notices.iter().for_each(|notice| terminal::note(notice));
+        self.data_stopped_early = data.stop_early;
         let names = data.shape.cells.iter().map(|cell| cell.name.clone());
         self.tables.extend(names.zip(data.tables.into_iter().map(Arc::new)));
         Ok(data.shape)

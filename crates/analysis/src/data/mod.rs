@@ -33,6 +33,8 @@ pub struct Data {
     pub tables: Vec<RunTable>,
     /// What was skipped or assumed, a sentence each.
     pub notices: Vec<String>,
+    /// The file is the export of a sweep under `stop_early`.
+    pub stop_early: bool,
 }
 
 /// Reads a table of runs. The error names the file, the cause and the line.

@@ -65,7 +65,8 @@ pub(super) fn sort(mut sheet: Sheet, spec: &DataSpec) -> Result<Data, String> {
         lacks_seeds: keys.seed.is_none(),
         unpaired: keys.seed.is_none() || sheet.notes.as_ref().is_some_and(|notes| !notes.seeded),
     };
-    Ok(Data { shape, tables, notices })
+    let stop_early = sheet.notes.as_ref().is_some_and(|notes| notes.stop_early);
+    Ok(Data { shape, tables, notices, stop_early })
 }
 
 fn failures(sheet: &Sheet, keys: &Keys) -> BTreeMap<usize, Failure> {

@@ -50,7 +50,9 @@ impl Layout {
         });
         let metrics = metrics.collect();
         let blocks = plan.blocks.iter().map(|block| block.name.clone()).collect();
-        let notes = Notes { format: FORMAT, seeded: plan.is_seeded(), blocks, knobs, metrics };
+        let stop_early = cells.iter().any(|runs| runs.counted.stop.is_some());
+        let notes =
+            Notes { format: FORMAT, seeded: plan.is_seeded(), blocks, knobs, metrics, stop_early };
         Self { notes, columns }
     }
 }

@@ -19,6 +19,9 @@ pub(crate) struct Notes {
     pub blocks: Vec<String>,
     pub knobs: Vec<ColumnNote>,
     pub metrics: Vec<ColumnNote>,
+    /// How many runs a cell has depended on how they went.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stop_early: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -109,3 +109,17 @@ fn judging_a_part_of_a_folder_s_own_export_leaves_the_export_whole() {
     assert_eq!(sandbox.write("spec.yaml", part).sweep(0)["runs"], 5);
     assert_eq!(sandbox.write("spec.yaml", data).sweep(0)["runs"], 20);
 }
+
+#[test]
+fn an_export_of_early_stops_is_judged_by_the_same_looks_or_warned_of() {
+    let sandbox = Sandbox::new();
+    let gates = "gates: [rate(win) > 50%]\naccept: any";
+    let seeds = "seeds: {A: {from: 0, count: 10}, B: {from: 10, count: 70}}";
+    let game = "model: coin\ngrid: {p: [0.1, 0.55, 1]}";
+    let report = round_trip(&sandbox, game, &format!("{gates}\n{seeds}\nstop_early: true"));
+    assert_eq!(cell(&report, "p=1")["verdict"], "pass");
+    assert!(!sandbox.run(&["plan", "back.yaml"]).stderr.contains("too sure"));
+
+    sandbox.write("back.yaml", format!("data: {{file: results/spec/runs.parquet}}\n{gates}"));
+    sandbox.run(&["run", "back.yaml"]).says("played under `stop_early`");
+}

@@ -11,7 +11,7 @@ use super::player::Game;
 use super::reader::{Fields, Reader};
 use super::scope::{Condition, Scope};
 use super::{DataCell, Environment, Options, settings};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::knobs::infer_value;
 use crate::yaml::Entry;
 use crate::{Cell, Earlier, KnobSpace, keys, limits};
@@ -107,6 +107,7 @@ pub(super) fn read(
         let span = top.entry("grid").map_or(&top.span, |entry| &entry.key_span);
         maker.add(reader, None, span, &KnobValues::new(), &grid, [filter.as_ref(), None]);
     }
+    warn_of_idle_overrides(reader, options, &maker);
     let mut names = HashSet::new();
     if let Some(twin) = maker.cells.iter().find(|cell| !names.insert(&cell.name)) {
         let span = top.entry("arms").map_or(&top.span, |entry| &entry.key_span);
@@ -116,6 +117,22 @@ pub(super) fn read(
     }
     let whole = reader.is_sound_since(mark) && (game.data.is_some() || !game.is_data);
     Arms { cells: maker.cells, broken, whole }
+}
+
+/// `--set` has the lowest precedence, which someone who types it may not expect.
+fn warn_of_idle_overrides(reader: &mut Reader, options: &Options, maker: &CellMaker) {
+    let played: Vec<&Cell> = maker.cells.iter().filter(|cell| cell.earlier.is_none()).collect();
+    for (name, text) in &options.set {
+        let Some(value) = maker.shared.get(name) else { continue };
+        let overrides = |cell: &&Cell| {
+            cell.set.get(name) != Some(value) || cell.point.iter().any(|(knob, _)| knob == name)
+        };
+        if !played.is_empty() && played.iter().all(overrides) {
+            let warning = Diagnostic::unplaced(format!("--set {name}={text} changes no cell"))
+                .with_help(format!("each has its own `{name}`, from its arm or a grid"));
+            reader.report(Diagnostic { is_error: false, ..warning });
+        }
+    }
 }
 
 fn refuse_for_data(reader: &mut Reader, entry: &Entry, game: &Game) {

@@ -159,3 +159,15 @@ fn a_gate_between_cells_that_share_their_runs_is_warned_of() {
     assert!(warnings("{speed: 1}").contains("share their runs"));
     assert_eq!(warnings("{speed: 2}"), "");
 }
+
+#[test]
+fn an_override_that_every_cell_overrides_in_turn_is_warned_of() {
+    let options = Options { set: vec![("speed".into(), "2".into())], ..Options::default() };
+    let warnings = |rest: &str| {
+        read(format!("{}{rest}", crate::HEAD).as_bytes(), &options).unwrap().warnings.to_string()
+    };
+    for rest in ["grid: {speed: [1, 2]}", "arms: {a: {set: {speed: 3}}}"] {
+        assert!(warnings(rest).contains("--set speed=2 changes no cell"));
+    }
+    assert_eq!(warnings("arms: {a: {set: {speed: 3}}, b: {}}"), "");
+}

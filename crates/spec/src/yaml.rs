@@ -274,6 +274,12 @@ fn syntax_error(text: &str, error: &ScanError) -> Diagnostic {
     };
     if line.trim_start_matches(' ').starts_with('\t') {
         problem.help("indent with spaces, not tabs");
+    } else if line.starts_with("```") {
+        problem.help("remove the Markdown fences around the spec");
+    } else if let Some(space) = text[..start + line.len()].find(":\u{a0}") {
+        // The parser takes the line for text, and only stumbles on a later one.
+        problem.span = Some(space + 1..space + 1 + '\u{a0}'.len_utf8());
+        problem.help("this is a no-break space, as web pages leave them; type a plain one");
     } else if let Some(word) = words.find(placeholder) {
         problem.help(format!("YAML reads braces as a mapping; quote it: {}", quoted(word)));
     } else {

@@ -119,3 +119,10 @@ fn faults_in_seeds_and_the_model_are_located() {
         assert_eq!(shown.matches("error: ").count(), 1, "{shown}");
     }
 }
+
+#[test]
+fn what_pasting_from_a_page_leaves_behind_is_named() {
+    let spaced = errors(&format!("name:\u{a0}mine\n{HEAD}"));
+    assert!(spaced.contains("no-break space") && spaced.contains("test.yaml:1:6"), "{spaced}");
+    assert!(errors(&format!("```yaml\n{HEAD}```")).contains("Markdown fences"));
+}

@@ -87,3 +87,20 @@ fn a_table_s_flags_do_not_send_the_reader_to_a_game() {
     let ran = ran.says("where they were recorded").says("record one for every run");
     assert!(!ran.stdout.contains("replay"));
 }
+
+#[test]
+fn cells_named_by_their_knobs_give_a_response() {
+    let row = |run: u32| {
+        let (armour, seed) = (run / 20, run % 20);
+        format!(
+            "armour={armour},{seed},{}\n",
+            100 * u32::from(armour >= 2) + (seed * (armour + 3)) % 7
+        )
+    };
+    let table = format!("cell,seed,score\n{}", (0..80).map(row).collect::<String>());
+    let report = with_table("data: {file: runs.csv}\nshow: [mean(score)]", table).sweep(0);
+    assert_eq!(report["knobs"][0]["name"], "armour");
+    assert_eq!(crate::common::flags(&report["knobs"][0]), ["steep_step"]);
+    let detail = report["knobs"][0]["flags"][0]["detail"].as_str().unwrap();
+    assert!(detail.contains("between `armour` 1 and 2") && detail.contains("record runs"));
+}

@@ -107,3 +107,13 @@ fn a_failed_run_is_tried_again_and_leaves_no_trace_once_it_works() {
     sandbox.run(&["report", "spec.yaml"]).exits(0);
     assert_same_reports(&sandbox, "clean", OUT);
 }
+
+#[test]
+fn diff_refuses_a_sweep_until_it_has_finished() {
+    let sandbox = with_bot("", "");
+    Running::held_after_three_runs(&sandbox).signal("INT").exits(130);
+    sandbox.run(&["diff", OUT, OUT]).exits(4).says("did not finish");
+    remove(&sandbox, "hold-4");
+    sandbox.sweep(0);
+    sandbox.run(&["diff", OUT, OUT]).exits(0);
+}

@@ -41,3 +41,16 @@ fn misspelt_names_are_caught() {
     let words = words.replace("armour", "armor");
     search(&game(""), &words, "mean(score)").exits(2).says("never given `armor`");
 }
+
+#[test]
+fn a_command_that_takes_no_seed_is_searched() {
+    let sandbox = game(&format!("{WHOLE}\n  seeded: false\n  max_jobs: 1"));
+    sandbox.write("spec.yaml", sandbox.read("spec.yaml").replace("'{seed}'", "unused"));
+    // The count of calls stands in for luck that no two runs share.
+    sandbox.write("game.sh", format!("echo >> calls\nset -- $(wc -l < calls) $2\n{GAME}"));
+    let along = "spec.yaml --json --knob armour --between 0 30";
+    let cliff = search(&sandbox, &format!("cliff {along} --stat"), "mean(score)").exits(0).json();
+    assert_eq!(cliff["between"], serde_json::json!([12.0, 13.0]));
+    let solved = search(&sandbox, &format!("solve {along} --target"), "mean(score) = 71");
+    assert_eq!(solved.exits(0).json()["value"], 7);
+}

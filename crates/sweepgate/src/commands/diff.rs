@@ -7,6 +7,7 @@ use sweepgate_sweep::{CellRecord, Error, Results};
 
 use crate::app::Context;
 use crate::exit::{Exit, Problem};
+use crate::folder::Manifest;
 use crate::terminal;
 
 /// Compare two results folders seed for seed: identical, within noise or changed
@@ -43,8 +44,12 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 fn read(path: &Path) -> Result<Build, Problem> {
     let export = if path.is_file() { path.to_owned() } else { path.join("runs.parquet") };
     let stored = (!path.is_file()).then(|| Results::open(path));
+    let is_current = |results: &Results| {
+        let sweep = results.last_sweep();
+        !sweep.cells.is_empty() && (!sweep.finished || !Manifest::read(path).of_table)
+    };
     match stored {
-        Some(Ok(results)) if !results.last_sweep().cells.is_empty() => of_store(path, &results),
+        Some(Ok(results)) if is_current(&results) => of_store(path, &results),
         Some(Err(error)) if !(matches!(error, Error::NoResults(_)) && export.exists()) => {
             Err(Problem::bad_input(error))
         }

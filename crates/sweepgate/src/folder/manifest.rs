@@ -32,6 +32,9 @@ pub(crate) struct Manifest {
     /// The files of the last report, each with a digest of its content.
     pub files: BTreeMap<String, String>,
     pub printout: Option<Printout>,
+    /// The last report was of a `data` file, and not of whatever the folder's store holds.
+    #[serde(default)]
+    pub of_table: bool,
 }
 
 /// How the last report ended, and what it showed in the terminal.

@@ -34,7 +34,8 @@ pub(crate) fn publish(
     project.observe(runs)?;
     let dir = project.out_dir(out);
     let played = work.played as usize;
-    let mut manifest = Manifest { work, ..Manifest::read(&dir) };
+    let of_table = matches!(project.plan.player, Player::Data(_));
+    let mut manifest = Manifest { work, of_table, ..Manifest::read(&dir) };
     let replay = project.replay_command(out);
     let inputs = digest::of_inputs(project, runs, &replay);
     let printout = match manifest.current_printout(&dir, inputs) {

@@ -88,3 +88,19 @@ fn folders_that_cannot_be_compared_are_bad_usage() {
     sweep(&sandbox, "new", &format!("{}\narms: {{fair: {{}}}}", coin(0.5)));
     diff(&sandbox).exits(2).says("no cell in common");
 }
+
+#[test]
+fn a_table_judged_in_a_game_s_folder_is_what_that_folder_then_stands_for() {
+    let sandbox = Sandbox::new();
+    sweep(&sandbox, "old", &coin(0.5));
+    sweep(&sandbox, "new", &coin(0.5));
+    let rows: String = (0..60).map(|seed| format!("{seed},yes,7\n")).collect();
+    sweep(
+        sandbox.write("runs.csv", format!("seed,win,value\n{rows}")),
+        "new",
+        "data: {file: runs.csv}",
+    );
+    diff(&sandbox).exits(1);
+    sweep(&sandbox, "new", &coin(0.5));
+    diff(&sandbox).exits(0);
+}

@@ -20,11 +20,13 @@ pub(super) fn report(
         let limit = judged.limits.iter().find(|limit| limit.side == side);
         limit.map_or(-side.sign() * f64::INFINITY, |limit| limit.threshold)
     };
-    let target = applied.targets.iter().flatten().next().map(|&id| plan.cells[id].name.as_str());
+    let mut targets: Vec<&str> =
+        applied.targets.iter().flatten().map(|&id| plan.cells[id].name.as_str()).collect();
+    targets.dedup();
     let evidence =
         match (&judged.identity, gate.check.stat().and_then(|stat| sweep.catalog.entry(stat))) {
-            (Some(identity), _) => identical(identity, target.unwrap_or_default()),
-            (None, Some(entry)) => bounded(cell, entry, judged, target),
+            (Some(identity), _) => identical(identity, &targets.concat()),
+            (None, Some(entry)) => bounded(cell, entry, judged, &targets),
             (None, None) => String::new(),
         };
     let is_unsettled = judged.verdict != Verdict::Fail
@@ -68,7 +70,7 @@ fn identical(identity: &Identity, target: &str) -> String {
     text
 }
 
-fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, target: Option<&str>) -> String {
+fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, targets: &[&str]) -> String {
     let Some(pooled) =
         cell.pooled.stats.get(&entry.info.text).filter(|pooled| !pooled.value.is_nan())
     else {
@@ -82,10 +84,15 @@ fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, target: Optio
         Some(ci) => text += &format!(" ({})", range(ci, |end| entry.bare(end))),
         None => {}
     }
-    if let Some(target) = target {
+    if !targets.is_empty() {
         let limits: Vec<String> =
             judged.limits.iter().map(|limit| entry.bare(limit.threshold)).collect();
-        text += &format!(", where `{target}` sets the limit at {}", limits.join(" to "));
+        let sets = if targets.len() == 1 { "sets" } else { "set" };
+        text += &format!(
+            ", where `{}` {sets} the limit at {}",
+            targets.join("` and `"),
+            limits.join(" to ")
+        );
     }
     let names = cell.blocks.keys().zip(judged.blocks.iter().flatten());
     let missed: Vec<&str> =
@@ -117,7 +124,7 @@ fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, target: Optio
         Verdict::Inconclusive if !missed.is_empty() => {
             format!("{misses}, though the pooled runs do not rule out a pass")
         }
-        Verdict::Inconclusive if target.is_some() => {
+        Verdict::Inconclusive if !targets.is_empty() => {
             "the interval of the difference does not clear".to_owned()
         }
         Verdict::Inconclusive => "the interval does not clear".to_owned(),

@@ -104,3 +104,11 @@ fn cells_named_by_their_knobs_give_a_response() {
     let detail = report["knobs"][0]["flags"][0]["detail"].as_str().unwrap();
     assert!(detail.contains("between `armour` 1 and 2") && detail.contains("record runs"));
 }
+
+#[test]
+fn a_band_between_two_arms_names_both() {
+    let spec = "data: {file: runs.csv}\ngates: [{check: min(x) between low and high, arms: [mid]}]";
+    let report = with_table(spec, "arm,x\nlow,2\nmid,3\nhigh,5\n").sweep(0);
+    let detail = cell(&report, "mid")["gates"][0]["detail"].as_str().unwrap();
+    assert!(detail.contains("`low` and `high` set the limit at 2 to 5"), "{detail}");
+}

@@ -17,6 +17,7 @@ mod cli;
 mod commands;
 mod exit;
 mod folder;
+mod labels;
 mod progress;
 mod project;
 mod session;

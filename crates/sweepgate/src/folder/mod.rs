@@ -18,7 +18,7 @@ use crate::app::Context;
 use crate::cli::OutArgs;
 use crate::exit::{Exit, Problem};
 use crate::project::Project;
-use crate::terminal;
+use crate::{labels, terminal};
 use manifest::Printout;
 pub(crate) use manifest::{Manifest, Work};
 
@@ -32,6 +32,7 @@ pub(crate) fn publish(
     work: Work,
 ) -> Result<Exit, Problem> {
     project.observe(runs)?;
+    labels::unseen(&project.plan, runs).iter().for_each(|warning| terminal::warn(warning));
     let dir = project.out_dir(out);
     let played = work.played as usize;
     let of_table = matches!(project.plan.player, Player::Data(_));

@@ -112,3 +112,13 @@ fn a_band_between_two_arms_names_both() {
     let detail = cell(&report, "mid")["gates"][0]["detail"].as_str().unwrap();
     assert!(detail.contains("`low` and `high` set the limit at 2 to 5"), "{detail}");
 }
+
+#[test]
+fn a_gated_label_that_no_run_has_is_warned_of() {
+    let stderr = |label: &str| {
+        let spec = format!("data: {{file: runs.csv}}\ngates:\n  - rate(end == '{label}') < 90%");
+        with_table(&spec, "end\ndied\nwon\n").run(&["run", "spec.yaml"]).stderr
+    };
+    assert!(stderr("dead").contains("no run has `end` equal to `dead`"));
+    assert!(!stderr("died").contains("no run has"));
+}

@@ -7,7 +7,7 @@ const CAPPED: &str = "metrics: {x: {cap: 100}, half: {expr: x / 2}}\n";
 
 /// Three runs in four reach the cap in cell 0; in cell 1 none does.
 fn game(cell: usize, seed: u64) -> Option<f64> {
-    Some(if cell == 0 && seed % 4 != 0 { 100.0 } else { 40.0 + (seed % 7) as f64 })
+    Some(if cell == 0 && !seed.is_multiple_of(4) { 100.0 } else { 40.0 + (seed % 7) as f64 })
 }
 
 fn verdict(check: &str, arm: &str) -> Verdict {

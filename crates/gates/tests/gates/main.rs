@@ -76,7 +76,7 @@ impl Judged {
 
 /// Plays what the schedule asks for, and judges it.
 fn sweep(plan: &Plan, game: Game) -> Judged {
-    let mut runs = vec![Arc::new(RunTable::default()); plan.cells.len()];
+    let mut runs: Vec<Arc<RunTable>> = vec![Arc::default(); plan.cells.len()];
     let mut schedule = Schedule::new(plan);
     loop {
         let requests = schedule.next_round(&runs);

@@ -28,9 +28,7 @@ class Peer:
     seeds again, against the luck of being picked, and is confirmed if all its runs still would.
     """
 
-    def __init__(
-        self, problem: Problem, referee: Referee, seeds: int, search_seed: int
-    ) -> None:
+    def __init__(self, problem: Problem, referee: Referee, seeds: int, search_seed: int) -> None:
         self.problem, self.referee, self.seeds = problem, referee, seeds
         self.search_seed = search_seed
         self.first_seed = 1_000_000 + 100_000 * search_seed
@@ -38,7 +36,7 @@ class Peer:
         self.search_runs = 0
         self.confirmation = problem.confirmation_seeds()
 
-    def search(self, method: str) -> Result:
+    def search(self, method: str, give_up_after: float = math.inf) -> Result:
         study = optuna.create_study(
             sampler=optuna.samplers.TPESampler(seed=self.search_seed, multivariate=True)
             if method == "tpe"
@@ -48,6 +46,8 @@ class Peer:
         ranges = self.problem.ranges()
         place = spent = 0
         while place < FINALISTS and self.search_runs + spent + self.confirmation < BUDGET:
+            if self.search_runs > give_up_after:
+                break
             trial = study.ask()
             knobs = {name: trial.suggest_float(name, *ends) for name, ends in ranges.items()}
             runs = self.play(study, trial, knobs)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
+import yaml  # type: ignore[import-untyped]
 from referee import Runs
 
 HERE = Path(__file__).parent
@@ -24,9 +24,7 @@ Gate = Callable[[Runs, float], bool]
 """Whether some runs meet a gate, with intervals as wide as those of this many seeds."""
 
 
-def share(
-    metric: str, good: Callable[[float], bool], low: float, high: float = math.inf
-) -> Gate:
+def share(metric: str, good: Callable[[float], bool], low: float, high: float = math.inf) -> Gate:
     def meets(runs: Runs, seeds: float) -> bool:
         rate = statistics.fmean(map(good, runs[metric]))
         errors = ONE_SIDED if high == math.inf else BAND

@@ -7,6 +7,8 @@ import warnings
 from pathlib import Path
 
 import optuna
+import scipy.stats  # type: ignore[import-untyped]
+import signed_rank
 from peers import Peer, Result
 from problems import PROBLEMS, Problem
 from referee import Referee
@@ -25,6 +27,7 @@ def main() -> None:
     args = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     warnings.simplefilter("ignore")
+    scipy.stats.wilcoxon = signed_rank.wilcoxon
 
     print("| Problem | Method | Passes | Search runs | All runs | Hold on 400 other seeds |")
     print("|---|---|--:|--:|--:|--:|")
@@ -43,17 +46,23 @@ def measure(
     """A peer is run with each number of seeds a trial, and is given its best, in hindsight."""
     if method == "tune":
         return method, [tune(referee, seed) for seed in range(searches)]
-    tried = {
-        seeds: [Peer(problem, referee, seeds, seed).search(method) for seed in range(searches)]
-        for seeds in SEEDS_PER_TRIAL
-    }
 
-    def rank(seeds: int) -> tuple[float, int]:
-        runs = [result.search_runs for result in tried[seeds]]
-        return statistics.median(runs), runs.count(math.inf)
+    def search(seeds: int, search_seed: int, give_up_after: float = math.inf) -> Result:
+        return Peer(problem, referee, seeds, search_seed).search(method, give_up_after)
 
-    best = min(tried, key=rank)
-    return f"{method}, {best} seeds", tried[best]
+    best = SEEDS_PER_TRIAL[0]
+    results = [search(best, search_seed) for search_seed in range(searches)]
+    for seeds in SEEDS_PER_TRIAL[1:]:
+        # A search that is already longer than the best median cannot help to beat it.
+        to_beat = statistics.median(result.search_runs for result in results)
+        short = [search(seeds, search_seed, to_beat) for search_seed in range(searches)]
+        if statistics.median(result.search_runs for result in short) < to_beat:
+            best = seeds
+            results = [
+                result if result.knobs or to_beat == math.inf else search(seeds, search_seed)
+                for search_seed, result in enumerate(short)
+            ]
+    return f"{method}, {best} seeds", results
 
 
 def tune(referee: Referee, search_seed: int) -> Result:
@@ -69,7 +78,9 @@ def summary(problem: Problem, referee: Referee, results: list[Result]) -> str:
     held = sum(all(gate(runs, math.inf) for gate in problem.gates) for runs in others)
     search_runs = statistics.median(result.search_runs for result in results)
     all_runs = statistics.median(result.runs for result in results)
-    return f"{len(passed)}/{len(results)} | {search_runs:.0f} | {all_runs:.0f} | {held}/{len(passed)}"
+    return (
+        f"{len(passed)}/{len(results)} | {search_runs:.0f} | {all_runs:.0f} | {held}/{len(passed)}"
+    )
 
 
 if __name__ == "__main__":

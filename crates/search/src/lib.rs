@@ -7,7 +7,8 @@ pub mod line;
 pub mod tune;
 
 use sweepgate_core::{KnobValues, RunTable};
-use sweepgate_spec::Seeds;
+use sweepgate_spec::command::Piece;
+use sweepgate_spec::{Plan, Seeds};
 
 /// One setting, from [`Plan::setting`](sweepgate_spec::Plan::setting), on some seeds.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,4 +35,17 @@ pub enum Error {
     /// The player could not go on, and keeps the reason.
     #[error("the runs could not be played")]
     Stopped,
+}
+
+/// A knob that a command is never given would look flat.
+fn check_reaches_the_game(plan: &Plan, knob: &str) -> Result<(), Error> {
+    let sweepgate_spec::Player::Command(command) = &plan.player else { return Ok(()) };
+    let links = plan.knobs.links.iter().filter(|link| link.name == knob);
+    let names = links.flat_map(|link| &link.drives).map(|(name, _)| name.as_str()).chain([knob]);
+    let mut ways =
+        names.map(|name| Piece::Knob(name.to_owned())).chain([Piece::Knobs, Piece::KnobsFile]);
+    ways.any(|way| command.is_given(&way)).then_some(()).ok_or_else(|| {
+        let advice = r#"add "{knobs}" to the command's `run`"#;
+        Error::Usage(format!("the program is never given `{knob}`; {advice}"))
+    })
 }

@@ -18,14 +18,14 @@ pub fn plot(tuning: &Tuning) -> XyPlot {
     }
     for (index, change) in changed.iter().enumerate() {
         let Some(curve) = &change.curve else { continue };
-        let key = Key::nth(index, &change.knob);
+        let was = change.was.map(|was| format!("{} → ", Value::from(was))).unwrap_or_default();
+        let key = Key::nth(index, format!("{} {was}{}", change.knob, Value::from(change.now)));
         let unnamed = Key { label: String::new(), ..key.clone() };
         let line = Series::new(unnamed.clone(), curve.along.iter().copied().map(at));
         series.push(line.joined(Line::Solid).without_markers());
         let ring = Key { marker: Some(Marker::Ring), ..unnamed };
         series.push(Series::new(ring, curve.was.map(at)));
-        let now = Point { label: Value::from(change.now).to_string(), ..at(curve.now) };
-        series.push(Series::new(key, [now]));
+        series.push(Series::new(key, [at(curve.now)]));
     }
     let subtitle = match tuning.prospects {
         Some(_) => {

@@ -2,8 +2,7 @@
 
 use sweepgate_core::text::{count, did_you_mean, list, shell_quote};
 use sweepgate_core::{KnobKind, KnobValues};
-use sweepgate_spec::command::Piece;
-use sweepgate_spec::{Cell, Plan, Player, Seeds, Stat, Summary, limits};
+use sweepgate_spec::{Cell, Plan, Seeds, Stat, Summary, limits};
 
 use super::Question;
 use super::range::Range;
@@ -51,12 +50,7 @@ impl<'a> Line<'a> {
             return usage("a search plays new runs, so it needs a spec with `model` or `command`");
         }
         let range = range_of(plan, question)?;
-        if !reaches_the_game(plan, &question.knob) {
-            return usage(format!(
-                r#"the program is never given `{}`; add "{{knobs}}" to the command's `run`"#,
-                question.knob
-            ));
-        }
+        crate::check_reaches_the_game(plan, &question.knob)?;
         let size = match question.seeds {
             None => usual_size(plan, &stat),
             Some(size) if (FEWEST_SEEDS..=limits::RUNS / MOST_VALUES).contains(&size) => size,
@@ -208,16 +202,6 @@ fn range_of(plan: &Plan, question: &Question) -> Result<Range, Error> {
         ));
     }
     Ok(range)
-}
-
-/// A knob that a command is never given would look flat.
-fn reaches_the_game(plan: &Plan, knob: &str) -> bool {
-    let Player::Command(command) = &plan.player else { return true };
-    let links = plan.knobs.links.iter().filter(|link| link.name == knob);
-    let names = links.flat_map(|link| &link.drives).map(|(name, _)| name.as_str()).chain([knob]);
-    let mut ways =
-        names.map(|name| Piece::Knob(name.to_owned())).chain([Piece::Knobs, Piece::KnobsFile]);
-    ways.any(|way| command.is_given(&way))
 }
 
 fn is_named(cell: &Cell, name: &str) -> bool {

@@ -19,9 +19,13 @@ const SMALLEST_ROUND: u64 = 16;
 /// With this many samples, rounds get more seeds and fewer settings: fitting is cubic in samples.
 const CROWDED: usize = 72;
 
-/// A finalist's chance may fall short of what the best setting probably has by this much: the first
-/// early on or with no second try to fall back on, the second once searching has become the dearer.
-const SHORTFALL: [f64; 2] = [0.12, 0.3];
+/// The share by which a finalist's chance may fall short of what the best setting probably has: with
+/// no second try to fall back on, early in a search, and once searching has become the dearer.
+const LAST_SHORTFALL: f64 = 0.12;
+const EARLY_SHORTFALL: f64 = 0.25;
+const LATE_SHORTFALL: f64 = 0.35;
+/// The merit by which a setting must beat a leader that has been raced, unless it changes fewer knobs.
+const LOYALTY: f64 = 0.08;
 const UNLIKELY: f64 = 0.25;
 /// When the budget is down to one confirmation, anything with this chance gets it.
 const LAST_CHANCE: f64 = 0.05;
@@ -30,7 +34,7 @@ const LAST_CHANCE: f64 = 0.05;
 const PLAIN_EFFECT: f64 = 3.0;
 const SHOWN_EFFECT: f64 = 1.8;
 /// A finalist may cost this much more than the best setting probably does.
-const SPARE_COST: f64 = 0.12;
+const SPARE_COST: f64 = 0.1;
 /// A finalist lies this near to a setting that was put to the test, in each knob.
 const NEARBY: f64 = 0.15;
 
@@ -73,7 +77,7 @@ impl<'a> Hunt<'a> {
 
     pub fn next_finalist(&mut self, terms: Terms) -> Result<Option<Point>, Error> {
         let Terms { limit, candidates, confirmation, .. } = terms;
-        let patience = confirmation / 2;
+        let patience = confirmation / 3;
         if self.finalists.is_empty() {
             self.hold_what_breaks_identity(limit)?;
             let batches = self.first_round();
@@ -84,7 +88,7 @@ impl<'a> Hunt<'a> {
         let mut settle_by = None;
         let mut audit: Option<Audit> = None;
         while let Some(forecast) = self.refit(candidates)? {
-            let leader = self.lead(&forecast);
+            let leader = self.lead(&forecast, audit.as_ref());
             let rivals = self.rivals(&forecast);
             let runs = self.lab.search_runs;
             let is_ready = runs >= trusted_from && self.is_likely(&leader, &rivals, terms);
@@ -129,6 +133,8 @@ impl<'a> Hunt<'a> {
     fn nominate(&mut self, point: Option<Point>) -> Option<Point> {
         let point = point.filter(|point| !self.finalists.contains(point))?;
         self.finalists.push(point.clone());
+        // Should there be a next one, this one was too timid.
+        self.space.thrift /= 2.0;
         Some(point)
     }
 
@@ -189,20 +195,25 @@ impl<'a> Hunt<'a> {
         if knobs == 0 {
             return Vec::new();
         }
-        let count = (2 * knobs + 4).next_multiple_of(COMPANY);
+        let count = (3 * knobs / 2 + 3).next_multiple_of(COMPANY).max(2 * COMPANY);
         let mut points = vec![self.space.home()];
         points.extend(self.space.spread(count - 1, &mut self.rng));
         points.chunks(COMPANY).map(|points| Batch { points: points.to_vec(), seeds: 2 }).collect()
     }
 
     /// The setting that the search would pick now.
-    fn lead(&mut self, forecast: &Forecast) -> Scored {
+    fn lead(&mut self, forecast: &Forecast, audit: Option<&Audit>) -> Scored {
         // The same setting on the same blocks would fail again.
         let is_spent = |at: &[f64]| self.finalists.iter().any(|old| distance(old, at) < 0.01);
         let ln_chance = |at: &[f64]| forecast.ln_chance(at) - if is_spent(at) { 1.0 } else { 0.0 };
         let chooser = Chooser { space: &self.space, ln_chance: &ln_chance };
         let exact = chooser.best(&self.starts(), &mut self.rng);
-        let leader = chooser.rounded(&exact, &mut self.rng);
+        let new = chooser.rounded(&exact, &mut self.rng);
+        let changes = |scored: &Scored| self.space.changed(&scored.point).len();
+        let raced = audit.map(|audit| chooser.score(audit.point.clone()));
+        let stays =
+            |old: &Scored| old.merit + LOYALTY >= new.merit && changes(old) <= changes(&new);
+        let leader = raced.filter(stays).unwrap_or(new);
         self.leader.clone_from(&leader.point);
         leader
     }
@@ -231,10 +242,11 @@ impl<'a> Hunt<'a> {
     fn is_likely(&self, leader: &Scored, rivals: &[Scored], terms: Terms) -> bool {
         let runs = self.lab.search_runs;
         let may_retry = !terms.is_last && runs + 2 * terms.confirmation <= terms.limit;
-        let worth = if may_retry { runs as f64 / (2.0 * terms.confirmation as f64) } else { 0.0 };
+        let worth = runs as f64 / (2.0 * terms.confirmation as f64);
+        let shortfall =
+            if may_retry { worth.clamp(EARLY_SHORTFALL, LATE_SHORTFALL) } else { LAST_SHORTFALL };
         let best = rivals.iter().map(|rival| self.chance(rival)).fold(0.0, f64::max);
-        self.chance(leader)
-            >= (best * (1.0 - worth.clamp(SHORTFALL[0], SHORTFALL[1]))).max(UNLIKELY)
+        self.chance(leader) >= (best * (1.0 - shortfall)).max(UNLIKELY)
     }
 
     /// Whether the leader makes up for what the search does not know by changing too much.
@@ -281,19 +293,40 @@ impl<'a> Hunt<'a> {
     }
 
     fn round(&mut self, leader: &Scored, rivals: Vec<Scored>, forecast: &Forecast) -> Vec<Batch> {
-        let mut points: Vec<Point> = rivals.into_iter().map(|rival| rival.point).collect();
+        let count = if self.lab.samples.len() < CROWDED { 2 * COMPANY } else { COMPANY };
+        // A game in which nothing passes says nothing of where to look.
+        let hopeful = rivals.into_iter().filter(|rival| self.chance(rival) >= LAST_CHANCE);
+        let mut points: Vec<Point> = hopeful.map(|rival| rival.point).collect();
         if self.chance(leader) >= UNLIKELY {
-            points[0].clone_from(&leader.point);
+            points.insert(0, leader.point.clone());
+            points.truncate(count);
         } else {
-            // The surface may be wrong in ways that it cannot imagine.
-            let anywhere = self.space.spread(COMPANY, &mut self.rng).pop();
-            points.splice(..usize::from(anywhere.is_some()), anywhere);
+            points.truncate(count / 2);
         }
-        points.truncate(if self.lab.samples.len() < CROWDED { 2 * COMPANY } else { COMPANY });
+        points.extend(self.scouts(count - points.len(), forecast));
         let seeds = self.round_size() / points.len() as u64;
         let alone = !self.lab.plan.is_seeded() || forecast.has_bare_rate();
         let company = if alone && self.lab.fixed.is_empty() { 1 } else { COMPANY };
         points.chunks(company).map(|points| Batch { points: points.to_vec(), seeds }).collect()
+    }
+
+    /// A surface may be wrong in ways that it cannot imagine, and its doubts are always greatest in
+    /// the corners. So these points lie by turns around the best ones played, and anywhere inside.
+    fn scouts(&mut self, count: usize, forecast: &Forecast) -> Vec<Point> {
+        let played = self.lab.samples.iter().map(|s| (forecast.ln_chance(&s.point), &s.point));
+        let mut played: Vec<(f64, &Point)> = played.collect();
+        played.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let rng = &mut self.rng;
+        let scout = |index: usize| {
+            let centre = played[rng.below(played.len().min(3))].1;
+            let inside = |place: &f64| {
+                let anywhere = rng.uniform().midpoint(rng.uniform());
+                place + if index.is_multiple_of(2) { 0.5 } else { 1.0 } * (anywhere - place)
+            };
+            let point = self.space.settle(&centre.iter().map(inside).collect::<Point>());
+            if self.space.allows(&point) { point } else { centre.clone() }
+        };
+        (0..count).map(scout).collect()
     }
 
     /// In runs of each tuned cell.

@@ -11,10 +11,10 @@ pub type Point = Vec<f64>;
 
 // Costs are set against the log of the chance of passing: 0.06 is worth about 6% of it.
 const COST_OF_A_CHANGE: f64 = 0.06;
-const COST_OF_A_WHOLE_RANGE: f64 = 0.16;
-const COST_OF_A_BOUND: f64 = 0.06;
+const COST_OF_A_WHOLE_RANGE: f64 = 0.08;
+const COST_OF_A_BOUND: f64 = 0.15;
 /// The share of a range, at each end, in which the cost of the bound sets in.
-const BRIM: f64 = 0.06;
+const BRIM: f64 = 0.05;
 /// A positive range whose ends are this many times apart is searched by ratios.
 const WIDE: f64 = 30.0;
 /// A knob of undeclared type takes whole numbers if its ends are whole and this far apart.
@@ -24,6 +24,8 @@ pub struct Space<'a> {
     plan: &'a Plan,
     pub tune: &'a Tune,
     pub axes: Vec<Axis>,
+    /// Scales the cost of distance.
+    pub thrift: f64,
 }
 
 pub struct Axis {
@@ -42,11 +44,12 @@ impl<'a> Space<'a> {
     pub fn new(plan: &'a Plan, tune: &'a Tune) -> Result<Self, Error> {
         let start = plan.knobs_of(&plan.cells[tune.cells[0]]);
         let axis = |range: &TuneRange| {
+            crate::check_reaches_the_game(plan, &range.name)?;
             let kind = plan.knobs.find(&range.name).map_err(Error::Usage)?.kind;
             Ok(Axis::new(range, &kind, start.get(&range.name).and_then(Value::as_number)))
         };
-        let space =
-            Self { plan, tune, axes: tune.knobs.iter().map(axis).collect::<Result<_, _>>()? };
+        let axes = tune.knobs.iter().map(axis).collect::<Result<_, _>>()?;
+        let space = Self { plan, tune, axes, thrift: 1.0 };
         space.check(&space.home())?;
         for (knob, end) in (0..space.axes.len()).flat_map(|knob| [(knob, 0.0), (knob, 1.0)]) {
             space.check(&space.moved(&space.home(), knob, end))?;
@@ -96,7 +99,7 @@ impl<'a> Space<'a> {
 
     /// How far `point` is from the least change.
     pub fn cost(&self, point: &[f64]) -> f64 {
-        self.axes.iter().zip(point).map(|(axis, &place)| axis.cost(place)).sum()
+        self.axes.iter().zip(point).map(|(axis, &place)| axis.cost(place, self.thrift)).sum()
     }
 
     /// `count` points that cover every knob's range evenly, leaning to its ends, where slopes show
@@ -198,14 +201,15 @@ impl Axis {
         }
     }
 
-    fn cost(&self, place: f64) -> f64 {
-        let (change, distance) = match self.kept() {
+    fn cost(&self, place: f64, thrift: f64) -> f64 {
+        let change = match self.kept() {
             Some(_) if place == self.home => return 0.0,
-            Some(_) => (COST_OF_A_CHANGE, COST_OF_A_WHOLE_RANGE),
-            None => (0.0, COST_OF_A_WHOLE_RANGE),
+            Some(_) => COST_OF_A_CHANGE,
+            None => 0.0,
         };
+        let distance = thrift * COST_OF_A_WHOLE_RANGE * (place - self.home).abs();
         let brim = (1.0 - place.min(1.0 - place) / BRIM).max(0.0);
-        change + distance * (place - self.home).abs() + COST_OF_A_BOUND * brim
+        change + distance + COST_OF_A_BOUND * brim
     }
 
     fn place(&self, value: f64) -> f64 {

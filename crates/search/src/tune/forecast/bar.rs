@@ -44,9 +44,12 @@ impl Bar {
             Evidence::Mean if fitted.logged => nominal.allow_for_skew(fitted),
             Evidence::Mean => nominal,
             Evidence::Quantiles(pair) => {
-                let near = nearest(fitted, mark).into_iter().map(|site| fitted.samples[site]);
+                let above = |site: usize| (fitted.samples[site], fitted.levels[site].mean - mark);
+                let near = nearest(fitted, mark).into_iter().map(above);
                 let relation = pair.relation(&near.collect::<Vec<_>>());
-                let spread = relation.spread.unwrap_or(1.3 * spread).max(spread);
+                // On few runs a quantile's interval is far wider than its error calls for.
+                let most = spread * (1.0 + relation.runs / (2.0 * NEAR_RUNS));
+                let spread = relation.spread.unwrap_or(most).min(most).max(spread);
                 let doubt = 0.5 * spread * spread / relation.runs;
                 Self { mark: mark - relation.offset, spread, doubt, ..nominal }
             }

@@ -89,9 +89,15 @@ impl Difference<'_> {
 }
 
 impl Pair {
-    /// From the runs of the given samples.
-    pub fn relation(&self, samples: &[usize]) -> Relation {
-        let (own, other) = side_by_side(&self.own, &self.other, samples.iter().copied());
+    /// From the runs of some samples, each given with how far its setting lies above the mark. That
+    /// is taken off, so that the settings' own differences do not pass for noise.
+    pub fn relation(&self, samples: &[(usize, f64)]) -> Relation {
+        let (mut own, mut other) = (Vec::new(), Vec::new());
+        for &(sample, above) in samples {
+            let (ours, theirs) = side_by_side(&self.own, &self.other, [sample].into_iter());
+            own.extend(ours.iter().map(|value| value - above));
+            other.extend(theirs);
+        }
         let gap = |of: &dyn Fn(&[f64]) -> f64| of(&own) - self.scale * of(&other);
         let offset = gap(&|values| Sample::Quantile(values, self.quantile).value())
             - gap(&|values| Sample::Mean(values).value());

@@ -19,7 +19,7 @@ use shape::{Features, PriorDraw};
 /// How many shapes a surface averages over.
 const SHAPES: usize = 8;
 /// What [`Shape`]'s unit comes to for a probit.
-const PROBIT_SCALE: f64 = 1.5;
+const PROBIT_SCALE: f64 = 2.5;
 /// The correlation assumed between two settings' yes or no on one seed.
 const SHARED_LUCK: f64 = 0.2;
 

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{Game, GameInfo, RunTable};
 use sweepgate_gates::Schedule;
-use sweepgate_spec::{Block, BlockSeeds, Cell, CellId, Plan, Player};
+use sweepgate_spec::{Cell, CellId, Plan, Player};
 use sweepgate_store::{CellRecord, Reader, Series, SeriesId, SweepRecord, knobs_key};
 use sweepgate_worker::Worker;
 use sweepgate_worker::command::Seen;
@@ -42,16 +42,6 @@ impl Results {
     /// The model as it was in the last sweep; `None` for a command.
     pub fn model(&self) -> Option<&GameInfo> {
         self.record.model.as_ref()
-    }
-
-    /// The last sweep's blocks.
-    pub fn blocks(&self) -> Vec<Block> {
-        let block = |block: &crate::BlockRecord| Block {
-            name: block.name.clone(),
-            seeds: BlockSeeds::Declared(seeds_of(block.seeds)),
-            finalists_only: false,
-        };
-        self.record.blocks.iter().map(block).collect()
     }
 
     /// The runs that counted for one of the last sweep's cells, as the game gave them.

@@ -117,6 +117,15 @@ impl RunTable {
         self.seeds.binary_search(&seed).ok()
     }
 
+    pub fn has_failed(&self, row: usize) -> bool {
+        !self.failures.is_empty() && self.failures.contains_key(&self.seeds[row])
+    }
+
+    /// The rows of the runs that did not fail.
+    pub fn successful_rows(&self) -> Vec<usize> {
+        (0..self.len()).filter(|&row| !self.has_failed(row)).collect()
+    }
+
     /// The metrics that a row has.
     pub fn row(&self, row: usize) -> impl Iterator<Item = (&str, Value)> {
         self.columns.iter().filter_map(move |c| Some((c.name.as_str(), c.values.get(row)?)))

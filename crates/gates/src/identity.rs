@@ -30,8 +30,7 @@ pub fn compare_runs(
     let mut differs = vec![false; names.len()];
     let mut identity = Identity::default();
     for &seed in seeds {
-        let row =
-            |table: &RunTable| table.row_of(seed).filter(|_| !table.failures().contains_key(&seed));
+        let row = |table: &RunTable| table.row_of(seed).filter(|&row| !table.has_failed(row));
         let (Some(row_a), Some(row_b)) = (row(a), row(b)) else {
             identity.missing.push(seed);
             continue;

@@ -96,13 +96,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         };
         let gates: Vec<GateVerdict> = cell.gates.iter().enumerate().filter_map(judge).collect();
         let rows = counted.blocks.iter().flatten();
-        let failed = match table.failures().is_empty() {
-            true => 0,
-            false => rows
-                .clone()
-                .filter(|&&row| table.failures().contains_key(&table.seeds()[row]))
-                .count(),
-        };
+        let failed = rows.clone().filter(|&&row| table.has_failed(row)).count();
         let incomplete = counted.missing > 0
             || !self.allows(failed, rows.count(), counted)
             || gates.iter().any(|gate| gate.beyond_allowance);

@@ -80,7 +80,7 @@ impl Measured {
         let value = self.of.values[row];
         let fits = if self.is_rate() { value == 0.0 || value == 1.0 } else { value.is_finite() };
         fits && self.over.as_ref().is_none_or(|over| over.values[row].is_finite())
-            && (table.failures().is_empty() || !table.failures().contains_key(&table.seeds()[row]))
+            && !table.has_failed(row)
     }
 
     /// Those of `rows` that the stat can use.

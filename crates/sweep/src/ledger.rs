@@ -104,9 +104,5 @@ impl Ledger {
 }
 
 pub(crate) fn without_failures(runs: RunTable) -> RunTable {
-    if runs.failures().is_empty() {
-        return runs;
-    }
-    let succeeded = |row: &usize| !runs.failures().contains_key(&runs.seeds()[*row]);
-    runs.select(&(0..runs.len()).filter(succeeded).collect::<Vec<_>>())
+    if runs.failures().is_empty() { runs } else { runs.select(&runs.successful_rows()) }
 }

@@ -30,7 +30,7 @@ impl<'a> Effects<'a> {
 
     pub fn test_failures(&mut self) {
         if !(self.tables.before.failures().is_empty() && self.tables.after.failures().is_empty()) {
-            let failed = self.gather(|table, row| Some(has_failed(table, row).into()));
+            let failed = self.gather(|table, row| Some(table.has_failed(row).into()));
             self.test("failed runs".to_owned(), &failed, true);
         }
     }
@@ -40,7 +40,7 @@ impl<'a> Effects<'a> {
         // The outer `None` is a failed run.
         let values = self.gather(|table, row| {
             let value = || table.column(metric)?.get(row).filter(is_finite);
-            (!has_failed(table, row)).then(value)
+            (!table.has_failed(row)).then(value)
         });
         let name = Expr::Name(metric.to_owned());
         let each = |measure: &dyn Fn(Option<&Value>) -> Option<f64>| {
@@ -108,10 +108,6 @@ impl<'a> Effects<'a> {
             is_rate,
         });
     }
-}
-
-fn has_failed(table: &RunTable, row: usize) -> bool {
-    table.failures().contains_key(&table.seeds()[row])
 }
 
 fn is_finite(value: &Value) -> bool {

@@ -1,6 +1,6 @@
 //! One cell: its verdict, its stats and the flags that need no other cell.
 
-use sweepgate_gates::{Correction, Evaluator, Judge, Measured, Subject};
+use sweepgate_gates::{Correction, Evaluator, Judge, Measured, Series, Subject};
 use sweepgate_spec::CellId;
 
 use super::{Analysed, Sweep, flags, gate, summary};
@@ -43,8 +43,13 @@ impl<'a> View<'a> {
     }
 
     pub fn has_failed(&self, row: usize) -> bool {
-        let table = self.subject.table;
-        !table.failures().is_empty() && table.failures().contains_key(&table.seeds()[row])
+        self.subject.table.has_failed(row)
+    }
+
+    /// The pooled rows of runs that did not fail, and in which `series` is finite.
+    pub fn finite_rows(&self, series: &Series) -> impl Iterator<Item = usize> {
+        let is_finite = move |&row: &usize| series.values[row].is_finite() && !self.has_failed(row);
+        self.pooled.iter().copied().filter(is_finite)
     }
 
     fn failures(&self) -> Vec<FailedRun> {

@@ -22,12 +22,10 @@ pub(super) struct Spread {
 impl Spread {
     pub fn of(view: &View, shape: &Shape) -> Self {
         let series = view.evaluator.evaluate(&shape.expr);
-        let rows = view
-            .pooled
-            .iter()
-            .filter(|&&row| series.values[row].is_finite() && !view.has_failed(row));
-        let (values, capped) =
-            rows.map(|&row| (series.values[row], series.may_be(Side::Above, row))).unzip();
+        let (values, capped) = view
+            .finite_rows(&series)
+            .map(|row| (series.values[row], series.may_be(Side::Above, row)))
+            .unzip();
         let metric =
             view.sweep.plan.metric(&shape.name).filter(|_| matches!(shape.expr, Expr::Name(_)));
         Self {

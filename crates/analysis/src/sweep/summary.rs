@@ -74,10 +74,8 @@ pub(super) fn notable_seeds(view: &View) -> Option<NotableSeeds> {
         }
     };
     let series = view.evaluator.evaluate(expr);
-    let rows =
-        view.pooled.iter().filter(|&&row| series.values[row].is_finite() && !view.has_failed(row));
-    let mut runs: Vec<(u64, f64)> =
-        rows.map(|&row| (view.subject.table.seeds()[row], series.values[row])).collect();
+    let run = |row: usize| (view.subject.table.seeds()[row], series.values[row]);
+    let mut runs: Vec<(u64, f64)> = view.finite_rows(&series).map(run).collect();
     let order = |a: &(u64, f64), b: &(u64, f64)| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0));
     let (low, high) = (runs.iter().copied().min_by(order)?, runs.iter().copied().max_by(order)?);
     let middle = runs.len() / 2;

@@ -35,9 +35,7 @@ pub(crate) fn encode(table: &RunTable) -> Vec<Chunk> {
     if table.failures().is_empty() && (1..=MOST_RUNS).contains(&table.len()) {
         return vec![whole(table)];
     }
-    let succeeded = |row: &usize| !table.failures().contains_key(&table.seeds()[*row]);
-    let rows: Vec<usize> = (0..table.len()).filter(succeeded).collect();
-    rows.chunks(MOST_RUNS).map(|rows| whole(&table.select(rows))).collect()
+    table.successful_rows().chunks(MOST_RUNS).map(|rows| whole(&table.select(rows))).collect()
 }
 
 pub(crate) fn decode(seeds: &[u8], metrics: &[u8]) -> Result<RunTable, Malformed> {

@@ -76,7 +76,7 @@ impl Watch {
         let mut cache: HashMap<(usize, usize), Option<Boundaries>> = HashMap::new();
         let gated = Correction::gated_cells(plan);
         let watch = |(id, cell): (CellId, &Cell)| {
-            let candidates = if plan.accept.any.contains(&id) { plan.accept.any.len() } else { 1 };
+            let candidates = plan.accept.candidates_with(id);
             let tally = |gate: &sweepgate_spec::CellGate| {
                 let compute = || {
                     let p0 = chance_at_threshold(&plan.gates[gate.gate].check)?;

@@ -232,8 +232,7 @@ impl<'a, 'f> Judge<'a, 'f> {
     }
 
     fn identical(&self, own: Subject, other: Subject) -> GateVerdict {
-        let plan = self.plan;
-        let ignore = |name: &str| plan.metric(name).is_some_and(|metric| metric.ignore);
+        let ignore = |name: &str| self.plan.ignores(name);
         let compare = |rows: &[usize]| {
             let seeds: Vec<u64> = rows.iter().map(|&row| own.table.seeds()[row]).collect();
             compare_runs(own.table, other.table, &seeds, ignore)

@@ -29,7 +29,7 @@ impl Outcome {
 
 /// `verdicts` has one entry for each of the plan's cells; those that `--arm` left out are not read.
 pub fn outcome(plan: &Plan, verdicts: &[CellVerdict]) -> Outcome {
-    let needed = if plan.require_margin { Verdict::PassWithMargin } else { Verdict::Pass };
+    let needed = Verdict::required_by(plan);
     let selected = |id: &CellId| plan.cells[*id].selected;
     let is_gated = |id: &&CellId| !plan.cells[**id].gates.is_empty();
     let fails = |id: &CellId| selected(id) && verdicts[*id].verdict == Some(Verdict::Fail);

@@ -1,6 +1,7 @@
 //! From what each block and the pooled runs say of a gate, to its verdict.
 
 use serde::Serialize;
+use sweepgate_spec::Plan;
 
 /// Ordered from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -13,6 +14,11 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// The least that a cell needs to decide `plan` in its favour.
+    pub fn required_by(plan: &Plan) -> Self {
+        if plan.require_margin { Self::PassWithMargin } else { Self::Pass }
+    }
+
     pub fn passes(self) -> bool {
         self >= Self::Pass
     }

@@ -38,6 +38,11 @@ impl KnobSpace {
         }
     }
 
+    /// Empty for a knob that has none, or that is not declared.
+    pub fn unit(&self, name: &str) -> String {
+        self.get(name).map(|knob| knob.unit.clone()).unwrap_or_default()
+    }
+
     pub fn is_linked(&self, name: &str) -> bool {
         self.links.iter().any(|link| link.name == name)
     }

@@ -147,6 +147,11 @@ pub struct Accept {
 }
 
 impl Accept {
+    /// How many cells a pass of `cell` is picked from: 1 unless it is among `any`.
+    pub fn candidates_with(&self, cell: CellId) -> usize {
+        if self.any.contains(&cell) { self.any.len() } else { 1 }
+    }
+
     pub fn contains(&self, cell: CellId) -> bool {
         self.all.contains(&cell) || self.any.contains(&cell)
     }
@@ -254,6 +259,11 @@ impl Plan {
 
     pub fn metric(&self, name: &str) -> Option<&MetricSpec> {
         self.metrics.iter().find(|metric| metric.name == name)
+    }
+
+    /// Whether `metric` is left out of seed-for-seed comparisons.
+    pub fn ignores(&self, metric: &str) -> bool {
+        self.metric(metric).is_some_and(|metric| metric.ignore)
     }
 
     /// The cell called `name`, or the only cell of the arm called so.

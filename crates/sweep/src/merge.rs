@@ -145,7 +145,7 @@ fn check_agreement(
     joined: &RunTable,
     parts: &[Part],
 ) -> Result<(), Error> {
-    let ignore = |name: &str| plan.metric(name).is_some_and(|metric| metric.ignore);
+    let ignore = |name: &str| plan.ignores(name);
     let compare = |other: &RunTable, seeds: &[u64]| compare_runs(&part.runs, other, seeds, ignore);
     let Some(&seed) = compare(joined, part.runs.seeds()).differing.first() else { return Ok(()) };
     let conflicts = parts.iter().map(|other| (other.dir, compare(&other.runs, &[seed]).metrics));

@@ -47,7 +47,7 @@ impl Grid {
             }
             axes.push(Axis {
                 knob: knob.clone(),
-                unit: plan.knobs.get(knob).map(|knob| knob.unit.clone()).unwrap_or_default(),
+                unit: plan.knobs.unit(knob),
                 values: values.into_values().cloned().collect(),
             });
         }

@@ -56,7 +56,7 @@ impl Catalog {
             Shape { unit: unit(plan, &expr), expr, name, lower_is_better }
         };
         let with_unit = |name: String| {
-            let unit = plan.knobs.get(&name).map(|knob| knob.unit.clone()).unwrap_or_default();
+            let unit = plan.knobs.unit(&name);
             (name, unit)
         };
         Self {

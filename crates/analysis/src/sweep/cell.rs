@@ -66,10 +66,7 @@ pub(super) fn analyse(sweep: &Sweep, id: CellId) -> Analysed {
     let (plan, view) = (sweep.plan, View::new(sweep, id));
     let Subject { cell, counted, .. } = view.subject;
     let is_candidate = plan.accept.any.contains(&id);
-    let correction = Correction {
-        candidates: if is_candidate { plan.accept.any.len() } else { 1 },
-        gated: sweep.gated,
-    };
+    let correction = Correction { candidates: plan.accept.candidates_with(id), gated: sweep.gated };
     let judged = Judge::new(plan, &|id| sweep.subject(id)).cell(view.subject, correction);
     let (blocks, pooled) = summary::summaries(&view);
     let decides = match plan.accept.all.contains(&id) {

@@ -110,9 +110,8 @@ fn constant(view: &View) -> Option<Flag> {
     let varies = |column: &Column| {
         let echoes_seed =
             |row: usize| column.values.get(row) == Some(Value::Number(table.seeds()[row] as f64));
-        let is_ignored = view.sweep.plan.metric(&column.name).is_some_and(|metric| metric.ignore);
         let value = column.values.get(first);
-        !is_ignored
+        !view.sweep.plan.ignores(&column.name)
             && rows.clone().any(|row| column.values.get(row) != value)
             && !rows.clone().all(echoes_seed)
     };

@@ -4,8 +4,8 @@ use sweepgate_core::text::{count, list};
 use sweepgate_gates::{GateVerdict, Identity, Limit, Verdict};
 use sweepgate_spec::{CellGate, Side};
 
+use super::Sweep;
 use super::catalog::{Entry, range};
-use super::{Sweep, needed};
 use crate::report::{CellReport, GateReport};
 
 pub(super) fn report(
@@ -30,7 +30,7 @@ pub(super) fn report(
             (None, None) => String::new(),
         };
     let is_unsettled = judged.verdict != Verdict::Fail
-        && (judged.verdict < needed(plan) || !judged.clears_among_candidates);
+        && (judged.verdict < Verdict::required_by(plan) || !judged.clears_among_candidates);
     let played = plan.blocks.iter().zip(&judged.blocks);
     GateReport {
         name: gate.name.clone(),

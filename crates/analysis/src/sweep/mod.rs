@@ -116,18 +116,13 @@ impl Analysed {
     /// Whether this is a candidate under `accept: any` that passes after correction.
     fn wins(&self, plan: &Plan) -> bool {
         plan.accept.any.contains(&self.id)
-            && self.judged.verdict >= Some(needed(plan))
+            && self.judged.verdict >= Some(Verdict::required_by(plan))
             && self.judged.passes_among_candidates()
     }
 
     fn stands_in_the_way(&self) -> bool {
         self.report.gates.iter().any(|gate| gate.stands_in_the_way)
     }
-}
-
-/// The verdict that a deciding cell needs.
-fn needed(plan: &Plan) -> Verdict {
-    if plan.require_margin { Verdict::PassWithMargin } else { Verdict::Pass }
 }
 
 /// Marks the gates that keep the outcome from being `accepted`.
@@ -137,7 +132,7 @@ fn mark_obstacles(plan: &Plan, outcome: Outcome, cells: &mut [Analysed]) {
         let is_required = plan.accept.all.contains(&cell.id);
         let is_candidate = needs_candidate && plan.accept.any.contains(&cell.id);
         for (gate, judged) in cell.report.gates.iter_mut().zip(&cell.judged.gates) {
-            let falls_short = judged.verdict < needed(plan);
+            let falls_short = judged.verdict < Verdict::required_by(plan);
             gate.stands_in_the_way = (is_required && falls_short)
                 || (is_candidate && (falls_short || !judged.clears_among_candidates));
         }

@@ -128,7 +128,7 @@ impl<'a> Lab<'a> {
             runs: [self, fresh].iter().map(|lab| lab.seeds.count * lab.samples.len() as u64).sum(),
             search: stage(self),
             confirmation: stage(fresh),
-            knob_unit: plan.knobs.get(knob).map(|knob| knob.unit.clone()).unwrap_or_default(),
+            knob_unit: plan.knobs.unit(knob),
             stat_unit: metric.map(|metric| metric.unit.clone()).unwrap_or_default(),
             is_rate: self.samples.iter().all(|(_, sample)| sample.is_rate),
         }

@@ -109,12 +109,8 @@ fn pass_on(seen: Seen) {
     }
 }
 
-fn is_ignored(plan: &Plan, metric: &str) -> bool {
-    plan.metric(metric).is_some_and(|metric| metric.ignore)
-}
-
 fn repeats(plan: &Plan, now: &RunTable, stored: &RunTable, seed: u64) -> bool {
-    let identity = compare_runs(now, stored, &[seed], |metric| is_ignored(plan, metric));
+    let identity = compare_runs(now, stored, &[seed], |metric| plan.ignores(metric));
     identity.differing.is_empty() && Played::of(now).cause == Played::of(stored).cause
 }
 
@@ -140,7 +136,7 @@ fn describe(plan: &Plan, replayed: &Replayed) -> String {
         let text = |run: &Played| run.metrics.get(*name).map_or(NONE.to_owned(), Value::to_string);
         let before = stored.as_ref().map(text);
         let differs =
-            before.as_ref().is_some_and(|before| *before != text(now)) && !is_ignored(plan, name);
+            before.as_ref().is_some_and(|before| *before != text(now)) && !plan.ignores(name);
         table.row([
             name.as_str().into(),
             Text::styled(text(now), if differs { BAD } else { PLAIN }),

@@ -5,7 +5,7 @@ use sweepgate_gates::{Outcome, Verdict};
 
 use super::{Story, agree, cell_names, names};
 use crate::report::Decides;
-use crate::sweep::{Analysed, needed};
+use crate::sweep::Analysed;
 
 impl Story<'_> {
     pub fn reason(&self) -> String {
@@ -119,7 +119,7 @@ impl Story<'_> {
         let check = &gate.check;
         let sentence = match gate.verdict {
             Verdict::Inconclusive => format!("`{name}` neither passes nor fails `{check}`."),
-            verdict if verdict < needed(plan) => {
+            verdict if verdict < Verdict::required_by(plan) => {
                 format!("`{name}` passes `{check}`, but without the margin that the spec requires.")
             }
             _ => format!(

@@ -83,7 +83,7 @@ impl<'a> Probe<'a> {
         }
         // Yes-or-no results often agree by chance, so they need more seeds to tell anything.
         let is_number = |seen: &Observed| {
-            seen.kind == Some(MetricKind::Number) && !seen.binary && !self.is_ignored(&seen.name)
+            seen.kind == Some(MetricKind::Number) && !seen.binary && !self.plan.ignores(&seen.name)
         };
         if !Observed::in_tables([&self.known]).iter().any(is_number) {
             self.few = 12;
@@ -148,7 +148,7 @@ impl<'a> Probe<'a> {
         let seeds = self.seeds(4 * self.few);
         for (row, &seed) in seeds.iter().enumerate().skip(1) {
             self.learn(&[seed])?;
-            let mut columns = self.known.columns().iter().filter(|c| !self.is_ignored(&c.name));
+            let mut columns = self.known.columns().iter().filter(|c| !self.plan.ignores(&c.name));
             if columns.any(|column| column.values.get(row) != column.values.get(0)) {
                 self.found("seed", Status::Ok, "Another seed gives another result.".to_owned());
                 return Ok(());
@@ -261,11 +261,7 @@ impl<'a> Probe<'a> {
     }
 
     fn differing(&self, a: &RunTable, b: &RunTable, seeds: &[u64]) -> Vec<String> {
-        compare_runs(a, b, seeds, |metric| self.is_ignored(metric)).metrics
-    }
-
-    fn is_ignored(&self, metric: &str) -> bool {
-        self.plan.metric(metric).is_some_and(|metric| metric.ignore)
+        compare_runs(a, b, seeds, |metric| self.plan.ignores(metric)).metrics
     }
 
     fn command(&self) -> Option<&'a CommandSpec> {

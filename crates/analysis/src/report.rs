@@ -6,7 +6,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 use sweepgate_core::{KnobValues, Value};
-pub use sweepgate_gates::{Outcome, Verdict};
+pub use sweepgate_gates::{Outcome, StatValue, Verdict};
 pub use sweepgate_spec::FlagKind;
 
 /// The `format` of `report.json`.
@@ -137,19 +137,6 @@ pub struct Summary {
     pub runs: usize,
     pub failed: usize,
     pub stats: IndexMap<String, StatValue>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct StatValue {
-    /// NaN if no run has a value.
-    pub value: f64,
-    /// `None` for `min` and `max`.
-    pub ci: Option<Ci>,
-    /// Runs reached the cap, so the value is a lower bound: print `≥`.
-    pub at_least: bool,
-    /// The same the other way, as for `360 - survival_s`: print `≤`.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub at_most: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]

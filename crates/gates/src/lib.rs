@@ -24,7 +24,7 @@ pub use evaluate::Evaluator;
 pub use identity::{Identity, compare_runs};
 pub use judge::{CellVerdict, Correction, GateVerdict, Judge, Subject};
 pub use limits::Limit;
-pub use measure::{Gathered, Measured, Reading, Shared, pair};
+pub use measure::{Gathered, Measured, Reading, Shared, StatValue, pair};
 pub use outcome::{Outcome, outcome};
 pub use power::too_few_seeds;
 pub use schedule::{Counted, Request, Schedule};
@@ -36,3 +36,6 @@ pub type Runs = [Arc<RunTable>];
 
 /// The confidence of every interval that a report shows.
 pub const LEVEL: f64 = 0.95;
+
+/// The p-value that divides a finding from noise.
+pub const SIGNIFICANT: f64 = 0.05;

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use serde::Serialize;
 use sweepgate_core::RunTable;
 use sweepgate_spec::{Side, Stat, Summary};
 use sweepgate_stats::{Estimate, Interval, Pairing, Sample};
@@ -34,6 +35,26 @@ pub struct Reading {
     pub interval: Option<Interval>,
     pub at_least: bool,
     pub at_most: bool,
+}
+
+/// A [`Reading`] at 95%, as every command's JSON spells it. Its field names are a public contract.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct StatValue {
+    /// NaN if no run has a value.
+    pub value: f64,
+    /// `None` for `min` and `max`.
+    pub ci: Option<[f64; 2]>,
+    /// Runs reached the cap, so the value is a lower bound: print `≥`.
+    pub at_least: bool,
+    /// The same the other way, as for `360 - survival_s`: print `≤`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub at_most: bool,
+}
+
+impl From<Reading> for StatValue {
+    fn from(Reading { value, interval, at_least, at_most }: Reading) -> Self {
+        Self { value, ci: interval.map(Interval::ends), at_least, at_most }
+    }
 }
 
 /// The values of some runs, ready for a statistical method.

@@ -18,6 +18,10 @@ impl Interval {
     /// The interval that says nothing.
     pub const UNBOUNDED: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
 
+    pub fn ends(self) -> [f64; 2] {
+        [self.low, self.high]
+    }
+
     pub fn contains(self, value: f64) -> bool {
         self.low <= value && value <= self.high
     }

@@ -96,13 +96,12 @@ impl<'a> Effects<'a> {
         if found.difference.is_nan() || found.degenerate == Some(Degenerate::Identical) {
             return;
         }
-        let interval = found.interval(LEVEL);
         self.found.push(Effect {
             stat,
             before: before.value(),
             after: after.value(),
             difference: found.difference,
-            ci: [interval.low, interval.high],
+            ci: found.interval(LEVEL).ends(),
             p_adjusted: found.p,
             noise_level: true,
             is_rate,

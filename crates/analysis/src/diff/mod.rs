@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use sweepgate_core::text::list;
 use sweepgate_core::{KnobValues, RunTable, Value};
+use sweepgate_gates::SIGNIFICANT;
 use sweepgate_spec::DataSpec;
 use sweepgate_stats::holm;
 
@@ -217,7 +218,7 @@ fn correct(cells: &mut [CellDiff], tests: usize) {
     let mut adjusted = holm(&p_values).into_iter();
     for cell in cells {
         for (effect, p) in cell.effects.iter_mut().zip(&mut adjusted) {
-            (effect.p_adjusted, effect.noise_level) = (p, p > 0.05);
+            (effect.p_adjusted, effect.noise_level) = (p, p > SIGNIFICANT);
         }
         if cell.effects.iter().any(|effect| !effect.noise_level) {
             cell.outcome = Change::Changed;

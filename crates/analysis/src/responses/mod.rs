@@ -14,7 +14,7 @@ mod scores;
 mod tests;
 
 use rayon::prelude::*;
-use sweepgate_gates::{Counted, Runs};
+use sweepgate_gates::{Counted, Runs, SIGNIFICANT};
 use sweepgate_spec::{Plan, Stat};
 use sweepgate_stats::{Pairing, response};
 
@@ -22,8 +22,6 @@ use crate::report::{HeatMap, KnobReport, Verdict};
 use grid::Grid;
 use levels::Curve;
 use scores::Scored;
-
-const SIGNIFICANT: f64 = 0.05;
 
 /// `counted` and `verdicts` have one entry for each of the plan's cells.
 pub fn responses(

@@ -32,8 +32,8 @@ pub(super) fn score(
             let measured = Measured::new(&evaluator, stat);
             let usable = measured.usable(&runs[id], rows);
             let gathered = measured.gather(&usable);
-            let estimate = match grid.axes.len() {
-                1 => with_interval(&measured, &runs[id], &usable),
+            let estimate: StatValue = match grid.axes.len() {
+                1 => measured.read(&runs[id], &usable, LEVEL).into(),
                 _ => without_interval(&measured, &runs[id], &usable, gathered.value()),
             };
             estimate.value.is_finite().then(|| {
@@ -82,16 +82,6 @@ fn holder(seeds: impl Iterator<Item = u64>) -> impl FnMut(u64) -> bool {
     move |seed| {
         while seeds.next_if(|&next| next < seed).is_some() {}
         seeds.next_if_eq(&seed).is_some()
-    }
-}
-
-fn with_interval(measured: &Measured, table: &RunTable, rows: &[usize]) -> StatValue {
-    let reading = measured.read(table, rows, LEVEL);
-    StatValue {
-        value: reading.value,
-        ci: reading.interval.map(|interval| [interval.low, interval.high]),
-        at_least: reading.at_least,
-        at_most: reading.at_most,
     }
 }
 

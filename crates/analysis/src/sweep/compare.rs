@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use sweepgate_core::text::number;
-use sweepgate_gates::{Gathered, LEVEL, Shared, pair};
+use sweepgate_gates::{Gathered, LEVEL, SIGNIFICANT, Shared, pair};
 use sweepgate_stats::{Degenerate, Pairing, Sample, contrast, holm, quotient};
 
 use super::catalog::{Entry, range};
@@ -31,7 +31,7 @@ pub(super) fn with_baselines(sweep: &Sweep, cells: &mut [Analysed]) -> Vec<Compa
             .zip(&mut *cells)
             .filter_map(|(all, cell)| Some((all[stat].as_mut()?, cell)));
         for ((comparison, cell), p) in compared.zip(holm(&p_values)) {
-            (comparison.p_adjusted, comparison.noise_level) = (p, p > 0.05);
+            (comparison.p_adjusted, comparison.noise_level) = (p, p > SIGNIFICANT);
             cell.report
                 .flags
                 .extend(comparison.noise_level.then(|| noise_level(entry, comparison, family)));
@@ -56,16 +56,15 @@ fn compare(own: &View, other: &View, stat: usize, family: usize) -> Option<Compa
     if found.difference.is_nan() {
         return None;
     }
-    let interval = found.interval(LEVEL);
     let ratio = quotient(a, b, pairing, LEVEL);
     let mut comparison = Comparison {
         cell: own.subject.cell.name.clone(),
         baseline: other.subject.cell.name.clone(),
         stat: own.sweep.catalog.stats[stat].info.text.clone(),
         difference: found.difference,
-        ci: [interval.low, interval.high],
+        ci: found.interval(LEVEL).ends(),
         ratio: ratio.map_or(f64::NAN, |ratio| ratio.value),
-        ratio_ci: ratio.map(|ratio| [ratio.interval.low, ratio.interval.high]),
+        ratio_ci: ratio.map(|ratio| ratio.interval.ends()),
         p_adjusted: found.p,
         noise_level: false,
         paired: pairing == Pairing::Paired,

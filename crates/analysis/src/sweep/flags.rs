@@ -2,7 +2,7 @@
 
 use sweepgate_core::text::{count, list, number};
 use sweepgate_core::{Column, Value};
-use sweepgate_gates::{CellVerdict, Measured, Verdict};
+use sweepgate_gates::{CellVerdict, Measured, SIGNIFICANT, Verdict};
 use sweepgate_spec::Summary;
 use sweepgate_stats::{Finding, TwoGroups, fisher_exact, holm, mann_whitney, two_groups};
 
@@ -163,7 +163,7 @@ fn blocks_disagree(view: &View, report: &CellReport) -> Vec<Flag> {
         }
     }
     let mut found: Vec<_> =
-        tests.into_iter().zip(holm(&p_values)).filter(|(_, p)| *p < 0.05).collect();
+        tests.into_iter().zip(holm(&p_values)).filter(|(_, p)| *p < SIGNIFICANT).collect();
     found.dedup_by(|((a, _), _), ((b, _), _)| a.stat == b.stat);
     let flag = |((entry, _), p): ((&Entry, usize), f64)| {
         let each = report.blocks.iter().take(6).map(|(name, block)| {

@@ -1,10 +1,10 @@
 //! A cell's stats, block by block and pooled.
 
 use indexmap::IndexMap;
-use sweepgate_gates::{LEVEL, Measured, Reading};
+use sweepgate_gates::{LEVEL, Measured};
 
 use super::cell::View;
-use crate::report::{NotableSeeds, RunValues, StatValue, Summary};
+use crate::report::{NotableSeeds, RunValues, Summary};
 
 /// With this few runs, the values say more than an interval does.
 const FEW_RUNS: usize = 8;
@@ -34,17 +34,6 @@ pub(super) fn summaries(view: &View) -> (IndexMap<String, Summary>, Summary) {
         view.blocks().map(|(name, rows)| (name.to_owned(), summarise(rows))).collect();
     let pooled = if blocks.len() == 1 { blocks[0].clone() } else { summarise(&view.pooled) };
     (blocks, pooled)
-}
-
-impl From<Reading> for StatValue {
-    fn from(Reading { value, interval, at_least, at_most }: Reading) -> Self {
-        Self {
-            value,
-            ci: interval.map(|interval| [interval.low, interval.high]),
-            at_least,
-            at_most,
-        }
-    }
 }
 
 pub(super) fn run_values(view: &View) -> Option<RunValues> {

@@ -3,9 +3,8 @@
 pub mod cliff;
 pub mod solve;
 
-use sweepgate_analysis::report::StatValue;
 use sweepgate_core::text::count;
-use sweepgate_search::line::{Estimate, Level, Stage, Trace};
+use sweepgate_search::line::{Level, Stage, Trace};
 
 use crate::chart::{Axis, Line, Point, Series, XyPlot};
 use crate::console::{BOLD, PLAIN, Page, Table, Text};
@@ -24,13 +23,7 @@ fn in_arm(trace: &Trace) -> String {
 /// The stat on the fresh seeds at a value played on them, without its interval.
 fn confirmed(trace: &Trace, value: f64) -> String {
     let level = trace.confirmation.at(value);
-    level.map_or(format::NONE.to_owned(), |l| {
-        format::bounded(&stat_value(l.estimate), trace.is_rate)
-    })
-}
-
-fn stat_value(Estimate { value, ci, at_least, at_most }: Estimate) -> StatValue {
-    StatValue { value, ci, at_least, at_most }
+    level.map_or(format::NONE.to_owned(), |l| format::bounded(&l.estimate, trace.is_rate))
 }
 
 /// Lists every value played, those of `answer` marked, and says what the runs were.
@@ -47,8 +40,7 @@ fn add_values(page: &mut Page, trace: &Trace, answer: &[f64], with_targets: bool
         let mut row = vec![value.to_string()];
         for level in stages.map(|stage| stage.at(value)) {
             let target = level.and_then(|level| level.target).filter(|_| with_targets);
-            let estimate =
-                level.map(|level| format::estimate(&stat_value(level.estimate), trace.is_rate));
+            let estimate = level.map(|level| format::estimate(&level.estimate, trace.is_rate));
             row.push(estimate.unwrap_or_default());
             row.push(target.map(|target| format::value(target, trace.is_rate)).unwrap_or_default());
         }

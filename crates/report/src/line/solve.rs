@@ -2,7 +2,7 @@
 
 use sweepgate_search::line::{Level, Solution, SolveFinding};
 
-use super::{add_values, confirmed, in_arm, more_seeds, plot, stat_value};
+use super::{add_values, confirmed, in_arm, more_seeds, plot};
 use crate::chart::{Ink, Line, MarkedRange, Point, Rule, Series};
 use crate::console::{BAD, GOOD, Page, UNSURE};
 use crate::{Error, File, format};
@@ -72,7 +72,7 @@ fn evidence(solution: &Solution) -> String {
     let Some(level) = trace.confirmation.at(closest) else { return String::new() };
     let (stat, target) =
         (&trace.stat, format::value(level.target.unwrap_or(f64::NAN), trace.is_rate));
-    let estimate = format::estimate(&stat_value(level.estimate), trace.is_rate);
+    let estimate = format::estimate(&level.estimate, trace.is_rate);
     match (solution.finding, solution.between) {
         (_, Some([low, high])) => format!(
             "On fresh seeds `{stat}` goes from {} at {low} to {} at {high}, past the target of {target}.",

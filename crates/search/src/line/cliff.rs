@@ -4,7 +4,7 @@
 //! it is halved and a cliff's does not, so the first stretch to get narrow is the largest cliff.
 
 use serde::Serialize;
-use sweepgate_gates::LEVEL;
+use sweepgate_gates::{LEVEL, SIGNIFICANT};
 use sweepgate_spec::Plan;
 use sweepgate_stats::paired_t;
 use sweepgate_stats::response::{self, Bracket, confirm_cliff};
@@ -14,7 +14,6 @@ use super::question::{Line, usage};
 use super::{Question, Trace};
 use crate::{Error, Player};
 
-const SIGNIFICANT: f64 = 0.05;
 /// A scan this clear is not called flat, even if fresh seeds fail to repeat it.
 const CLEAR_SCAN: f64 = 0.01;
 /// Bisection is misled by noise unless the whole change is this many standard errors of a step.
@@ -269,8 +268,7 @@ fn is_real(lab: &Lab, between: [f64; 2]) -> bool {
 }
 
 fn change(lab: &Lab, between: [f64; 2]) -> Change {
-    let interval =
-        lab.contrast(lab.at(between[1]), lab.at(between[0]), 1.0).map(|c| c.interval(LEVEL));
-    let ci = interval.map(|interval| [interval.low, interval.high]);
+    let contrast = lab.contrast(lab.at(between[1]), lab.at(between[0]), 1.0);
+    let ci = contrast.map(|contrast| contrast.interval(LEVEL).ends());
     Change { between, difference: shown_rise(lab, between), ci }
 }

@@ -53,8 +53,7 @@ impl Gap {
         let (mut at_least, mut at_most) = (own.estimate.at_least, own.estimate.at_most);
         if let Some(other) = other {
             scores.iter_mut().zip(&other.scores).for_each(|(a, b)| *a -= target.scale * b);
-            let contrast = lab.contrast(own, other, target.scale).map(|c| c.interval(LEVEL));
-            interval = contrast.map(|interval| [interval.low, interval.high]);
+            interval = lab.contrast(own, other, target.scale).map(|c| c.interval(LEVEL).ends());
             let (raises, lowers) = match target.scale < 0.0 {
                 true => (other.estimate.at_least, other.estimate.at_most),
                 false => (other.estimate.at_most, other.estimate.at_least),

@@ -2,12 +2,12 @@
 
 use sweepgate_core::RunTable;
 use sweepgate_core::text::{count, did_you_mean, list};
-use sweepgate_gates::{Evaluator, Gathered, LEVEL, Measured};
+use sweepgate_gates::{Evaluator, Gathered, LEVEL, Measured, StatValue};
 use sweepgate_spec::{Cell, Expr, Seeds, Summary};
 use sweepgate_stats::{Contrast, Pairing, contrast};
 
 use super::question::{Counterpart, Line, usage};
-use super::{Estimate, FORMAT, Level, Stage, Trace};
+use super::{FORMAT, Level, Stage, Trace};
 use crate::{Error, Player, Trial};
 
 pub(super) struct Lab<'a> {
@@ -29,7 +29,7 @@ struct Point {
 
 /// The stat on every seed of one setting.
 pub(super) struct Sample {
-    pub estimate: Estimate,
+    pub estimate: StatValue,
     pub scores: Vec<f64>,
     gathered: Gathered,
     is_rate: bool,
@@ -172,12 +172,7 @@ impl Sample {
             return usage(format!("`{stat}` has no value at {name}, where it divides by zero"));
         }
         Ok(Self {
-            estimate: Estimate {
-                value: reading.value,
-                ci: reading.interval.map(|interval| [interval.low, interval.high]),
-                at_least: reading.at_least,
-                at_most: reading.at_most,
-            },
+            estimate: reading.into(),
             scores: measured.gather(&rows).into_scores(),
             gathered: measured.gather(&rows),
             is_rate: measured.is_rate(),

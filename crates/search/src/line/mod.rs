@@ -13,6 +13,7 @@ mod solve;
 
 use serde::Serialize;
 use sweepgate_core::Value;
+use sweepgate_gates::StatValue;
 use sweepgate_spec::Seeds;
 
 pub use cliff::{Change, Cliff, CliffFinding, cliff};
@@ -69,22 +70,10 @@ pub struct Stage {
 pub struct Level {
     #[serde(serialize_with = "serialize_knob")]
     pub value: f64,
-    pub estimate: Estimate,
+    pub estimate: StatValue,
     /// What `solve` aimed for, on the same seeds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<f64>,
-}
-
-/// A stat, in the form that a sweep's report gives it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Estimate {
-    pub value: f64,
-    /// At 95%; `None` for `min` and `max`.
-    pub ci: Option<[f64; 2]>,
-    /// Capped runs make the value only a lower bound.
-    pub at_least: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub at_most: bool,
 }
 
 impl Stage {

@@ -3,11 +3,11 @@
 //! Both kinds of gate count successes: `median(x) >= 150` holds when over half of all runs have
 //! `x >= 150`. The boundaries spend the gate's 2.5% of false passes over all the looks.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use sweepgate_spec::{Cell, CellId, Check, Plan, Side};
-use sweepgate_stats::sequential::{Decision, Look, boundaries};
+use sweepgate_spec::{Cell, CellGate, CellId, Check, Plan, Side};
+use sweepgate_stats::sequential::{Decision, Look, boundaries, look_sizes};
 
 use crate::schedule::{rows_in, rows_of};
 use crate::{Correction, Counted, Evaluator, Judge, LEVEL, Measured, Runs, Subject};
@@ -66,25 +66,17 @@ impl Watch {
         if !plan.takes_looks() {
             return plan.cells.iter().map(|_| None).collect();
         }
-        let mut needed = vec![false; plan.cells.len()];
-        plan.cells
-            .iter()
-            .flat_map(|c| c.targets().chain(c.baseline))
-            .for_each(|id| needed[id] = true);
+        let compared: HashSet<CellId> =
+            plan.cells.iter().flat_map(|cell| cell.targets().chain(cell.baseline)).collect();
         let most = plan.blocks.iter().map(|block| block.size() as usize).sum();
-        let looks: Arc<[usize]> = sweepgate_stats::sequential::look_sizes(most).into();
+        let looks: Arc<[usize]> = look_sizes(most).into();
         let mut cache: HashMap<(usize, usize), Option<Boundaries>> = HashMap::new();
         let gated = Correction::gated_cells(plan);
         let watch = |(id, cell): (CellId, &Cell)| {
             let candidates = plan.accept.candidates_with(id);
-            let tally = |gate: &sweepgate_spec::CellGate| {
-                let compute = || {
-                    let p0 = chance_at_threshold(&plan.gates[gate.gate].check)?;
-                    let alpha = |family: usize| (1.0 - LEVEL) / 2.0 / family as f64;
-                    Some(Arc::new(
-                        [1, candidates, gated].map(|family| boundaries(p0, most, alpha(family))),
-                    ))
-                };
+            let tally = |gate: &CellGate| {
+                let compute =
+                    || boundaries_of(&plan.gates[gate.gate].check, most, [1, candidates, gated]);
                 let boundaries =
                     cache.entry((gate.gate, candidates)).or_insert_with(compute).clone()?;
                 Some(Tally { boundaries, sure: 0, possible: 0, settled: Settled::Open })
@@ -93,7 +85,7 @@ impl Watch {
             let can_pass = !plan.require_margin && tallies.iter().all(Option::is_some);
             let can_stop = cell.selected
                 && cell.earlier.is_none()
-                && !needed[id]
+                && !compared.contains(&id)
                 && tallies.iter().any(Option::is_some);
             let enough = can_pass.then_some(Settled::PassedAmongCandidates);
             let looks = Arc::clone(&looks);
@@ -137,7 +129,7 @@ impl Watch {
         let mut left = self.looks[self.asked] as u64;
         for (index, block) in plan.blocks.iter().enumerate() {
             let enters = block.finalists_only && wanted[index] == 0 && left > 0;
-            if enters && self.blocks_out(plan, id, runs, wanted, index) {
+            if enters && self.turns_away(plan, id, runs, wanted, index) {
                 self.done = true;
                 return false;
             }
@@ -150,7 +142,7 @@ impl Watch {
 
     /// Whether a cell at the door of a finalists' block is turned away. A look that reaches past
     /// the end of an earlier block lets it in, since that block has no estimate yet.
-    fn blocks_out(
+    fn turns_away(
         &self,
         plan: &Plan,
         id: CellId,
@@ -211,6 +203,14 @@ impl Tally {
             self.settled = Settled::Dropped;
         }
     }
+}
+
+/// Boundaries over `most` runs, corrected for each size of family. `None` if `check` counts no
+/// successes.
+fn boundaries_of(check: &Check, most: usize, families: [usize; 3]) -> Option<Boundaries> {
+    let chance = chance_at_threshold(check)?;
+    let false_passes = |family: usize| (1.0 - LEVEL) / 2.0 / family as f64;
+    Some(Arc::new(families.map(|family| boundaries(chance, most, false_passes(family)))))
 }
 
 /// The chance of a success in a cell that sits on the gate's threshold, if the gate counts them.

@@ -159,76 +159,62 @@ impl<'a, 'f> Judge<'a, 'f> {
         targets: &[Option<Subject>],
         correction: Correction,
     ) -> GateVerdict {
-        let measured = Measured::new(evaluator, stat);
-        let measure = |other: Subject<'_>| {
-            Measured::new(&Evaluator::new(self.plan, other.cell, other.table), stat)
+        let measure = |subject: Subject| {
+            Measured::new(&Evaluator::new(self.plan, subject.cell, subject.table), stat)
         };
-        let others: Vec<_> =
-            targets.iter().map(|other| other.map(|other| (other, measure(other)))).collect();
+        let parties = Parties {
+            own: Party { subject: own, measured: Measured::new(evaluator, stat) },
+            targets: (targets.iter())
+                .map(|target| target.map(|subject| Party { subject, measured: measure(subject) }))
+                .collect(),
+        };
         let played: Vec<usize> =
             (0..own.counted.blocks.len()).filter(|&b| !own.counted.blocks[b].is_empty()).collect();
-        let rows = |side: Subject, blocks: &[usize]| -> Vec<usize> {
-            blocks.iter().flat_map(|&block| side.counted.blocks[block].iter().copied()).collect()
+        let losses = self.losses(&parties, &played);
+        let any_lost = losses.own + losses.in_target > 0;
+        let terms = Terms {
+            seeded: self.plan.is_seeded(),
+            worst_case: any_lost && losses.are_allowed && parties.own.measured.counts_runs(),
+            family: correction.gated.max(correction.candidates),
         };
-        let unusable = |side: Subject, measured: &Measured| {
-            let rows = rows(side, &played);
-            let lost = rows.iter().filter(|&&row| !measured.has(side.table, row)).count();
-            (lost, self.allows(lost, rows.len(), side.counted))
-        };
-        let (lost, own_allowed) = unusable(own, &measured);
-        let theirs: Vec<_> =
-            others.iter().flatten().map(|(other, measured)| unusable(*other, measured)).collect();
-        let lost_in_target = theirs.iter().map(|(lost, _)| *lost).max().unwrap_or(0);
-        let allowed = own_allowed && theirs.iter().all(|(_, allowed)| *allowed);
-        let any_lost = lost + lost_in_target > 0;
-        let worst_case = any_lost && allowed && measured.counts_runs();
 
-        let family = correction.gated.max(correction.candidates);
-        let tests = |blocks: &[usize]| -> Vec<Test> {
-            let own_rows = rows(own, blocks);
-            let own = Rows { measured: &measured, table: own.table, rows: &own_rows };
-            let test = |(bound, other): (_, &Option<(Subject, Measured)>)| {
-                let other_rows =
-                    other.as_ref().map(|(other, _)| rows(*other, blocks)).unwrap_or_default();
-                let other = other.as_ref().map(|(other, measured)| Rows {
-                    measured,
-                    table: other.table,
-                    rows: &other_rows,
-                });
-                Test::new(
-                    bound,
-                    own,
-                    other,
-                    Terms { seeded: self.plan.is_seeded(), worst_case, family },
-                )
-            };
-            check.bounds().iter().zip(&others).map(test).collect()
+        let stand = |tests: &[Test], family: usize| {
+            let each = tests.iter().map(|test| test.read(level_for(check, family)).0);
+            each.fold(Standing::certain(true), Standing::and)
         };
+        let of_block = |&block: &usize| stand(&parties.tests(check, &[block], terms), 1);
+        let blocks: Vec<Standing> = played.iter().map(of_block).collect();
+        let tests = parties.tests(check, &played, terms);
+        let pooled = stand(&tests, 1);
+        let clears = |family| pooled.clears && (family == 1 || stand(&tests, family).clears);
+        let limits: Vec<Limit> =
+            tests.iter().map(|test| test.read(level_for(check, 1)).1).collect();
         let is_band = check.bounds().len() > 1;
-        let level = |family: usize| level_for(check, family);
-        let stand = |tests: &[Test], family| {
-            tests
-                .iter()
-                .map(|test| test.read(level(family)).0)
-                .fold(Standing::certain(true), Standing::and)
-        };
-        let blocks: Vec<Standing> =
-            played.iter().map(|&block| stand(&tests(&[block]), 1)).collect();
-        let pooled_tests = tests(&played);
-        let pooled = stand(&pooled_tests, 1);
-        let limits: Vec<Limit> = pooled_tests.iter().map(|test| test.read(level(1)).1).collect();
         let needs_proof = is_band || limits.iter().any(|limit| limit.censored);
-        let clears = |family| pooled.clears && (family == 1 || stand(&pooled_tests, family).clears);
         GateVerdict {
             clears_among_candidates: clears(correction.candidates),
             clears_among_all: clears(correction.gated),
             limits,
-            unusable: lost,
-            unusable_in_target: lost_in_target,
-            blocked: any_lost && !worst_case,
-            beyond_allowance: !allowed,
+            unusable: losses.own,
+            unusable_in_target: losses.in_target,
+            blocked: any_lost && !terms.worst_case,
+            beyond_allowance: !losses.are_allowed,
             ..GateVerdict::of(own, &blocks, pooled, needs_proof)
         }
+    }
+
+    fn losses(&self, parties: &Parties, blocks: &[usize]) -> Losses {
+        let mut are_allowed = true;
+        let mut lost = |party: &Party| {
+            let rows = party.rows_in(blocks);
+            let lost =
+                rows.iter().filter(|&&row| !party.measured.has(party.subject.table, row)).count();
+            are_allowed &= self.allows(lost, rows.len(), party.subject.counted);
+            lost
+        };
+        let own = lost(&parties.own);
+        let in_target = parties.targets.iter().flatten().map(lost).max().unwrap_or(0);
+        Losses { own, in_target, are_allowed }
     }
 
     fn identical(&self, own: Subject, other: Subject) -> GateVerdict {
@@ -255,6 +241,51 @@ impl<'a, 'f> Judge<'a, 'f> {
             identity: Some(identity),
             ..GateVerdict::of(own, &blocks, pooled, true)
         }
+    }
+}
+
+/// The cells that one gate looks at.
+struct Parties<'a> {
+    own: Party<'a>,
+    /// For each bound, the cell that it is measured against, if any.
+    targets: Vec<Option<Party<'a>>>,
+}
+
+/// A cell, with a gate's stat evaluated on its runs.
+struct Party<'a> {
+    subject: Subject<'a>,
+    measured: Measured,
+}
+
+/// Runs that failed, or that lack a value which a gate needs.
+struct Losses {
+    own: usize,
+    /// In the target that has most.
+    in_target: usize,
+    /// No cell has more than `max_failed` allows.
+    are_allowed: bool,
+}
+
+impl Parties<'_> {
+    /// A test for each bound of `check`, on the runs of `blocks` together.
+    fn tests<'c>(&self, check: &'c Check, blocks: &[usize], terms: Terms) -> Vec<Test<'c>> {
+        let own_rows = self.own.rows_in(blocks);
+        let own = self.own.on(&own_rows);
+        let test = |(bound, target): (_, &Option<Party>)| match target {
+            Some(target) => Test::against(bound, own, target.on(&target.rows_in(blocks)), terms),
+            None => Test::alone(bound, own, terms),
+        };
+        check.bounds().iter().zip(&self.targets).map(test).collect()
+    }
+}
+
+impl Party<'_> {
+    fn rows_in(&self, blocks: &[usize]) -> Vec<usize> {
+        blocks.iter().flat_map(|&block| &self.subject.counted.blocks[block]).copied().collect()
+    }
+
+    fn on<'r>(&'r self, rows: &'r [usize]) -> Rows<'r> {
+        Rows { measured: &self.measured, table: self.subject.table, rows }
     }
 }
 

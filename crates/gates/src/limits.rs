@@ -70,34 +70,51 @@ impl Spread {
     }
 }
 
+impl Rows<'_> {
+    /// The rows that are judged.
+    fn kept(self, terms: Terms) -> Vec<usize> {
+        if terms.worst_case {
+            self.rows.to_vec()
+        } else {
+            self.measured.usable(self.table, self.rows)
+        }
+    }
+
+    /// Whether some value could be better than it is taken to be.
+    fn is_in_doubt(self, terms: Terms) -> bool {
+        terms.worst_case || !self.measured.series().is_exact()
+    }
+
+    /// Whether capped runs make the stat itself only a bound.
+    fn is_censored(self) -> bool {
+        if self.measured.series().is_exact() {
+            return false;
+        }
+        let reading = self.measured.read(self.table, self.rows, 0.5);
+        reading.at_least || reading.at_most
+    }
+}
+
 impl<'a> Test<'a> {
-    pub fn new(bound: &'a Bound, own: Rows, target: Option<Rows>, terms: Terms) -> Self {
-        let usable = |side: Rows| side.measured.usable(side.table, side.rows);
-        let kept = |side: Rows| if terms.worst_case { side.rows.to_vec() } else { usable(side) };
-        let in_doubt = |side: Rows| !side.measured.series().is_exact() || terms.worst_case;
-        let is_bound = |side: Rows| {
-            let reading = (!side.measured.series().is_exact())
-                .then(|| side.measured.read(side.table, side.rows, 0.5));
-            reading.is_some_and(|reading| reading.at_least || reading.at_most)
-        };
-        let (safe, risky) = (bound.side, bound.side.opposite());
-        let Some(other) = target else {
-            let rows = kept(own);
-            let spread =
-                |side| Spread::Alone(own.measured.gather_toward(side, own.table, &rows), side);
-            let (worst, best) = (spread(risky), in_doubt(own).then(|| spread(safe)));
-            let shift = bound.target.shift;
-            return Self {
-                bound,
-                shift,
-                threshold: shift,
-                worst,
-                best,
-                censored: is_bound(own),
-                censored_target: false,
-            };
-        };
-        let shared = pair((own.table, &kept(own)), (other.table, &kept(other)), terms.seeded);
+    /// For a bound that is a plain number.
+    pub fn alone(bound: &'a Bound, own: Rows, terms: Terms) -> Self {
+        let rows = own.kept(terms);
+        let spread = |side| Spread::Alone(own.measured.gather_toward(side, own.table, &rows), side);
+        Self {
+            bound,
+            shift: bound.target.shift,
+            threshold: bound.target.shift,
+            worst: spread(bound.side.opposite()),
+            best: own.is_in_doubt(terms).then(|| spread(bound.side)),
+            censored: own.is_censored(),
+            censored_target: false,
+        }
+    }
+
+    /// For a bound that is measured from the same stat in `other`.
+    pub fn against(bound: &'a Bound, own: Rows, other: Rows, terms: Terms) -> Self {
+        let shared =
+            pair((own.table, &own.kept(terms)), (other.table, &other.kept(terms)), terms.seeded);
         let arm_value =
             other.measured.gather(&other.measured.usable(other.table, &shared.other)).value();
         let target = bound.target_given(arm_value);
@@ -112,14 +129,14 @@ impl<'a> Test<'a> {
                 _ => Spread::Certain(a.value() - target.scale * b.value()),
             }
         };
-        let censored_target = is_bound(other);
+        let censored_target = other.is_censored();
         Self {
             bound,
             shift: target.shift,
             threshold: target.scale * arm_value + target.shift,
-            worst: spread(risky),
-            best: (in_doubt(own) || in_doubt(other)).then(|| spread(safe)),
-            censored: censored_target || is_bound(own),
+            worst: spread(bound.side.opposite()),
+            best: (own.is_in_doubt(terms) || other.is_in_doubt(terms)).then(|| spread(bound.side)),
+            censored: censored_target || own.is_censored(),
             censored_target,
         }
     }
@@ -144,14 +161,12 @@ impl<'a> Test<'a> {
             value: slack(worst.value),
             interval: Interval { low: slack(near), high: slack(far) },
         };
-        (
-            standing,
-            Limit {
-                side: self.bound.side,
-                threshold: self.threshold,
-                slack,
-                censored: self.censored,
-            },
-        )
+        let limit = Limit {
+            side: self.bound.side,
+            threshold: self.threshold,
+            slack,
+            censored: self.censored,
+        };
+        (standing, limit)
     }
 }

@@ -3,21 +3,18 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use sweepgate_core::text::{count, did_you_mean};
-use sweepgate_core::{KnobValues, Value};
+use sweepgate_core::KnobValues;
+use sweepgate_core::text::did_you_mean;
 
+use super::cells::CellMaker;
 use super::grid::Grid;
 use super::player::Game;
 use super::reader::{Fields, Reader};
 use super::scope::{Condition, Scope};
-use super::{DataCell, Environment, Options, settings};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::knobs::infer_value;
+use super::{Environment, Options, settings};
+use crate::diagnostic::Diagnostic;
 use crate::yaml::Entry;
 use crate::{Cell, Earlier, KnobSpace, keys, limits};
-
-/// A `where` may thin a grid to fit the limit on cells, but every point has to be tried.
-const MOST_POINTS: usize = 10 * limits::CELLS;
 
 pub(super) struct Arms {
     pub cells: Vec<Cell>,
@@ -56,9 +53,8 @@ pub(super) fn read(
     let arms: Vec<Arm> = entries.iter().map(|entry| read_arm(reader, entry, knobs)).collect();
     let parents = parents(reader, &arms);
 
-    let data = game.data.iter().flat_map(|data| &data.cells);
-    let cells = data.map(data_cell).collect();
-    let mut maker = CellMaker { knobs, shared, cells, points_tried: 0, over_limit: false };
+    let data = game.data.as_ref().map_or(&[][..], |data| &data.cells);
+    let mut maker = CellMaker::new(knobs, shared, data);
     let mut broken = Vec::new();
     for (index, arm) in arms.iter().enumerate() {
         let (name, before) = (&*arm.entry.key, maker.cells.len());
@@ -67,17 +63,7 @@ pub(super) fn read(
                 maker.cells.extend(earlier_cell(reader, name, fields, dir, environment));
             }
             Some(fields) if game.is_data => {
-                for entry in keys::ARM.iter().filter_map(|key| fields.entry(key.name)) {
-                    refuse_for_data(reader, entry, game);
-                }
-                if game.data.is_some()
-                    && !maker.cells.iter().any(|c| c.arm.as_deref() == Some(name))
-                {
-                    let known = maker.cells.iter().filter_map(|cell| cell.arm.as_deref());
-                    reader
-                        .error(&arm.entry.key_span, format!("the data has no arm `{name}`"))
-                        .help = did_you_mean(name, known);
-                }
+                check_data_arm(reader, arm.entry, fields, game, &maker.cells);
                 continue;
             }
             Some(fields) => {
@@ -108,13 +94,7 @@ pub(super) fn read(
         maker.add(reader, None, span, &KnobValues::new(), &grid, [filter.as_ref(), None]);
     }
     warn_of_idle_overrides(reader, options, &maker);
-    let mut names = HashSet::new();
-    if let Some(twin) = maker.cells.iter().find(|cell| !names.insert(&cell.name)) {
-        let span = top.entry("arms").map_or(&top.span, |entry| &entry.key_span);
-        reader
-            .error(span, format!("two cells are both called `{}`", twin.name))
-            .help("rename an arm");
-    }
+    check_names_differ(reader, top, &maker.cells);
     let whole = reader.is_sound_since(mark) && (game.data.is_some() || !game.is_data);
     Arms { cells: maker.cells, broken, whole }
 }
@@ -132,6 +112,27 @@ fn warn_of_idle_overrides(reader: &mut Reader, options: &Options, maker: &CellMa
                 .with_help(format!("each has its own `{name}`, from its arm or a grid"));
             reader.report(Diagnostic { is_error: false, ..warning });
         }
+    }
+}
+
+/// Beside `data`, an arm can only name one that the file has.
+fn check_data_arm(reader: &mut Reader, arm: &Entry, fields: &Fields, game: &Game, cells: &[Cell]) {
+    for entry in keys::ARM.iter().filter_map(|key| fields.entry(key.name)) {
+        refuse_for_data(reader, entry, game);
+    }
+    let (name, known) = (&*arm.key, cells.iter().filter_map(|cell| cell.arm.as_deref()));
+    if game.data.is_some() && known.clone().all(|other| other != name) {
+        reader.error(&arm.key_span, format!("the data has no arm `{name}`")).help =
+            did_you_mean(name, known);
+    }
+}
+
+fn check_names_differ(reader: &mut Reader, top: &Fields, cells: &[Cell]) {
+    let mut names = HashSet::new();
+    if let Some(twin) = cells.iter().find(|cell| !names.insert(&cell.name)) {
+        let span = top.entry("arms").map_or(&top.span, |entry| &entry.key_span);
+        let message = format!("two cells are both called `{}`", twin.name);
+        reader.error(span, message).help("rename an arm");
     }
 }
 
@@ -229,108 +230,4 @@ fn earlier_cell(
         environment.earlier(name, &earlier).map_err(|why| reader.error(&node.span, why)).ok()?;
     let arm = Some(name.to_owned());
     Some(Cell { name: name.to_owned(), arm, set, earlier: Some(earlier), ..Cell::default() })
-}
-
-/// An exported table names its cells as we do, which gives their grid points back.
-fn data_cell(cell: &DataCell) -> Cell {
-    let inside = match &cell.arm {
-        Some(arm) => {
-            cell.name.strip_prefix(arm).and_then(|rest| rest.strip_prefix('[')?.strip_suffix(']'))
-        }
-        None => Some(cell.name.as_str()),
-    };
-    let pair = |part: &str| {
-        let (name, value) = part.split_once('=')?;
-        Some((name.to_owned(), infer_value(value).ok()?))
-    };
-    let point: Vec<_> =
-        inside.and_then(|inside| inside.split(',').map(pair).collect()).unwrap_or_default();
-    let set = point.iter().cloned().chain(cell.knobs.clone()).collect();
-    Cell { name: cell.name.clone(), arm: cell.arm.clone(), point, set, ..Cell::default() }
-}
-
-struct CellMaker<'a> {
-    knobs: &'a KnobSpace,
-    /// The top-level `set`.
-    shared: KnobValues,
-    cells: Vec<Cell>,
-    points_tried: usize,
-    over_limit: bool,
-}
-
-impl CellMaker<'_> {
-    /// Adds an arm's cells, stopping at the first that is wrong.
-    fn add(
-        &mut self,
-        reader: &mut Reader,
-        arm: Option<&str>,
-        span: &Span,
-        own: &KnobValues,
-        grid: &Grid,
-        filters: [Option<&Condition>; 2],
-    ) {
-        let filters: Vec<&Condition> = filters.into_iter().flatten().collect();
-        let before = self.cells.len();
-        self.points_tried = self.points_tried.saturating_add(grid.size());
-        if self.points_tried > MOST_POINTS
-            || (filters.is_empty() && before + grid.size() > limits::CELLS)
-        {
-            return self.refuse(reader, span, before.saturating_add(grid.size()));
-        }
-        for point in grid.points() {
-            let mut set = self.shared.clone();
-            set.extend(own.clone().into_iter().chain(point.iter().cloned()));
-            let name = cell_name(arm, &point);
-            if !filters.is_empty() || !self.knobs.links.is_empty() {
-                let mut direct = own.keys().chain(point.iter().map(|(knob, _)| knob));
-                let clash = direct.find_map(|knob| Some((knob, self.knobs.overrider(&set, knob)?)));
-                let knobs = match clash {
-                    Some((knob, link)) => {
-                        Err(format!("`{knob}` is both set and driven by `{link}`"))
-                    }
-                    None => self.knobs.resolve(&set),
-                };
-                let knobs =
-                    knobs.map_err(|why| reader.error(span, format!("cell `{name}`: {why}")));
-                let Ok(knobs) = knobs else { return };
-                match filters.iter().try_fold(true, |all, f| Some(all && f.holds(reader, &knobs)?))
-                {
-                    Some(true) => {}
-                    Some(false) => continue,
-                    None => return,
-                }
-            }
-            if self.cells.len() == limits::CELLS {
-                return self.refuse(reader, span, self.points_tried);
-            }
-            self.cells.push(Cell {
-                name,
-                arm: arm.map(str::to_owned),
-                point,
-                set,
-                ..Cell::default()
-            });
-        }
-        if let Some(filter) = filters.last().filter(|_| self.cells.len() == before) {
-            let whose = arm.map(|arm| format!(" of arm `{arm}`")).unwrap_or_default();
-            reader.error(&filter.span, format!("`where` keeps no grid point{whose}"));
-        }
-    }
-
-    fn refuse(&mut self, reader: &mut Reader, span: &Span, cells: usize) {
-        if !std::mem::replace(&mut self.over_limit, true) {
-            let message = format!("this makes {}; the limit is 100,000", count(cells, "cell"));
-            reader.error(span, message).help("use a coarser grid, or search with `sweepgate tune`");
-        }
-    }
-}
-
-fn cell_name(arm: Option<&str>, point: &[(String, Value)]) -> String {
-    let pairs: Vec<String> = point.iter().map(|(knob, value)| format!("{knob}={value}")).collect();
-    match (arm, pairs.is_empty()) {
-        (Some(arm), true) => arm.to_owned(),
-        (Some(arm), false) => format!("{arm}[{}]", pairs.join(",")),
-        (None, true) => "default".to_owned(),
-        (None, false) => pairs.join(","),
-    }
 }

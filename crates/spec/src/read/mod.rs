@@ -3,6 +3,7 @@
 mod accept;
 mod arms;
 mod blocks;
+mod cells;
 pub(crate) mod command;
 mod gates;
 mod grid;

@@ -164,21 +164,25 @@ impl Reader<'_> {
         rule: impl FnOnce(&mut Parser<'n>) -> Result<T, ParseError>,
     ) -> Option<(T, Vec<NameUse>)> {
         let text = self.text(node)?;
-        // Escapes and folded lines make the text differ from the source: then mark all of it.
-        let offset = self.source.get(node.span.clone()).and_then(|written| written.find(text));
-        let place = |span: &Span| match offset.map(|offset| node.span.start + offset) {
-            Some(start) => start + span.start..start + span.end,
-            None => node.span.clone(),
-        };
         match Parser::whole(text, rule) {
             Ok((parsed, mut uses)) => {
-                uses.iter_mut().for_each(|used| used.span = place(&used.span));
+                uses.iter_mut().for_each(|used| used.span = self.place(node, text, &used.span));
                 Some((parsed, uses))
             }
             Err(error) => {
-                self.error(&place(&error.span), error.message).help = error.help;
+                self.error(&self.place(node, text, &error.span), error.message).help = error.help;
                 None
             }
+        }
+    }
+
+    /// Where `span` of a scalar's `text` stands in the spec. If escapes or folded lines make the
+    /// text differ from the source, that is all of the scalar.
+    pub fn place(&self, node: &Node, text: &str, span: &Span) -> Span {
+        let offset = self.source.get(node.span.clone()).and_then(|written| written.find(text));
+        match offset.map(|offset| node.span.start + offset) {
+            Some(start) => start + span.start..start + span.end,
+            None => node.span.clone(),
         }
     }
 

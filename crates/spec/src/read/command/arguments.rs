@@ -118,11 +118,7 @@ fn parse(
         Ok(template) => return Some(template),
         Err(problem) => problem,
     };
-    // Escapes and folded lines make the text differ from the source: then mark all of it.
-    let offset = reader.source.get(node.span.clone()).and_then(|written| written.find(text));
-    let span = offset
-        .map(|offset| node.span.start + offset)
-        .map_or(node.span.clone(), |start| start + problem.span.start..start + problem.span.end);
+    let span = reader.place(node, text, &problem.span);
     reader.error(&span, problem.message).help = problem.help;
     None
 }

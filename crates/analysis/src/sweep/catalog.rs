@@ -5,6 +5,7 @@ use sweepgate_core::MetricKind;
 use sweepgate_core::text::{number, percent};
 use sweepgate_spec::{Arithmetic, Expr, Plan, Side, Stat, Summary};
 
+use super::wording::with_unit;
 use crate::report::{StatInfo, StatValue};
 
 pub(super) struct Catalog {
@@ -132,20 +133,6 @@ impl Entry {
         };
         format!("{mark}{}", self.value(estimate.value))
     }
-}
-
-/// An interval in words, with `spell` giving each end.
-pub(super) fn range([low, high]: [f64; 2], spell: impl Fn(f64) -> String) -> String {
-    match (low.is_finite(), high.is_finite()) {
-        (true, true) => format!("{} to {}", spell(low), spell(high)),
-        (true, false) => format!("{} or more", spell(low)),
-        (false, true) => format!("{} or less", spell(high)),
-        (false, false) => "unbounded".to_owned(),
-    }
-}
-
-pub(super) fn with_unit(value: String, unit: &str) -> String {
-    if unit.is_empty() { value } else { format!("{value} {unit}") }
 }
 
 fn name_of(expr: &Expr) -> String {

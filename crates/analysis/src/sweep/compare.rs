@@ -5,9 +5,9 @@ use sweepgate_core::text::number;
 use sweepgate_gates::{Gathered, LEVEL, SIGNIFICANT, Shared, pair};
 use sweepgate_stats::{Degenerate, Pairing, Sample, contrast, holm, quotient};
 
-use super::catalog::{Entry, range};
+use super::catalog::Entry;
 use super::cell::View;
-use super::flags::p_value;
+use super::wording::{p_value, range};
 use super::{Analysed, Sweep};
 use crate::report::{Comparison, Flag, FlagKind};
 
@@ -72,15 +72,8 @@ fn compare(own: &View, other: &View, stat: usize, family: usize) -> Option<Compa
         note: (found.degenerate == Some(Degenerate::ConstantShift))
             .then(|| "constant shift".to_owned()),
     };
-    let doubts = |view: &View, rows: &[usize]| {
-        let measured = &view.measured[stat];
-        let reading =
-            (!measured.series().is_exact()).then(|| measured.read(view.subject.table, rows, LEVEL));
-        reading.map_or((false, false), |reading| (reading.at_least, reading.at_most))
-    };
-    let ((own_higher, own_lower), (other_higher, other_lower)) =
-        (doubts(own, &rows), doubts(other, &other_rows));
-    match (own_higher || other_lower, own_lower || other_higher) {
+    let (own, other) = (Doubt::of(own, stat, &rows), Doubt::of(other, stat, &other_rows));
+    match (own.higher || other.lower, own.lower || other.higher) {
         (false, false) => {}
         _ if matches!(a, Sample::Mean(_) | Sample::Ratio(..)) => {
             comparison.note = Some("up to the cap".to_owned())
@@ -88,6 +81,24 @@ fn compare(own: &View, other: &View, stat: usize, family: usize) -> Option<Compa
         (higher, lower) => leave_open(&mut comparison, higher, lower),
     }
     Some(comparison)
+}
+
+/// The ways in which capped runs let a stat differ from its estimate.
+#[derive(Default)]
+struct Doubt {
+    higher: bool,
+    lower: bool,
+}
+
+impl Doubt {
+    fn of(view: &View, stat: usize, rows: &[usize]) -> Self {
+        let measured = &view.measured[stat];
+        if measured.series().is_exact() {
+            return Self::default();
+        }
+        let reading = measured.read(view.subject.table, rows, LEVEL);
+        Self { higher: reading.at_least, lower: reading.at_most }
+    }
 }
 
 /// Where a capped estimate could lie anywhere beyond the cap, so could the difference.
@@ -108,6 +119,8 @@ fn noise_level(entry: &Entry, comparison: &Comparison, family: usize) -> Flag {
     let Comparison { baseline, stat, difference, ci, p_adjusted, .. } = comparison;
     let corrected =
         if family > 1 { format!(" after correction for {family} cells") } else { String::new() };
+    let points = |share: f64| (1000.0 * share).round() / 10.0;
+    let spell = |end: f64| number(if entry.info.is_rate { points(end) } else { end });
     let detail = match comparison.identical {
         true => format!(
             "`{stat}` is identical to that of `{baseline}`, seed for seed: the change does not reach it."
@@ -115,11 +128,7 @@ fn noise_level(entry: &Entry, comparison: &Comparison, family: usize) -> Flag {
         false => format!(
             "`{stat}` differs from `{baseline}` by {} ({}), which is within noise{corrected} ({}); do not rank the two by it.",
             entry.change(*difference),
-            range(*ci, |end| number(if entry.info.is_rate {
-                (1000.0 * end).round() / 10.0
-            } else {
-                end
-            })),
+            range(*ci, spell),
             p_value(*p_adjusted)
         ),
     };

@@ -6,9 +6,10 @@ use sweepgate_gates::{CellVerdict, Measured, SIGNIFICANT, Verdict};
 use sweepgate_spec::Summary;
 use sweepgate_stats::{Finding, TwoGroups, fisher_exact, holm, mann_whitney, two_groups};
 
-use super::catalog::{Entry, Shape, with_unit};
+use super::catalog::{Entry, Shape};
 use super::cell::View;
 use super::distribution::Spread;
+use super::wording::{p_value, with_unit};
 use crate::report::{CellReport, Flag, FlagKind};
 
 /// Where the runs divide into two groups, for each of the catalog's shapes.
@@ -127,45 +128,20 @@ fn constant(view: &View) -> Option<Flag> {
 
 /// Tests each block against the rest, with Holm's correction over the cell's stats and blocks.
 fn blocks_disagree(view: &View, report: &CellReport) -> Vec<Flag> {
-    let table = view.subject.table;
-    let blocks: Vec<_> = view.blocks().collect();
-    // With two blocks, the second against the rest is the same test again.
-    let tested = if blocks.len() > 2 { blocks.len() } else { blocks.len() / 2 };
-    let per_run = |measured: &Measured, rows: &[usize]| {
-        let gathered = measured.gather(&measured.usable(table, rows));
-        match gathered.over.is_empty() {
-            true => gathered.values,
-            false => gathered
-                .values
-                .iter()
-                .zip(&gathered.over)
-                .map(|(a, b)| a / b)
-                .filter(|q| !q.is_nan())
-                .collect(),
-        }
-    };
-    let (mut tests, mut p_values) = (Vec::<(&Entry, usize)>::new(), Vec::new());
+    let (mut tests, mut p_values) = (Vec::<&Entry>::new(), Vec::new());
     for (entry, measured) in view.sweep.catalog.stats.iter().zip(&view.measured) {
-        if tests.iter().any(|(other, _)| other.stat.arguments().eq(entry.stat.arguments())) {
+        if tests.iter().any(|other| other.stat.arguments().eq(entry.stat.arguments())) {
             continue;
         }
-        let values: Vec<Vec<f64>> =
-            blocks.iter().filter(|_| tested > 0).map(|(_, rows)| per_run(measured, rows)).collect();
-        for block in 0..tested {
-            let (own, rest) =
-                (&values[block], [values[..block].concat(), values[block + 1..].concat()].concat());
-            let wins = |values: &[f64]| values.iter().filter(|&&value| value == 1.0).count();
-            p_values.push(match measured.is_rate() {
-                true => fisher_exact(wins(own), own.len(), wins(&rest), rest.len()),
-                false => mann_whitney(own, &rest),
-            });
-            tests.push((entry, block));
+        for p in blocks_against_the_rest(view, measured) {
+            p_values.push(p);
+            tests.push(entry);
         }
     }
     let mut found: Vec<_> =
         tests.into_iter().zip(holm(&p_values)).filter(|(_, p)| *p < SIGNIFICANT).collect();
-    found.dedup_by(|((a, _), _), ((b, _), _)| a.stat == b.stat);
-    let flag = |((entry, _), p): ((&Entry, usize), f64)| {
+    found.dedup_by(|(a, _), (b, _)| a.stat == b.stat);
+    let flag = |(entry, p): (&Entry, f64)| {
         let each = report.blocks.iter().take(6).map(|(name, block)| {
             format!("{} on {name}", entry.estimate(&block.stats[&entry.info.text]))
         });
@@ -178,6 +154,38 @@ fn blocks_disagree(view: &View, report: &CellReport) -> Vec<Flag> {
         Flag::on_stat(FlagKind::BlocksDisagree, entry, detail)
     };
     found.into_iter().map(flag).collect()
+}
+
+/// A p-value for each block that there is reason to test.
+fn blocks_against_the_rest(view: &View, measured: &Measured) -> Vec<f64> {
+    let tested = match view.blocks().count() {
+        0 | 1 => return Vec::new(),
+        // The second against the rest would be the same test again.
+        2 => 1,
+        more => more,
+    };
+    let values: Vec<Vec<f64>> =
+        view.blocks().map(|(_, rows)| value_of_each_run(view, measured, rows)).collect();
+    let wins = |values: &[f64]| values.iter().filter(|&&value| value == 1.0).count();
+    let test = |block: usize| {
+        let own = &values[block];
+        let rest = [values[..block].concat(), values[block + 1..].concat()].concat();
+        match measured.is_rate() {
+            true => fisher_exact(wins(own), own.len(), wins(&rest), rest.len()),
+            false => mann_whitney(own, &rest),
+        }
+    };
+    (0..tested).map(test).collect()
+}
+
+/// The stat's argument in each usable run, or a ratio's quotient.
+fn value_of_each_run(view: &View, measured: &Measured, rows: &[usize]) -> Vec<f64> {
+    let gathered = measured.gather(&measured.usable(view.subject.table, rows));
+    if gathered.over.is_empty() {
+        return gathered.values;
+    }
+    let quotients = gathered.values.iter().zip(&gathered.over).map(|(a, b)| a / b);
+    quotients.filter(|quotient| !quotient.is_nan()).collect()
 }
 
 fn censored(entry: &Entry, report: &CellReport) -> Option<Flag> {
@@ -271,12 +279,4 @@ fn groups(view: &View, shape: &Shape) -> Option<(Flag, f64)> {
         number(divide)
     );
     Some((Flag { kind, metric: Some(shape.name.clone()), stat: None, detail }, divide))
-}
-
-pub(super) fn p_value(p: f64) -> String {
-    match p {
-        ..=0.001 => "p ≤ 0.001".to_owned(),
-        ..0.1 => format!("p = {p:.3}"),
-        _ => format!("p = {p:.2}"),
-    }
 }

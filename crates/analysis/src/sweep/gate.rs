@@ -5,7 +5,8 @@ use sweepgate_gates::{GateVerdict, Identity, Limit, Verdict};
 use sweepgate_spec::{CellGate, Side};
 
 use super::Sweep;
-use super::catalog::{Entry, range};
+use super::catalog::Entry;
+use super::wording::range;
 use crate::report::{CellReport, GateReport};
 
 pub(super) fn report(
@@ -94,6 +95,19 @@ fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, targets: &[&s
             limits.join(" to ")
         );
     }
+    match reason(cell, judged, pooled.ci.is_some(), !targets.is_empty()) {
+        Some(reason) => format!("{text}: {reason}"),
+        None => text,
+    }
+}
+
+/// Why the evidence gives this verdict. `None` where [`caveats`] says it.
+fn reason(
+    cell: &CellReport,
+    judged: &GateVerdict,
+    has_interval: bool,
+    has_target: bool,
+) -> Option<String> {
     let names = cell.blocks.keys().zip(judged.blocks.iter().flatten());
     let missed: Vec<&str> =
         names.filter(|(_, meets)| !**meets).map(|(name, _)| name.as_str()).collect();
@@ -106,8 +120,8 @@ fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, targets: &[&s
         many => format!("blocks {} miss", many.join(", ")),
     };
     let reason = match judged.verdict {
-        Verdict::PassWithMargin if pooled.ci.is_none() => "it holds on every block".to_owned(),
-        Verdict::Pass if pooled.ci.is_none() => "it holds on the runs seen".to_owned(),
+        Verdict::PassWithMargin if !has_interval => "it holds on every block".to_owned(),
+        Verdict::Pass if !has_interval => "it holds on the runs seen".to_owned(),
         Verdict::PassWithMargin => "every block's interval clears".to_owned(),
         Verdict::Pass if cell.stopped_after.is_some() => "settled early".to_owned(),
         Verdict::Pass if cell.blocks.len() == 1 => "the interval clears".to_owned(),
@@ -117,19 +131,19 @@ fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, targets: &[&s
         }
         Verdict::Fail if judged.within_noise => format!("{misses}, but only within noise"),
         Verdict::Fail => misses,
-        Verdict::Inconclusive if judged.blocked => return text,
+        Verdict::Inconclusive if judged.blocked => return None,
         Verdict::Inconclusive if judged.limits.iter().any(|limit| limit.censored) => {
             "runs reached the cap, which leaves it open".to_owned()
         }
         Verdict::Inconclusive if !missed.is_empty() => {
             format!("{misses}, though the pooled runs do not rule out a pass")
         }
-        Verdict::Inconclusive if !targets.is_empty() => {
+        Verdict::Inconclusive if has_target => {
             "the interval of the difference does not clear".to_owned()
         }
         Verdict::Inconclusive => "the interval does not clear".to_owned(),
     };
-    format!("{text}: {reason}")
+    Some(reason)
 }
 
 fn caveats(cell: &CellReport, judged: &GateVerdict) -> String {

@@ -9,6 +9,7 @@ mod gate;
 mod ranking;
 mod story;
 mod summary;
+mod wording;
 
 use std::collections::BTreeSet;
 

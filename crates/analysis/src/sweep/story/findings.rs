@@ -5,7 +5,7 @@ use sweepgate_gates::{Outcome, Verdict};
 
 use super::{Story, agree, cell_names, names};
 use crate::report::{Comparison, Decides, FlagKind};
-use crate::sweep::catalog::range;
+use crate::sweep::wording::range;
 
 impl Story<'_> {
     pub fn findings(&self) -> Vec<String> {

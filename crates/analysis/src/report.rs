@@ -90,6 +90,12 @@ pub struct GateInfo {
     pub stat: Option<String>,
 }
 
+impl GateInfo {
+    pub fn is_on(&self, stat: &StatInfo) -> bool {
+        self.stat.as_ref() == Some(&stat.text)
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct CellReport {
     pub name: String,

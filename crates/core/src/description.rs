@@ -4,7 +4,7 @@
 //! the workspace reads the plain `*Info` structs inside them.
 
 use crate::Value;
-use crate::text::{did_you_mean, list};
+use crate::text::{hint, list};
 
 /// A game's name, knobs and metrics.
 #[derive(Clone, Debug)]
@@ -237,8 +237,7 @@ impl KnobInfo {
                 if choices.iter().any(|choice| **choice == **text) {
                     return Ok(());
                 }
-                let hint = did_you_mean(text, choices).map(|hint| format!("; {hint}"));
-                let (choices, hint) = (list(choices), hint.unwrap_or_default());
+                let (choices, hint) = (list(choices), hint(text, choices));
                 return Err(format!("`{name}` is one of {choices}, not `{text}`{hint}"));
             }
             (KnobKind::Bool, Value::Bool(_))

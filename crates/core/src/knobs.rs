@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::text::{decode, did_you_mean};
+use crate::text::{decode, hint};
 use crate::{Error, Value};
 
 /// Knob values by name. Sorted, so that equal settings have one spelling.
@@ -60,8 +60,7 @@ impl Knobs {
 
     fn get(&self, name: &str) -> Result<&Value, Error> {
         self.values.get(name).ok_or_else(|| {
-            let hint = did_you_mean(name, self.values.keys()).map(|hint| format!("; {hint}"));
-            let hint = hint.unwrap_or_default();
+            let hint = hint(name, self.values.keys());
             Error::new(format!("the model reads knob `{name}` but does not declare it{hint}"))
         })
     }

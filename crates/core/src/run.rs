@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::text::did_you_mean;
+use crate::text::hint;
 use crate::{GameInfo, MetricKind, Rng, Value};
 
 /// The run being played: its seed, its random streams and the metrics that it yields.
@@ -70,8 +70,7 @@ impl Run {
                 given.as_str()
             ),
             None => {
-                let hint = did_you_mean(name, metrics.iter().map(|metric| &metric.name));
-                let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
+                let hint = hint(name, metrics.iter().map(|metric| &metric.name));
                 format!("the model records `{name}` but does not declare it{hint}")
             }
         };

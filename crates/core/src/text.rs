@@ -62,6 +62,11 @@ pub fn did_you_mean<S: AsRef<str>>(
     closest(word, candidates).map(|name| format!("did you mean `{}`?", name.as_ref()))
 }
 
+/// [`did_you_mean`] as a clause to end a message with, or nothing.
+pub(crate) fn hint<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S>) -> String {
+    did_you_mean(word, candidates).map(|hint| format!("; {hint}")).unwrap_or_default()
+}
+
 /// Names in backticks, separated by commas; a long list ends in "and 7 more".
 pub fn list<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     const MOST: usize = 16;

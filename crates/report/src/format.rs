@@ -62,6 +62,11 @@ pub fn with_unit(name: &str, unit: &str) -> String {
     if unit.is_empty() { name.to_owned() } else { format!("{name}, {unit}") }
 }
 
+/// A gate's name as it stands before its check, or nothing for a gate without one.
+pub(crate) fn gate_prefix(name: Option<&str>) -> String {
+    name.map(|name| format!("{name}: ")).unwrap_or_default()
+}
+
 /// A verdict in words, after a sign that tells it apart without colour.
 pub fn verdict(verdict: Verdict) -> &'static str {
     match verdict {

@@ -1,5 +1,8 @@
 //! Why a sweep could not go on. Each kind has one exit code.
 
+use std::io;
+use std::path::Path;
+
 use sweepgate_store as store;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,6 +26,12 @@ pub enum Error {
     /// Runs that are needed could not be had.
     #[error("{0}")]
     Incomplete(String),
+}
+
+impl Error {
+    pub(crate) fn cannot_write(path: &Path, why: &io::Error) -> Self {
+        Self::CouldNotWrite(format!("cannot write {}: {why}", path.display()))
+    }
 }
 
 impl From<store::Error> for Error {

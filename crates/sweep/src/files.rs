@@ -17,6 +17,6 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     write().map_err(|why| {
         // It may never have been made, and the first error is the one that matters.
         let _ = fs::remove_file(&partial);
-        Error::CouldNotWrite(format!("cannot write {}: {why}", path.display()))
+        Error::cannot_write(path, &why)
     })
 }

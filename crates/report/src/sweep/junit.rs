@@ -53,7 +53,7 @@ fn gate_cases<'a>(report: &'a Report, cell: &'a CellReport) -> impl Iterator<Ite
             (false, true) => (Status::Passed, ""),
             (false, false) => (Status::Skipped, " Another candidate passes."),
         };
-        let name = gate.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+        let name = format::gate_prefix(gate.name.as_deref());
         Case {
             class: format!("{}.{}", report.name, cell.name),
             name: name + &gate.check,

@@ -71,7 +71,8 @@ impl<'a, 's> Tasks<'a, 's> {
                  (MaxArraySize - 1); use fewer shards, with more `cpus` each"
             )));
         }
-        let folder = session.dir.canonicalize().map_err(|why| cannot_write(&session.dir, &why))?;
+        let folder =
+            session.dir.canonicalize().map_err(|why| Error::cannot_write(&session.dir, &why))?;
         // One folder has one name, so the next sweep in it can find what a killed one left running.
         let job_name =
             format!("sweepgate-{:012x}", xxh3_64(folder.as_os_str().as_encoded_bytes()) >> 16);
@@ -305,8 +306,4 @@ fn end_of(log: &Path) -> String {
     let text = String::from_utf8_lossy(&bytes);
     let lines: Vec<&str> = text.lines().collect();
     format!("{} ends:\n  {}", log.display(), lines[lines.len().saturating_sub(5)..].join("\n  "))
-}
-
-fn cannot_write(path: &Path, why: &std::io::Error) -> Error {
-    Error::CouldNotWrite(format!("cannot write {}: {why}", path.display()))
 }

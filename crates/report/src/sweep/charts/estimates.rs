@@ -46,7 +46,7 @@ fn by_block(report: &Report, stat: &StatInfo) -> Figure {
         Row { marks: of_blocks.chain(pooled).collect(), ..judged(report, cell, stat) }
     };
     let rows: Vec<_> = leading(report, MOST_ROWS, |_| true).iter().map(row).collect();
-    let checks = report.gates.iter().filter(|gate| gate.stat.as_ref() == Some(&stat.text));
+    let checks = report.gates.iter().filter(|gate| gate.is_on(stat));
     let checks: indexmap::IndexSet<_> = checks
         .map(|gate| gate.check.strip_prefix(&stat.text).unwrap_or(&gate.check).trim())
         .collect();
@@ -71,8 +71,7 @@ fn by_block(report: &Report, stat: &StatInfo) -> Figure {
 
 /// A row with the range that all of the cell's gates on `stat` allow, and their worst verdict.
 fn judged(report: &Report, cell: &CellReport, stat: &StatInfo) -> Row {
-    let gates =
-        cell.gates.iter().filter(|gate| report.gates[gate.gate].stat.as_ref() == Some(&stat.text));
+    let gates = cell.gates.iter().filter(|gate| report.gates[gate.gate].is_on(stat));
     let verdict = gates.clone().map(|gate| gate.verdict).min();
     let value =
         cell.pooled.stats.get(&stat.text).map(|pooled| format::bounded(pooled, stat.is_rate));

@@ -103,9 +103,7 @@ impl<'a> Gallery<'a> {
 /// The gated stats, then the others.
 fn gated_first(report: &Report) -> Vec<&StatInfo> {
     let mut stats: Vec<_> = report.stats.iter().collect();
-    stats.sort_by_key(|stat| {
-        !report.gates.iter().any(|gate| gate.stat.as_ref() == Some(&stat.text))
-    });
+    stats.sort_by_key(|stat| !report.gates.iter().any(|gate| gate.is_on(stat)));
     stats
 }
 
@@ -124,7 +122,7 @@ fn gate_rules(
     let cells = report.cells.iter().filter(|cell| plotted(cell));
     let total = cells.clone().count();
     let gates = cells.flat_map(|cell| &cell.gates);
-    let gates = gates.filter(|gate| report.gates[gate.gate].stat.as_ref() == Some(&stat.text));
+    let gates = gates.filter(|gate| report.gates[gate.gate].is_on(stat));
     let mut tally: IndexMap<(u64, &str), usize> = IndexMap::new();
     for (at, side) in gates.flat_map(|gate| gate.limits.into_iter().zip(["above", "below"])) {
         *tally.entry((at.to_bits(), side)).or_default() += usize::from(at.is_finite());

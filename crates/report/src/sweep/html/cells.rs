@@ -50,7 +50,7 @@ pub(super) fn json(report: &Report, context: &Context) -> String {
         Cell::new(report, cell, comparisons.get(&*cell.name).copied().unwrap_or_default(), context)
     };
     let gates = report.gates.iter().map(|gate| {
-        let name = gate.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+        let name = format::gate_prefix(gate.name.as_deref());
         harmless(&format!("{name}`{}`", gate.check))
     });
     let data = Data {

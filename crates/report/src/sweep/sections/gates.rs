@@ -64,7 +64,7 @@ impl Sections<'_> {
         });
         judged.truncate(most);
 
-        let name = info.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+        let name = format::gate_prefix(info.name.as_deref());
         let tally = match total > judged.len() {
             true => format!(" ({} of {} pass)", grouped(passing), count(total, "cell")),
             false => String::new(),

@@ -143,12 +143,7 @@ fn describe_fields(page: &mut Page, fields: &BTreeMap<String, Option<Value>>) {
     const MOST: usize = 60;
     let mut table = Table::new(["field", "value", "read as"]);
     for (name, value) in fields.iter().take(MOST) {
-        let kind = match value.as_ref().map(MetricKind::of) {
-            Some(MetricKind::Number) => "number",
-            Some(MetricKind::Bool) => "boolean",
-            Some(MetricKind::Label) => "label",
-            None => "missing",
-        };
+        let kind = value.as_ref().map_or("missing", |value| MetricKind::of(value).as_str());
         let value = value.as_ref().map_or(NONE.to_owned(), Value::to_string);
         table.row([name.into(), shortened(&value, 40).into(), kind.into()]);
     }

@@ -46,7 +46,8 @@ impl Header {
                 None => "the file is empty".to_owned(),
                 Some(Err(why)) => why,
                 Some(Ok(row)) => format!(
-                    "no row from line {} on names the columns; add a header such as `arm,seed,score`",
+                    "no row from line {} on names the columns; add a header such as \
+                     `arm,seed,score`",
                     row.line
                 ),
             }

@@ -123,10 +123,12 @@ fn noise_level(entry: &Entry, comparison: &Comparison, family: usize) -> Flag {
     let spell = |end: f64| number(if entry.info.is_rate { points(end) } else { end });
     let detail = match comparison.identical {
         true => format!(
-            "`{stat}` is identical to that of `{baseline}`, seed for seed: the change does not reach it."
+            "`{stat}` is identical to that of `{baseline}`, seed for seed: the change does not \
+             reach it."
         ),
         false => format!(
-            "`{stat}` differs from `{baseline}` by {} ({}), which is within noise{corrected} ({}); do not rank the two by it.",
+            "`{stat}` differs from `{baseline}` by {} ({}), which is within noise{corrected} \
+             ({}); do not rank the two by it.",
             entry.change(*difference),
             range(*ci, spell),
             p_value(*p_adjusted)

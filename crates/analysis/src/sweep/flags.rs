@@ -88,7 +88,8 @@ fn missing_values(view: &View) -> Vec<Flag> {
         let metric = names.into_iter().find(lacks).map_or_else(|| entry.metric(), str::to_owned);
         if flags.iter().all(|flag| flag.metric.as_ref() != Some(&metric)) {
             let detail = format!(
-                "{} of {} (first: seed {}) give `{}` no finite value, so it describes the others only and gates count them as failed; {remedy}.",
+                "{} of {} (first: seed {}) give `{}` no finite value, so it describes the others \
+                 only and gates count them as failed; {remedy}.",
                 1 + lacking.count(),
                 count(view.pooled.len(), "run"),
                 table.seeds()[first],
@@ -121,7 +122,8 @@ fn constant(view: &View) -> Option<Flag> {
     }
     let runs = rows.count();
     let detail = format!(
-        "All {runs} runs gave the same metrics, so they count as one; unless the game has no chance in it here, check that it uses its seed."
+        "All {runs} runs gave the same metrics, so they count as one; unless the game has no \
+         chance in it here, check that it uses its seed."
     );
     Some(Flag::on_cell(FlagKind::Constant, detail))
 }
@@ -146,7 +148,8 @@ fn blocks_disagree(view: &View, report: &CellReport) -> Vec<Flag> {
             format!("{} on {name}", entry.estimate(&block.stats[&entry.info.text]))
         });
         let detail = format!(
-            "`{}` is {}, further apart than chance explains ({}); look for something besides the seed that changed, or confirm on a fresh block.",
+            "`{}` is {}, further apart than chance explains ({}); look for something besides the \
+             seed that changed, or confirm on a fresh block.",
             entry.info.text,
             each.collect::<Vec<_>>().join(" and "),
             p_value(p)
@@ -209,7 +212,8 @@ fn may_be_luck(view: &View, report: &CellReport, judged: &CellVerdict) -> Option
         report.gates.iter().zip(&judged.gates).find(|(_, judged)| !judged.clears_among_all)?;
     let entry = view.sweep.catalog.entry(view.sweep.plan.gates[gate.gate].check.stat()?)?;
     let detail = format!(
-        "`{}` passes, but not once its interval is widened for the {} gated cells, among which one can get this far by luck; confirm it alone on fresh seeds.",
+        "`{}` passes, but not once its interval is widened for the {} gated cells, among which \
+         one can get this far by luck; confirm it alone on fresh seeds.",
         gate.check, view.sweep.gated
     );
     Some(Flag::on_stat(FlagKind::MayBeLuck, entry, detail))
@@ -234,7 +238,8 @@ fn at_bound(view: &View, report: &CellReport) -> Option<Flag> {
     };
     let stuck: Vec<String> = view.sweep.catalog.varied.keys().filter_map(at_bound).collect();
     let detail = format!(
-        "{} is as far as the game allows, which leaves no room to go on if playtests ask for more; prefer a passing cell inside the bounds.",
+        "{} is as far as the game allows, which leaves no room to go on if playtests ask for \
+         more; prefer a passing cell inside the bounds.",
         list(&stuck)
     );
     (!stuck.is_empty()).then(|| Flag::on_cell(FlagKind::AtBound, detail))
@@ -266,7 +271,8 @@ fn groups(view: &View, shape: &Shape) -> Option<(Flag, f64)> {
             (
                 FlagKind::Bimodal,
                 format!(
-                    "falls into two groups, near {low} ({few} runs) and {high} ({many}){more} (dip test, {})",
+                    "falls into two groups, near {low} ({few} runs) and {high} ({many}){more} \
+                     (dip test, {})",
                     p_value(p)
                 ),
             )

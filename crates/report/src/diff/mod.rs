@@ -63,7 +63,8 @@ fn summary(diff: &Diff) -> String {
              intervals say how large a change could still hide."
         ),
         Change::WithinNoise => format!(
-            "No difference in the {runs} that could be compared, but the two are not the same sweep."
+            "No difference in the {runs} that could be compared, but the two are not the same \
+             sweep."
         ),
         Change::Changed => tally,
     }

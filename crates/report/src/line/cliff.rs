@@ -85,7 +85,8 @@ fn advice(cliff: &Cliff) -> String {
         }
         (CliffFinding::Unresolved, Some(_)) => {
             format!(
-                "These seeds cannot tell that from part of a slope; try {more}, or a narrower range."
+                "These seeds cannot tell that from part of a slope; try {more}, or a narrower \
+                 range."
             )
         }
         (CliffFinding::Unresolved, None) => {

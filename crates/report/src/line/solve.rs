@@ -75,7 +75,8 @@ fn evidence(solution: &Solution) -> String {
     let estimate = format::estimate(&level.estimate, trace.is_rate);
     match (solution.finding, solution.between) {
         (_, Some([low, high])) => format!(
-            "On fresh seeds `{stat}` goes from {} at {low} to {} at {high}, past the target of {target}.",
+            "On fresh seeds `{stat}` goes from {} at {low} to {} at {high}, past the target of \
+             {target}.",
             confirmed(trace, low),
             confirmed(trace, high),
         ),
@@ -83,7 +84,8 @@ fn evidence(solution: &Solution) -> String {
             format!("On fresh seeds `{stat}` is {estimate} there, against a target of {target}.")
         }
         _ => format!(
-            "On fresh seeds `{stat}` comes closest at {closest}, with {estimate} against a target of {target}."
+            "On fresh seeds `{stat}` comes closest at {closest}, with {estimate} against a \
+             target of {target}."
         ),
     }
 }
@@ -95,20 +97,30 @@ fn advice(solution: &Solution) -> Vec<String> {
             format!("`{}` depends on the number of runs, so the value has no interval.", trace.stat)
         }
         (SolveFinding::Solved, Some(ci)) if ci.iter().any(|end| end.is_infinite()) => format!(
-            "An end of the range is on target too, within noise, so the interval is open; widen the range or try {more}."
+            "An end of the range is on target too, within noise, so the interval is open; widen \
+             the range or try {more}."
         ),
         (SolveFinding::Solved, _) => format!("The interval is 95%; {more} would about halve it."),
-        (SolveFinding::Nearest, _) => "No whole number hits the target; this one misses it least.".into(),
-        (SolveFinding::JumpedOver, _) => "No value there hits the target; choose a side, or use another knob.".into(),
+        (SolveFinding::Nearest, _) => {
+            "No whole number hits the target; this one misses it least.".into()
+        }
+        (SolveFinding::JumpedOver, _) => {
+            "No value there hits the target; choose a side, or use another knob.".into()
+        }
         (SolveFinding::OutOfReach, _) if trace.range.contains(&solution.closest) => {
             format!("Widen the range past {}, or use another knob.", solution.closest)
         }
         (SolveFinding::OutOfReach, _) => "Use another knob, or another target.".into(),
         (SolveFinding::Unresolved, _) if solution.is_censored => {
-            "Capped runs make that only a bound; raise the cap, or solve for the capped quantity, as in `mean(least(x, 360))`.".into()
+            "Capped runs make that only a bound; raise the cap, or solve for the capped \
+             quantity, as in `mean(least(x, 360))`."
+                .into()
         }
         (SolveFinding::Unresolved, _) => {
-            format!("These seeds neither place the target nor rule it out; widen the range or try {more}.")
+            format!(
+                "These seeds neither place the target nor rule it out; widen the range or \
+                try {more}."
+            )
         }
     };
     let again =

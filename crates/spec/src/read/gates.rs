@@ -197,8 +197,12 @@ fn check_caps<'c>(
         let knobs = knobs_of(scope, cell);
         for (metric, limit) in &capped {
             if let Some(cap) = metric.cap_given(&knobs).filter(|cap| limit > cap) {
-                (reader.error(span, format!("{limit} is above the cap of `{}`, which is {cap}", metric.name)))
-                    .help("runs stop at the cap, so they cannot tell; raise the cap or lower the threshold");
+                let message =
+                    format!("{limit} is above the cap of `{}`, which is {cap}", metric.name);
+                reader.error(span, message).help(
+                    "runs stop at the cap, so they cannot tell; \
+                    raise the cap or lower the threshold",
+                );
                 return;
             }
         }

@@ -39,13 +39,15 @@ impl Story<'_> {
                 "Complete the table, or allow a share of failed runs with `max_failed`."
             }
             Outcome::Incomplete if any(|cell| cell.pooled.failed > 0) => {
-                "Replay a failed run and mend its cause, then run again: failed runs are tried anew on the same seeds."
+                "Replay a failed run and mend its cause, then run again: failed runs are tried \
+                 anew on the same seeds."
             }
             Outcome::Incomplete if any(|cell| cell.missing > 0) => {
                 "Run the sweep again to play what is missing."
             }
             Outcome::Incomplete => {
-                "Have the game report each gated metric in every run, or gate a condition that covers its absence."
+                "Have the game report each gated metric in every run, or gate a condition that \
+                 covers its absence."
             }
             _ => return None,
         };
@@ -111,7 +113,8 @@ impl Story<'_> {
         let cells = self
             .cells_where(|cell| cell.stands_in_the_way() && cell.judged.gates.iter().any(is_open));
         let advice = format!(
-            "Raise the cap to settle {}, or gate the capped quantity itself, as in `mean(least(x, CAP))`.",
+            "Raise the cap to settle {}, or gate the capped quantity itself, as in \
+             `mean(least(x, CAP))`.",
             cell_names(&cells)
         );
         (!cells.is_empty()).then_some(advice)
@@ -128,13 +131,20 @@ impl Story<'_> {
             .iter()
             .flat_map(|cell| &cell.judged.gates)
             .filter(|gate| gate.verdict == Verdict::Fail);
-        match failed_gates.map(|gate| gate.identity.is_none()).reduce(|a, b| a || b)? {
-            false => Some("Replay a differing seed in both cells to see where they part.".to_owned()),
-            true if is_everyone && !passing.is_empty() => {
-                Some(format!("Every cell decides here. If one passing setting is enough, such as {}, write `accept: any`.", cell_names(&passing[..1])))
+        let misses_a_bound =
+            failed_gates.map(|gate| gate.identity.is_none()).reduce(|a, b| a || b)?;
+        Some(match misses_a_bound {
+            false => "Replay a differing seed in both cells to see where they part.".to_owned(),
+            true if is_everyone && !passing.is_empty() => format!(
+                "Every cell decides here. If one passing setting is enough, such as {}, write `accept: any`.",
+                cell_names(&passing[..1])
+            ),
+            true => {
+                "Change the knobs and run again, or let `sweepgate tune` search for a setting that \
+    passes."
+                    .to_owned()
             }
-            true => Some("Change the knobs and run again, or let `sweepgate tune` search for a setting that passes.".to_owned()),
-        }
+        })
     }
 
     fn confirm(&self) -> Option<String> {

@@ -185,7 +185,8 @@ impl Story<'_> {
     }
 
     fn unpaired(&self) -> Option<String> {
-        let sentence = "Comparisons of cells that share no seeds are unpaired, which takes more runs to show a difference.";
+        let sentence = "Comparisons of cells that share no seeds are unpaired, which takes more \
+            runs to show a difference.";
         self.comparisons.iter().any(|comparison| !comparison.paired).then(|| sentence.to_owned())
     }
 

@@ -56,7 +56,8 @@ fn differences(
     let plot = RowPlot {
         title: format!("{}: each cell against {baseline}", stat.text),
         subtitle: format!(
-            "Differences with 95% intervals. After correction for the number of cells, one that just misses zero may be noise.{}",
+            "Differences with 95% intervals. After correction for the number of cells, one that \
+             just misses zero may be noise.{}",
             selection(rows.len(), total)
         ),
         axis: Axis::new(

@@ -65,9 +65,12 @@ impl Sample {
     }
 
     pub fn no_result(&self) -> Problem {
+        const EXAMPLE: &str = r#"{"won": true, "score": 12}"#;
         let why = match self.never_quit() {
             true => format!("the program {}; --timeout gives it longer", self.failure.cause),
-            false => r#"the program printed no result; have it print a line such as {"won": true, "score": 12}"#.to_owned(),
+            false => {
+                format!("the program printed no result; have it print a line such as {EXAMPLE}")
+            }
         };
         no_spec(&why, &self.failure)
     }

@@ -1,4 +1,4 @@
-//! The rules, a part at a time. Whole runs are tested in `tests/survival`.
+//! The rules, a part at a time. Whole runs are tested in `tests/games/survival`.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,7 +1,8 @@
-//! `dungeon`, `encounters` and `zombies`, played through the `Model` trait.
+//! Built-in games, played through the `Model` trait.
 
 mod difficulty_file;
 mod dungeon;
 mod encounters;
 mod support;
+mod survival;
 mod zombies;

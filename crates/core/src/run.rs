@@ -87,6 +87,7 @@ mod sealed {
     use crate::Value;
 
     pub trait Sealed {
+        #[doc(hidden)]
         fn into_value(self) -> Value;
     }
 

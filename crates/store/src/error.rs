@@ -8,8 +8,10 @@ use rusqlite::ErrorCode;
 pub enum Error {
     #[error("{} holds no stored runs", .0.display())]
     Absent(PathBuf),
-    #[error("{} is in use by another sweep; wait for it, or choose another folder with \
-        --out", .0.display())]
+    #[error(
+        "{} is in use by another sweep; wait for it, or choose another folder with --out",
+        .0.display()
+    )]
     InUse(PathBuf),
     #[error("{} is not a sweepgate store; move it away, or choose another folder", .0.display())]
     Foreign(PathBuf),
@@ -20,8 +22,10 @@ pub enum Error {
         crate::format::LATEST
     )]
     Newer { path: PathBuf, found: i64 },
-    #[error("{} is damaged ({why}); restore it, or move it away to play its runs \
-        again", .path.display())]
+    #[error(
+        "{} is damaged ({why}); restore it, or move it away to play its runs again",
+        .path.display()
+    )]
     Damaged { path: PathBuf, why: String },
     #[error("cannot read {}: {why}", .path.display())]
     Read { path: PathBuf, why: String },

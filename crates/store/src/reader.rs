@@ -95,8 +95,8 @@ impl Reader {
     pub fn series_with(&self, knobs: &str) -> Result<Vec<Series>, Error> {
         self.read(|connection| {
             let mut select = connection.prepare_cached(
-                "SELECT id, fingerprint, knobs, attempt FROM series WHERE knobs = ? ORDER BY id \
-                 DESC",
+                "SELECT id, fingerprint, knobs, attempt FROM series \
+                 WHERE knobs = ? ORDER BY id DESC",
             )?;
             Ok(select.query_map([knobs], series_from)?.collect::<Result<_, _>>()?)
         })

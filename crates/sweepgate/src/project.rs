@@ -114,14 +114,10 @@ impl Project {
             return Ok(());
         }
         self.options.observed = Some(Observed::in_tables(runs.iter().map(|table| &**table)));
-        let plan = sweepgate_spec::plan(&self.source, &mut self.world, &self.options).inspect_err(
-            |_| {
-                terminal::note(
-                    "the runs are stored: mend the spec, and `report` judges them without \
-                playing again",
-                );
-            },
-        )?;
+        let advice = "the runs are stored: mend the spec, and `report` judges them without \
+                       playing again";
+        let plan = sweepgate_spec::plan(&self.source, &mut self.world, &self.options)
+            .inspect_err(|_| terminal::note(advice))?;
         let mut news = plan.warnings.clone();
         news.items.retain(|warning| !self.plan.warnings.items.contains(warning));
         terminal::diagnose(&news);

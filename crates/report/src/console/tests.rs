@@ -1,5 +1,3 @@
-use sweepgate_core::text::shell_quote;
-
 use super::*;
 
 fn unstyled(page: &mut Page) -> String {
@@ -41,6 +39,8 @@ fn control_characters_are_spelled_out() {
 #[cfg(unix)]
 #[test]
 fn a_continued_command_still_runs() {
+    use sweepgate_core::text::shell_quote;
+
     for lead in 78..92 {
         let word = "x".repeat(lead) + &"it's $HOME ".repeat(12);
         let text = unstyled(Page::new().command(&format!("printf %s {}", shell_quote(&word))));

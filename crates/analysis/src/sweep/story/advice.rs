@@ -136,14 +136,13 @@ impl Story<'_> {
         Some(match misses_a_bound {
             false => "Replay a differing seed in both cells to see where they part.".to_owned(),
             true if is_everyone && !passing.is_empty() => format!(
-                "Every cell decides here. If one passing setting is enough, such as {}, write `accept: any`.",
+                "Every cell decides here. If one passing setting is enough, such as {}, write \
+                 `accept: any`.",
                 cell_names(&passing[..1])
             ),
-            true => {
-                "Change the knobs and run again, or let `sweepgate tune` search for a setting that \
-    passes."
-                    .to_owned()
-            }
+            true => "Change the knobs and run again, or let `sweepgate tune` search for a \
+                     setting that passes."
+                .to_owned(),
         })
     }
 

@@ -1,8 +1,8 @@
 //! Shows a session's events: a progress bar, notices and the first failed runs.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use sweepgate_core::text::shell_quote;
 use sweepgate_core::{Failure, KnobValues};
+use sweepgate_report::Context;
 use sweepgate_report::format::harmless;
 use sweepgate_sweep::Event;
 
@@ -16,8 +16,7 @@ pub(crate) struct Progress {
     /// Hidden unless standard error is a terminal.
     bar: ProgressBar,
     failed: usize,
-    /// The replay command, less its cell and seed.
-    replay: String,
+    context: Context,
 }
 
 impl Progress {
@@ -28,7 +27,7 @@ impl Progress {
         let bar = ProgressBar::new(0)
             .with_style(style.progress_chars("━╸─"))
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, failed: 0, replay }
+        Self { bar, failed: 0, context: Context { replay } }
     }
 
     /// A handle by which the bar can be cleared once the runs are in.
@@ -66,11 +65,8 @@ impl Progress {
             terminal::to_stderr(&format!("  | {:.300}", harmless(line)));
         }
         if let Some(cell) = cell {
-            terminal::to_stderr(&harmless(&format!(
-                "  again: {} {} {seed}",
-                self.replay,
-                shell_quote(cell)
-            )));
+            let replay = self.context.replay_of(cell);
+            terminal::to_stderr(&harmless(&format!("  again: {replay} {seed}")));
         }
     }
 }

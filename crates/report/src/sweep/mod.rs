@@ -44,7 +44,7 @@ pub fn files(report: &Report, context: &Context) -> Result<Vec<File>, Error> {
 
 impl Context {
     /// The command that replays `cell`, up to the seed.
-    fn replay_of(&self, cell: &str) -> String {
+    pub fn replay_of(&self, cell: &str) -> String {
         let end_of_options = if cell.starts_with('-') { " --" } else { "" };
         format!("{}{end_of_options} {}", self.replay, shell_quote(cell))
     }

@@ -1,15 +1,15 @@
 //! `logs/`: a file for each of the first failed runs.
 
-use sweepgate_core::text::{file_stem, shell_quote};
+use sweepgate_core::text::file_stem;
 use sweepgate_gates::Runs;
-use sweepgate_report::File;
+use sweepgate_report::{Context, File};
 use sweepgate_spec::Plan;
 
 /// The store keeps every failure; a folder of thousands of like logs would help nobody.
 const MOST_LOGS: usize = 200;
 const MOST_IN_A_CELL: usize = 20;
 
-pub(super) fn of_failed_runs(plan: &Plan, runs: &Runs, replay: &str) -> Vec<File> {
+pub(super) fn of_failed_runs(plan: &Plan, runs: &Runs, context: &Context) -> Vec<File> {
     let mut logs = Vec::new();
     for (cell, table) in plan.cells.iter().zip(runs).filter(|(cell, _)| plan.is_played(cell)) {
         for (seed, failure) in
@@ -17,9 +17,10 @@ pub(super) fn of_failed_runs(plan: &Plan, runs: &Runs, replay: &str) -> Vec<File
         {
             let knobs: String =
                 plan.setting(cell).iter().map(|(knob, value)| format!(" {knob}={value}")).collect();
-            let (name, quoted) = (&cell.name, shell_quote(&cell.name));
+            let (name, replay) = (&cell.name, context.replay_of(&cell.name));
             let text = format!(
-                "cell:   {name}\nknobs: {knobs}\nseed:   {seed}\ncause:  {}\nreplay: {replay} {quoted} {seed}\n\n{}\n",
+                "cell:   {name}\nknobs: {knobs}\nseed:   {seed}\ncause:  {}\n\
+                 replay: {replay} {seed}\n\n{}\n",
                 failure.cause,
                 failure.log.trim_end()
             );

@@ -106,6 +106,6 @@ fn render(project: &Project, runs: &Runs) -> Result<(Report, Vec<File>), Problem
     for (path, bytes) in [("runs.parquet", parquet), ("summary.csv", summary)] {
         files.push(File { path: path.to_owned(), bytes: bytes.map_err(Problem::incomplete)? });
     }
-    files.extend(logs::of_failed_runs(plan, runs, &context.replay));
+    files.extend(logs::of_failed_runs(plan, runs, &context));
     Ok((report, files))
 }

@@ -17,6 +17,20 @@ fn crashes_are_shown_at_once_with_their_stderr_and_a_replay_command() {
 }
 
 #[test]
+fn every_replay_command_works_for_a_cell_named_like_an_option() {
+    let sandbox = bot("exit 7", SEED, "", 1, "arms: {-hp: {}}");
+    let ran = sandbox.run(&["run", "spec.yaml"]).exits(4);
+    let log = std::fs::read_dir(sandbox.path("results/spec/logs")).unwrap().next().unwrap();
+    let log = std::fs::read_to_string(log.unwrap().path()).unwrap();
+    for (text, label) in [(&ran.stderr, "again: "), (&log, "replay: ")] {
+        let command = text.lines().find_map(|line| line.trim().strip_prefix(label)).unwrap();
+        let words = command.rsplit_once(" replay ").unwrap().1.split(' ');
+        let words: Vec<&str> = ["replay"].into_iter().chain(words).collect();
+        sandbox.run(&words).exits(4).says("exit code 7");
+    }
+}
+
+#[test]
 fn the_logged_command_can_be_pasted_though_its_temporary_files_are_gone() {
     let script = "cat \"$2\"; echo; touch \"$3/a\" || exit 1; exit 3";
     let sandbox = bot(script, "'{seed}', '{knobs_file}', '{tmp}'", "", 1, "set: {a.b: \"it's\"}");

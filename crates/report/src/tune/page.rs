@@ -149,8 +149,9 @@ fn caption(gate: &Judged, name_cell: bool) -> String {
 }
 
 fn estimates(page: &mut Page, tuning: &Tuning, prospects: &Prospects) {
-    let mut table = Table::new(["gate", "cell", "at the start", "best try", "chance of passing"])
-        .right_aligned(2..);
+    let mut table =
+        Table::new(["gate", "cell", "nearest the start", "best try", "chance of passing"])
+            .right_aligned(2..);
     for gate in &prospects.gates {
         let estimate = |stat: f64| match gate.is_rate {
             true => format!("{:.0}%", 100.0 * stat),

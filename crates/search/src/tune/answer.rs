@@ -102,7 +102,7 @@ pub struct Prospect {
     pub cell: String,
     pub check: String,
     pub is_rate: bool,
-    /// The stat, at the start and at `knobs`.
+    /// The stat, as near to the start as the ranges allow, and at `knobs`.
     pub was: f64,
     pub now: f64,
     pub chance: f64,

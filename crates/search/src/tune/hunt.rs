@@ -83,8 +83,14 @@ impl<'a> Hunt<'a> {
             let batches = self.first_round();
             self.play(batches, limit)?;
         }
-        // The last finalist failed, so the forecast was wrong: it gets new runs before it is believed.
-        let trusted_from = self.lab.search_runs + patience * self.finalists.len() as u64;
+        // A failed finalist shows that the forecast was wrong, so it gets new runs before it is
+        // believed. After a second, few tries are left, and the search doubles if it can.
+        let runs = self.lab.search_runs;
+        let trusted_from = match self.finalists.len() {
+            0 => runs,
+            1 => runs + patience,
+            _ => runs + runs.min(limit.saturating_sub(runs) / 3).max(patience),
+        };
         let mut settle_by = None;
         let mut audit: Option<Audit> = None;
         while let Some(forecast) = self.refit(candidates)? {

@@ -77,7 +77,7 @@ fn what_a_failed_confirmation_saw_does_not_steer_the_search() {
             self.0.play(&trials)
         }
     }
-    let case = Case::new(rising, &gated("mean(score) >= 5", "a"));
+    let case = Case::new(rising, &gated("mean(score) >= 5", "a").replace("800", "330"));
     let [early, late] = [0, 45].map(|from| {
         let table = Table { game: case.game.clone(), trials: Vec::new() };
         tune(&case.plan, 0, &mut Skewed(table, from)).unwrap()

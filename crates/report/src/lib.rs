@@ -1,7 +1,7 @@
 //! Internal to sweepgate: terminal, Markdown, HTML, JSON and JUnit reports, and charts.
 //!
-//! Nothing here computes a statistic or touches a file. [`console`], [`chart`] and [`format`] are
-//! the toolkits that every command's report is made with.
+//! Nothing here computes a statistic or touches a file. [`console`], [`chart`] and [`mod@format`]
+//! are the toolkits that every command's report is made with.
 
 pub mod chart;
 pub mod console;

@@ -1,6 +1,6 @@
 //! Tables of runs, as people save them.
 //!
-//! A file of any format becomes a [`Sheet`] of named columns. [`Typist`] settles what each column's
+//! A file of any format becomes a `Sheet` of named columns. `Typist` settles what each column's
 //! text means, and `runs` sorts the rows into cells.
 
 mod columns;

@@ -165,8 +165,11 @@ impl Gathered {
     /// `None` for `min` and `max`, which no interval describes.
     pub fn sample(&self) -> Option<Sample<'_>> {
         match self.kind {
-            Kind::Mean => Some(Sample::Mean(&self.values)),
-            Kind::Rate => Some(Sample::Rate(&self.values)),
+            // Many games print a boolean as 0 or 1, and Student's t is overconfident on those.
+            Kind::Mean if self.values.iter().any(|&value| value != 0.0 && value != 1.0) => {
+                Some(Sample::Mean(&self.values))
+            }
+            Kind::Mean | Kind::Rate => Some(Sample::Rate(&self.values)),
             Kind::Quantile(q) => Some(Sample::Quantile(&self.values, q)),
             Kind::Ratio => Some(Sample::Ratio(&self.values, &self.over)),
             Kind::Extreme(_) => None,

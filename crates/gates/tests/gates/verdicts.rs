@@ -145,3 +145,10 @@ fn a_gate_that_cannot_pass_on_so_few_seeds_is_named() {
     assert_eq!(warnings("median(x) > 1", 6), "");
     assert!(warnings("rate(x > 0) >= 100%", 500).contains("no sample can prove it"));
 }
+
+#[test]
+fn a_mean_of_zeros_and_ones_takes_the_rate_interval() {
+    let always = |_, _| Some(1.0);
+    assert_eq!(verdict("mean(x) > 0.99", always), Inconclusive);
+    assert_eq!(verdict("mean(x) > 0.9", always), PassWithMargin);
+}

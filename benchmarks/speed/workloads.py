@@ -80,14 +80,16 @@ class Workloads:
 
     def coin(self, cells: int, seeds: int, *, baseline: bool = False) -> Sweep:
         grid = {"p": {"from": 0.05, "to": 0.95, "count": cells - baseline}}
+        # Off the grid, since cells with the same knobs share their runs.
+        control = {"control": {"set": {"p": 0.51}}}
         spec = {
             "model": "coin",
             "seeds": {"A": {"from": 0, "count": seeds}},
-            "arms": {"biased": {"grid": grid}, **({"fair": {}} if baseline else {})},
+            "arms": {"biased": {"grid": grid}, **(control if baseline else {})},
             "show": ["rate(win)", "median(value)"],
             "gates": [{"check": "rate(win) >= 50%"}],
             "accept": "any",
-            **({"baseline": "fair"} if baseline else {}),
+            **({"baseline": "control"} if baseline else {}),
         }
         return self._sweep(f"coin-{cells}-{seeds}", json.dumps(spec))
 

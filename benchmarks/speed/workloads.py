@@ -81,11 +81,11 @@ class Workloads:
     def coin(self, cells: int, seeds: int, *, baseline: bool = False) -> Sweep:
         grid = {"p": {"from": 0.05, "to": 0.95, "count": cells - baseline}}
         # Off the grid, since cells with the same knobs share their runs.
-        control = {"control": {"set": {"p": 0.51}}}
-        spec = {
+        control: dict[str, object] = {"control": {"set": {"p": 0.51}}} if baseline else {}
+        spec: dict[str, object] = {
             "model": "coin",
             "seeds": {"A": {"from": 0, "count": seeds}},
-            "arms": {"biased": {"grid": grid}, **(control if baseline else {})},
+            "arms": {"biased": {"grid": grid}, **control},
             "show": ["rate(win)", "median(value)"],
             "gates": [{"check": "rate(win) >= 50%"}],
             "accept": "any",

@@ -24,6 +24,9 @@ def main() -> None:
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     methods = ["tune", "tpe", "random"]
     parser.add_argument("--methods", nargs="+", choices=methods, default=methods)
+    parser.add_argument(
+        "--seeds", nargs="+", type=int, default=SEEDS_PER_TRIAL, help="a peer's seeds a trial"
+    )
     args = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     warnings.simplefilter("ignore")
@@ -35,13 +38,13 @@ def main() -> None:
         problem = PROBLEMS[name]
         referee = Referee(args.referee, problem.spec)
         for method in args.methods:
-            label, results = measure(problem, referee, method, args.searches)
+            label, results = measure(problem, referee, method, args.searches, args.seeds)
             print(f"| {name} | {label} | {summary(problem, referee, results)} |", flush=True)
         referee.close()
 
 
 def measure(
-    problem: Problem, referee: Referee, method: str, searches: int
+    problem: Problem, referee: Referee, method: str, searches: int, sizes: list[int]
 ) -> tuple[str, list[Result]]:
     """A peer is run with each number of seeds a trial, and is given its best, in hindsight."""
     if method == "tune":
@@ -50,9 +53,9 @@ def measure(
     def search(seeds: int, search_seed: int, give_up_after: float = math.inf) -> Result:
         return Peer(problem, referee, seeds, search_seed).search(method, give_up_after)
 
-    best = SEEDS_PER_TRIAL[0]
+    best = sizes[0]
     results = [search(best, search_seed) for search_seed in range(searches)]
-    for seeds in SEEDS_PER_TRIAL[1:]:
+    for seeds in sizes[1:]:
         # A search that is already longer than the best median cannot help to beat it.
         to_beat = statistics.median(result.search_runs for result in results)
         short = [search(seeds, search_seed, to_beat) for search_seed in range(searches)]

@@ -104,7 +104,7 @@ fn judge(lab: &Lab, cast: &Cast, candidates: usize) -> Vec<CellVerdict> {
 }
 
 fn outcome(plan: &Plan, verdicts: &[CellVerdict], abandoned: bool) -> Outcome {
-    let needed = if plan.require_margin { Verdict::PassWithMargin } else { Verdict::Pass };
+    let needed = Verdict::required_by(plan);
     let passes =
         |cell: &CellVerdict| cell.passes_among_candidates() && cell.verdict >= Some(needed);
     if verdicts.iter().any(|cell| cell.incomplete) {

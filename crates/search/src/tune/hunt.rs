@@ -182,7 +182,7 @@ impl<'a> Hunt<'a> {
             return Ok(());
         }
         self.lab.explore(&self.space, &[batch])?;
-        let ignore = |name: &str| plan.metric(name).is_some_and(|metric| metric.ignore);
+        let ignore = |name: &str| plan.ignores(name);
         let is_identical = |sample: &Sample| {
             pairs.iter().all(|&(own, other)| {
                 let [own, other] = [own, other].map(|id| &sample.cast.member(id).table);

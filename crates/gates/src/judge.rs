@@ -315,7 +315,7 @@ impl GateVerdict {
 }
 
 /// The confidence at which `check` is judged, widened for a `family` of cells (Bonferroni).
-pub(crate) fn level_for(check: &Check, family: usize) -> f64 {
+pub fn level_for(check: &Check, family: usize) -> f64 {
     let level = if check.bounds().len() > 1 { BAND_LEVEL } else { LEVEL };
     1.0 - (1.0 - level) / family as f64
 }

@@ -22,7 +22,7 @@ use sweepgate_core::RunTable;
 pub use early::{Settled, Stop};
 pub use evaluate::Evaluator;
 pub use identity::{Identity, compare_runs};
-pub use judge::{CellVerdict, Correction, GateVerdict, Judge, Subject};
+pub use judge::{CellVerdict, Correction, GateVerdict, Judge, Subject, level_for};
 pub use limits::Limit;
 pub use measure::{Gathered, Measured, Reading, Shared, StatValue, pair};
 pub use outcome::{Outcome, outcome};

@@ -1,13 +1,14 @@
 //! The evidence for a gate's verdict, in words.
 
 use sweepgate_core::text::{count, list};
-use sweepgate_gates::{GateVerdict, Identity, Limit, Verdict};
+use sweepgate_gates::{GateVerdict, Identity, Limit, Verdict, level_for};
 use sweepgate_spec::{CellGate, Side};
+use sweepgate_stats::normal_quantile;
 
 use super::Sweep;
 use super::catalog::Entry;
 use super::wording::range;
-use crate::report::{CellReport, GateReport};
+use crate::report::{CellReport, Decides, GateReport};
 
 pub(super) fn report(
     sweep: &Sweep,
@@ -78,12 +79,18 @@ fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, targets: &[&s
         return "No run has a value for this stat".to_owned();
     };
     let mut text = format!("{} on {}", entry.estimate(pooled), count(cell.pooled.runs, "run"));
-    match pooled.ci {
-        Some([low, high]) if low == high && entry.info.approximate => {
+    let spell = |ci| range(ci, |end| entry.bare(end));
+    match (pooled.ci, &judged.limits[..]) {
+        (Some([low, high]), _) if low == high && entry.info.approximate => {
             text += " (all alike, so the interval has no width)"
         }
-        Some(ci) => text += &format!(" ({})", range(ci, |end| entry.bare(end))),
-        None => {}
+        // The usual interval could reach past a band that the gate's own interval clears.
+        (Some(_), [Limit { threshold, slack, .. }, _]) if targets.is_empty() => {
+            let ends = slack.interval.ends().map(|end| threshold + end);
+            text += &format!(" (a band takes the 90% interval, {})", spell(ends));
+        }
+        (Some(ci), _) => text += &format!(" ({})", spell(ci)),
+        (None, _) => {}
     }
     if !targets.is_empty() {
         let limits: Vec<String> =
@@ -170,16 +177,20 @@ fn caveats(cell: &CellReport, judged: &GateVerdict) -> String {
 }
 
 /// A block size at which an effect of the size seen would clear four times in five. An interval
-/// shrinks with the root of the runs, and that power asks for 1.43 times its half width.
+/// shrinks with the root of the runs, and a candidate's must clear when widened.
 fn advised_seeds(sweep: &Sweep, cell: &CellReport, judged: &GateVerdict) -> Option<u64> {
     const GROWTH: (f64, f64) = (2.0, 50.0);
     if judged.blocked || judged.limits.iter().any(|limit| limit.censored) {
         return None;
     }
+    let (check, any) = (&sweep.plan.gates[judged.gate].check, &sweep.plan.accept.any);
+    let errors = |family| normal_quantile(0.5 + level_for(check, family) / 2.0);
+    let candidates = if cell.decides == Some(Decides::Any) { any.len() } else { 1 };
+    let half_widths = (errors(candidates) + normal_quantile(0.8)) / errors(1);
     let growth = |Limit { slack, .. }: &Limit| {
         let reach =
             if slack.value < 0.0 { slack.interval.high } else { slack.interval.low } - slack.value;
-        if reach.is_finite() { (1.43 * reach / slack.value).powi(2) } else { 4.0 }
+        if reach.is_finite() { (half_widths * reach / slack.value).powi(2) } else { 4.0 }
     };
     let growth = judged.limits.iter().map(growth).reduce(f64::max)?;
     let blocks = sweep.plan.blocks.len() as f64;

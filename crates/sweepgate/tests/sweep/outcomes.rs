@@ -110,3 +110,15 @@ fn a_name_cannot_lead_out_of_the_results_folder() {
     assert_eq!(sandbox.path("").read_dir().unwrap().count(), 1);
     assert_eq!(sandbox.path("deep/results").read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn a_band_quotes_its_own_interval_and_a_candidate_needs_more_seeds() {
+    let gate = |accept: &str| {
+        let rest = format!("gates: [rate(x) between 50% and 80%]\naccept: {accept}");
+        let wins = |_, seed: u64| f64::from(seed % 40 < 30);
+        cell(&table(&["a", "b", "c", "d"], wins, &rest).sweep(3), "a")["gates"][0].clone()
+    };
+    let (alone, candidate) = (gate("a"), gate("any"));
+    assert!(alone["detail"].as_str().unwrap().contains("90% interval, 65.8% to 82.8%"), "{alone}");
+    assert!(candidate["advised_seeds"].as_u64() > alone["advised_seeds"].as_u64());
+}

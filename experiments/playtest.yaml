@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/spec.json
 # Does telegraphing the first boss's attacks help new players? The runs come from a spreadsheet.
 # The data is synthetic: data/make_playtest.py made it up, and nobody played.
 #

@@ -40,7 +40,8 @@ done
 works_in_an_empty_folder "$scratch/packaged"
 
 echo "== As a library"
-cp Cargo.lock examples/duel/
-cargo install --path examples/duel --root "$scratch/duel" --target-dir "$cache/git" "$@"
+cp Cargo.lock examples/duel/ # so that it gets the versions that were tested
+cargo update --quiet --workspace --manifest-path examples/duel/Cargo.toml
+cargo install --locked --path examples/duel --root "$scratch/duel" --target-dir "$cache/git" "$@"
 "$scratch/duel/bin/duel" run examples/duel/duel.yaml --out "$scratch/duel/results" >"$scratch/duel/report.txt"
 grep '^ACCEPTED' "$scratch/duel/report.txt"

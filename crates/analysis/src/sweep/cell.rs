@@ -91,8 +91,11 @@ pub(super) fn analyse(sweep: &Sweep, id: CellId) -> Analysed {
         is_baseline: sweep.baselines.contains(&id),
     };
     let gates = cell.gates.iter().zip(&judged.gates);
-    report.gates =
-        gates.map(|(applied, judged)| gate::report(sweep, &report, applied, judged)).collect();
+    report.gates = gates
+        .map(|(applied, judged)| {
+            gate::report(sweep, &report, applied, judged, correction.candidates)
+        })
+        .collect();
     let (flags, divides) = flags::of_cell(&view, &report, &judged);
     report.flags = flags;
     Analysed { id, report, judged, divides }

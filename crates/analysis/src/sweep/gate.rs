@@ -8,13 +8,14 @@ use sweepgate_stats::normal_quantile;
 use super::Sweep;
 use super::catalog::Entry;
 use super::wording::range;
-use crate::report::{CellReport, Decides, GateReport};
+use crate::report::{CellReport, GateReport};
 
 pub(super) fn report(
     sweep: &Sweep,
     cell: &CellReport,
     applied: &CellGate,
     judged: &GateVerdict,
+    candidates: usize,
 ) -> GateReport {
     let plan = sweep.plan;
     let gate = &plan.gates[judged.gate];
@@ -40,7 +41,7 @@ pub(super) fn report(
         verdict: judged.verdict,
         within_noise: judged.within_noise,
         detail: format!("{evidence}{}.", caveats(cell, judged)),
-        advised_seeds: advised_seeds(sweep, cell, judged).filter(|_| is_unsettled),
+        advised_seeds: advised_seeds(sweep, cell, judged, candidates).filter(|_| is_unsettled),
         gate: judged.gate,
         limits: [limit(Side::Above), limit(Side::Below)],
         blocks: played.filter_map(|(block, meets)| Some((block.name.clone(), (*meets)?))).collect(),
@@ -178,14 +179,18 @@ fn caveats(cell: &CellReport, judged: &GateVerdict) -> String {
 
 /// A block size at which an effect of the size seen would clear four times in five. An interval
 /// shrinks with the root of the runs, and a candidate's must clear when widened.
-fn advised_seeds(sweep: &Sweep, cell: &CellReport, judged: &GateVerdict) -> Option<u64> {
+fn advised_seeds(
+    sweep: &Sweep,
+    cell: &CellReport,
+    judged: &GateVerdict,
+    candidates: usize,
+) -> Option<u64> {
     const GROWTH: (f64, f64) = (2.0, 50.0);
     if judged.blocked || judged.limits.iter().any(|limit| limit.censored) {
         return None;
     }
-    let (check, any) = (&sweep.plan.gates[judged.gate].check, &sweep.plan.accept.any);
+    let check = &sweep.plan.gates[judged.gate].check;
     let errors = |family| normal_quantile(0.5 + level_for(check, family) / 2.0);
-    let candidates = if cell.decides == Some(Decides::Any) { any.len() } else { 1 };
     let half_widths = (errors(candidates) + normal_quantile(0.8)) / errors(1);
     let growth = |Limit { slack, .. }: &Limit| {
         let reach =

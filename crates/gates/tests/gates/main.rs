@@ -99,10 +99,7 @@ fn judge(plan: &Plan, runs: &[Arc<RunTable>], counted: Vec<Counted>) -> Judged {
     let subject =
         |id: usize| Subject { cell: &plan.cells[id], table: &runs[id], counted: &counted[id] };
     let gated = Correction::gated_cells(plan);
-    let correction = |id| Correction {
-        candidates: if plan.accept.any.contains(&id) { plan.accept.any.len() } else { 1 },
-        gated,
-    };
+    let correction = |id| Correction { candidates: plan.accept.candidates_with(id), gated };
     let cells: Vec<_> = (0..runs.len())
         .map(|id| Judge::new(plan, &subject).cell(subject(id), correction(id)))
         .collect();

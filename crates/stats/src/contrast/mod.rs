@@ -8,7 +8,7 @@ mod rates;
 use crate::interval::Interval;
 use crate::moments::{Moments, extremes};
 use crate::sample::Sample;
-use crate::student::{TTest, one_sample_t, paired_t};
+use crate::student::{TTest, paired_t, welch_t};
 use quantiles::QuantileDifference;
 use rates::RateDifference;
 
@@ -111,7 +111,7 @@ impl Pairing {
     pub(crate) fn t_test(self, a: &[f64], b: &[f64]) -> TTest {
         match self {
             Self::Paired => paired_t(a, b),
-            Self::Unpaired => one_sample_t(a).minus(one_sample_t(b)),
+            Self::Unpaired => welch_t(a, b),
         }
     }
 }

@@ -16,7 +16,8 @@ impl FolderLock {
     pub fn take(dir: &Path) -> Result<Self, Error> {
         fs::create_dir_all(dir).map_err(|why| Error::write(dir, why))?;
         // The file is never removed: two sweeps could then each lock a file of that name.
-        let file = File::options().create(true).append(true).open(dir.join(".lock"));
+        // Windows refuses to lock a file that is open only for appending.
+        let file = File::options().create(true).read(true).append(true).open(dir.join(".lock"));
         let file = file.map_err(|why| Error::write(dir, why))?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => Err(Error::InUse(dir.to_owned())),

@@ -124,16 +124,25 @@ pub fn shell_quote(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
+/// A path with `/` between its parts, which reads the same on every system and needs no quotes.
+pub fn with_slashes(path: &str) -> String {
+    path.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Whether Windows keeps `stem`, in lower case, for a device, so that no file can have it.
+pub fn is_device_name(stem: &str) -> bool {
+    ["con", "prn", "aux", "nul"].contains(&stem)
+        || (stem.len() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")))
+}
+
 /// A file name for any text, safe on every system. Texts that differ get names that differ, even
 /// where letter case is ignored.
 pub fn file_stem(text: &str) -> String {
     let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_' || c == '-';
-    let device = ["con", "prn", "aux", "nul"].contains(&text)
-        || (text.len() == 4 && (text.starts_with("com") || text.starts_with("lpt")));
     if (1..=60).contains(&text.len())
         && text.chars().all(plain)
         && !text.starts_with('-')
-        && !device
+        && !is_device_name(text)
     {
         return text.to_owned();
     }

@@ -9,9 +9,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use glob::{MatchOptions, Pattern};
+use sweepgate_core::text::with_slashes;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::process::is_executable;
+use super::process::{EXTENSIONS, HOW_TO_EXECUTE, is_executable};
 
 /// Hashes each file once, and remembers how it stood then.
 #[derive(Debug, Default)]
@@ -77,9 +78,8 @@ pub(super) fn find_program(
     path: Option<&OsStr>,
 ) -> Result<PathBuf, String> {
     let runnable = |file: PathBuf| {
-        let extensions: &[&str] = if cfg!(windows) { &["exe", "bat", "cmd"] } else { &[] };
-        let extended = extensions.iter().map(|extension| file.with_added_extension(extension));
-        (extended.chain([file.clone()])).find(|f| fs::metadata(f).is_ok_and(|m| is_executable(&m)))
+        let extended = EXTENSIONS.iter().map(|extension| file.with_added_extension(extension));
+        extended.chain([file.clone()]).find(|file| is_executable(file))
     };
     let (local, is_path) = (dir.join(name), name.contains(std::path::is_separator));
     let found = match is_path {
@@ -87,10 +87,8 @@ pub(super) fn find_program(
         false => std::env::split_paths(path.unwrap_or_default())
             .find_map(|folder| runnable(dir.join(folder).join(name))),
     };
-    found.ok_or_else(|| match (is_path, local.is_file()) {
-        (true, true) => {
-            format!("`{name}` is not executable; `chmod +x` it, or put its interpreter before it")
-        }
+    found.ok_or_else(|| match (is_path, local.is_file() || runnable(local).is_some()) {
+        (true, true) => format!("`{name}` is not executable; {HOW_TO_EXECUTE}"),
         (true, false) => format!("there is no program `{name}` in {}", dir.display()),
         (false, true) => {
             format!("`{name}` is not on the PATH; for the file here, write `./{name}`")
@@ -118,6 +116,7 @@ const GLOB: MatchOptions = MatchOptions {
 
 impl Inputs {
     pub fn find(globs: &[String], dir: &Path) -> Result<Self, String> {
+        let globs: Vec<_> = globs.iter().map(|text| with_slashes(text)).collect();
         let invalid =
             |text: &str, why| format!("`{text}` in `command.inputs` is not a glob: {why}");
         let excluded = (globs.iter().filter_map(|text| text.strip_prefix('!')))

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use sweepgate_core::text::with_slashes;
 use sweepgate_core::{KnobValues, RunTable};
 use sweepgate_spec::Seeds;
 use sweepgate_spec::command::{CommandSpec, Piece, Template};
@@ -218,7 +219,9 @@ impl Program {
             return Ok(executable.clone());
         }
         let filler = self.filler(setting);
-        let own_path = self.command.env.iter().find(|(name, _)| name == "PATH");
+        let is_path =
+            |name: &str| name == "PATH" || (cfg!(windows) && name.eq_ignore_ascii_case("PATH"));
+        let own_path = self.command.env.iter().find(|(name, _)| is_path(name));
         let path = own_path.map(|(_, path)| filler.text(path).into()).or(std::env::var_os("PATH"));
         files::find_program(&filler.text(&self.command.run[0]), &self.dir, path.as_deref())
     }
@@ -239,7 +242,7 @@ impl Program {
     fn is_output_file(&self, file: &Path) -> bool {
         let Some(path) = self.command.output.file() else { return false };
         let part = |piece: &Piece| match piece {
-            Piece::Text(text) => glob::Pattern::escape(text),
+            Piece::Text(text) => glob::Pattern::escape(&with_slashes(text)),
             Piece::Out | Piece::Tmp => "\0".to_owned(),
             _ => "?*".to_owned(),
         };

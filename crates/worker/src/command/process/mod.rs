@@ -1,6 +1,6 @@
 //! Child processes. Everything that depends on the operating system is behind [`Process`].
 
-#[cfg(any(not(unix), test))]
+#[cfg(any(windows, test))]
 mod portable;
 #[cfg(all(test, unix))]
 mod tests;
@@ -8,15 +8,19 @@ mod tests;
 mod unix;
 #[cfg(unix)]
 mod watchdog;
+#[cfg(windows)]
+mod windows;
 
 use std::io;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
-#[cfg(not(unix))]
-pub(super) use portable::{Threaded as Native, is_executable, signal_name};
+#[cfg(windows)]
+pub(super) use portable::Threaded as Native;
 #[cfg(unix)]
-pub(super) use unix::{Polled as Native, is_executable, signal_name};
+pub(super) use unix::{EXTENSIONS, HOW_TO_EXECUTE, Polled as Native, is_executable, signal_name};
+#[cfg(windows)]
+pub(super) use windows::{EXTENSIONS, HOW_TO_EXECUTE, is_executable, signal_name};
 
 /// Makes a write past a limit on file size fail with an error, on systems where it would not.
 pub fn survive_file_size_limit() {

@@ -1,5 +1,5 @@
-//! A process watched with a thread for each pipe, for systems without `poll`. On Windows it is put
-//! in a job object, so that ending it ends what it started.
+//! A process watched with a thread for each pipe, for Windows, which has no `poll`. It builds on
+//! Unix too, so that it is tested there.
 
 use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
@@ -22,7 +22,7 @@ impl Process for Threaded {
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut command = CommandWrap::from(command);
         #[cfg(windows)]
-        command.wrap(process_wrap::std::JobObject);
+        super::windows::contain(&mut command);
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessGroup::leader());
         let (sender, chunks) = sync_channel(4);
@@ -53,7 +53,10 @@ impl Process for Threaded {
             return Ok(status);
         }
         // This fails when nothing is left to end.
-        let _ = self.child.start_kill();
+        if self.child.start_kill().is_ok() && cfg!(windows) {
+            // A job dies in its own time, and its files cannot be removed until then.
+            self.child.wait()?;
+        }
         Ok(*self.status.insert(self.child.inner_mut().wait()?))
     }
 }
@@ -81,14 +84,4 @@ fn forward(
         }
     };
     std::thread::Builder::new().spawn(copy).map(drop)
-}
-
-#[cfg_attr(unix, expect(dead_code))]
-pub(crate) fn is_executable(metadata: &std::fs::Metadata) -> bool {
-    metadata.is_file()
-}
-
-#[cfg_attr(unix, expect(dead_code))]
-pub(crate) fn signal_name(_status: ExitStatus) -> Option<String> {
-    None
 }

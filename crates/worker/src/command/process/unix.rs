@@ -1,11 +1,12 @@
 //! A process group watched with `poll`: no threads, and on Linux no sleeping either.
 #![allow(unsafe_code)]
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -109,8 +110,13 @@ impl Drop for Polled {
     }
 }
 
-pub(crate) fn is_executable(metadata: &Metadata) -> bool {
-    metadata.is_file() && metadata.permissions().mode() & 0o111 != 0
+/// A program's name is the whole name of its file.
+pub(crate) const EXTENSIONS: &[&str] = &[];
+
+pub(crate) const HOW_TO_EXECUTE: &str = "`chmod +x` it, or put its interpreter before it";
+
+pub(crate) fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// Makes a write past `ulimit -f` fail, as on a full disk, where it would end this process.

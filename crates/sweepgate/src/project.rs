@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sweepgate_core::text::{count, file_stem, shell_quote};
+use sweepgate_core::text::{count, file_stem, is_device_name, shell_quote, with_slashes};
 use sweepgate_core::{Game, GameInfo, KnobValues, RunTable};
 use sweepgate_gates::{Runs, too_few_seeds};
 use sweepgate_spec::{
@@ -140,9 +140,14 @@ impl Project {
     /// The command that replays a run, less its cell and seed, as it can be pasted here and now.
     pub fn replay_command(&self, out: &OutArgs) -> String {
         let program = std::env::args_os().next().unwrap_or_default();
-        let mut command = self.replay_with(&program.to_string_lossy(), &self.source.path);
+        let mut program = with_slashes(&program.to_string_lossy());
+        // PowerShell takes a first word in quotes for text.
+        if cfg!(windows) && shell_quote(&program) != program {
+            program = program_name();
+        }
+        let mut command = self.replay_with(&program, &self.source.path);
         if let Some(dir) = &out.out {
-            command += &format!(" --out {}", shell_quote(&dir.to_string_lossy()));
+            command += &format!(" --out {}", shell_quote(&with_slashes(&dir.to_string_lossy())));
         }
         command
     }
@@ -162,8 +167,8 @@ impl Project {
             .set
             .iter()
             .flat_map(|(knob, value)| ["--set".to_owned(), format!("{knob}={value}")]);
-        let words =
-            [program, "replay", &spec.to_string_lossy()].map(str::to_owned).into_iter().chain(set);
+        let spec = with_slashes(&spec.to_string_lossy());
+        let words = [program, "replay", &spec].map(str::to_owned).into_iter().chain(set);
         words.map(|word| shell_quote(&word)).collect::<Vec<_>>().join(" ")
     }
 }
@@ -178,7 +183,9 @@ fn out_dir(out: &OutArgs, name: &str) -> PathBuf {
     let is_plain = |c: char| c.is_alphanumeric() || "-_. ".contains(c);
     let is_safe =
         name.len() <= 100 && name.chars().all(is_plain) && name.trim_matches(['.', ' ']) == name;
-    let folder = if is_safe { name.to_owned() } else { file_stem(name) };
+    let stem = name.split('.').next().unwrap_or_default().to_lowercase();
+    let is_device = cfg!(windows) && is_device_name(&stem);
+    let folder = if is_safe && !is_device { name.to_owned() } else { file_stem(name) };
     out.out.clone().unwrap_or_else(|| Path::new("results").join(folder))
 }
 

@@ -132,13 +132,14 @@ impl Page {
         self.hanging(&format!("{} ", label.lines(WIDTH)[0]), label.width() + 1, &text.into())
     }
 
-    /// A shell command to paste. A long one is continued with backslashes, so it still runs.
+    /// A shell command to paste. A long one is continued with backslashes, so it still runs,
+    /// but not on Windows, whose shells each continue lines in their own way.
     pub fn command(&mut self, command: &str) -> &mut Self {
         let mut line = format!("{}{INDENT}", self.indent);
         let mut used = line.len();
         let (mut quoted, mut escaped) = (false, false);
         for c in format::harmless(command).chars() {
-            if used + columns(c) > WIDTH - 4 && !escaped {
+            if used + columns(c) > WIDTH - 4 && !escaped && !cfg!(windows) {
                 // A backslash continues a line only outside quotes, and an indent would split a word.
                 let quote = if quoted { "'" } else { "" };
                 self.text += &format!("{COMMAND}{line}{quote}\\{COMMAND:#}\n");

@@ -6,6 +6,7 @@ mod trial;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use sweepgate_core::text::{shell_quote, with_slashes};
 use sweepgate_core::{MetricKind, Value};
 use sweepgate_report::console::{BAD, DIM, GOOD, Page, Table, Text, UNSURE};
 use sweepgate_report::format::{NONE, shortened};
@@ -82,7 +83,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 }
 
 fn quoted_path(args: &SpecArgs) -> String {
-    sweepgate_core::text::shell_quote(&args.spec.to_string_lossy())
+    shell_quote(&with_slashes(&args.spec.to_string_lossy()))
 }
 
 fn describe(checked: &Checked, worst: Status, has_mistakes: bool, next: &str) -> String {

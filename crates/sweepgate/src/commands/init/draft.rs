@@ -290,9 +290,11 @@ fn template(argument: &Argument) -> String {
 fn way_back(folder: &Path) -> Option<String> {
     let here = std::env::current_dir().ok()?;
     let there = here.join(folder);
-    let there = there.canonicalize().unwrap_or(there);
+    // On Windows a canonical path has a prefix of its own, so both are canonical or neither is.
+    let (base, there) =
+        (here.canonicalize().ok().zip(there.canonicalize().ok())).unwrap_or((here.clone(), there));
     let way =
-        match there.strip_prefix(&here).ok().filter(|down| down.iter().all(|part| part != "..")) {
+        match there.strip_prefix(base).ok().filter(|down| down.iter().all(|part| part != "..")) {
             Some(down) => vec![".."; down.iter().count()].join("/"),
             None => here.to_string_lossy().into_owned(),
         };

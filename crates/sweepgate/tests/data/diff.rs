@@ -28,7 +28,7 @@ fn exit_codes_tell_identical_from_noise_from_change() {
     assert!(ran.stdout.lines().all(|line| line.chars().count() <= 100));
 }
 
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "needs sh")]
 #[test]
 fn a_commit_s_effect_is_traced_to_seeds_and_metrics() {
     let sandbox = Sandbox::new();

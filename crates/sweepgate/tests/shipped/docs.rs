@@ -104,7 +104,7 @@ fn follow(path: &str, page: &str) -> usize {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "needs sh")]
 fn the_specs_and_commands_in_the_manual_work() {
     let ran: usize = pages().par_iter().map(|(path, page)| follow(path, page)).sum();
     assert!(ran >= 30, "only {ran} commands were found");

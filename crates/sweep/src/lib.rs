@@ -27,5 +27,5 @@ pub use session::{Options, Session};
 pub use shard::{Shard, ShardState, ShardStatus};
 pub use slurm::Launcher;
 pub use sweepgate_store::{BlockRecord, CellRecord, MetricRecord, SweepRecord};
+pub use sweepgate_worker::Executable;
 pub use sweepgate_worker::command::Seen;
-pub use sweepgate_worker::executable_fingerprint;

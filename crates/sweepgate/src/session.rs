@@ -34,6 +34,7 @@ impl Playing {
         play: &PlayArgs,
     ) -> Result<Self, Problem> {
         let (dir, jobs, started) = (project.out_dir(out), play.jobs(), Instant::now());
+        Manifest::recall_executable(&dir);
         let mut progress = Progress::new(project.replay_command(out));
         let bar = progress.bar();
         let options = Options { jobs, fresh: play.fresh, cancel: context.catch_interrupts() };

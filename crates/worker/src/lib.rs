@@ -3,11 +3,12 @@
 //! Internal to sweepgate. The worker neither stores runs nor judges them.
 
 pub mod command;
+mod executable;
 mod model;
 mod queue;
 mod round;
 mod setting;
 
-pub use model::executable_fingerprint;
+pub use executable::Executable;
 pub use round::{Ending, Played, Pool, Task};
 pub use setting::{Setting, Worker};

@@ -1,47 +1,15 @@
 //! Readies a model, and fingerprints it by the executable and the files that it reads.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use rayon::prelude::*;
 use sweepgate_core::{FileReader, Game, KnobValues, Prepared};
-use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+use xxhash_rust::xxh3::xxh3_128;
 
-/// Reading the executable is much of a sweep that has nothing to play, so threads share it in pieces.
-const PIECE_BYTES: u64 = 2 << 20;
-
-/// A digest of the running executable's content.
-pub fn executable_fingerprint() -> io::Result<String> {
-    static FINGERPRINT: OnceLock<String> = OnceLock::new();
-    if let Some(known) = FINGERPRINT.get() {
-        return Ok(known.clone());
-    }
-    let pieces = open_executable()?.metadata()?.len().div_ceil(PIECE_BYTES);
-    let digests: Vec<_> =
-        (0..pieces).into_par_iter().map(digest_piece).collect::<Result<_, _>>()?;
-    Ok(FINGERPRINT.get_or_init(|| format!("{:032x}", xxh3_128(digests.as_flattened()))).clone())
-}
-
-fn digest_piece(piece: u64) -> io::Result<[u8; 16]> {
-    let mut file = open_executable()?;
-    file.seek(SeekFrom::Start(piece * PIECE_BYTES))?;
-    let mut piece = file.take(PIECE_BYTES);
-    let (mut hasher, mut buffer) = (Xxh3::new(), vec![0; 1 << 16]);
-    loop {
-        match piece.read(&mut buffer)? {
-            0 => return Ok(hasher.digest128().to_le_bytes()),
-            read => hasher.update(&buffer[..read]),
-        }
-    }
-}
-
-fn open_executable() -> io::Result<File> {
-    // Linux keeps this link true even while a build replaces the file.
-    File::open("/proc/self/exe").or_else(|_| File::open(std::env::current_exe()?))
-}
+use crate::Executable;
 
 pub(crate) struct ModelPlayer {
     pub game: Game,
@@ -52,8 +20,9 @@ pub(crate) struct ModelPlayer {
 impl ModelPlayer {
     /// `dir` is what the model's paths are relative to.
     pub fn new(game: Game, dir: &Path) -> Result<Self, String> {
-        let executable = executable_fingerprint()
-            .map_err(|why| format!("cannot read this executable to fingerprint it: {why}"))?;
+        let executable = Executable::running()
+            .map_err(|why| format!("cannot read this executable to fingerprint it: {why}"))?
+            .fingerprint;
         let files = Arc::new(Files { dir: dir.to_owned(), read: Mutex::default() });
         Ok(Self { game, executable, files })
     }

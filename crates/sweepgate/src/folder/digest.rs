@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use sweepgate_core::Values;
 use sweepgate_gates::Runs;
+use sweepgate_sweep::Executable;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Printout;
@@ -17,7 +18,7 @@ pub(super) fn of_file(bytes: &[u8]) -> String {
 pub(super) fn of_inputs(project: &Project, runs: &Runs, replay: &str) -> u64 {
     let mut hasher = Xxh3::new();
     let Project { plan, source, options, .. } = project;
-    sweepgate_sweep::executable_fingerprint().ok().hash(&mut hasher);
+    Executable::running().ok().map(|program| program.fingerprint).hash(&mut hasher);
     (&source.text, &plan.name, &options.set, &options.arms, project.portable_replay_command())
         .hash(&mut hasher);
     replay.hash(&mut hasher);

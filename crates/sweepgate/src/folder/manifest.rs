@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path};
 use std::time::SystemTime;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sweepgate_gates::Outcome;
 use sweepgate_report::File;
+use sweepgate_sweep::Executable;
 
 use super::digest;
 use crate::exit::Problem;
@@ -47,8 +49,18 @@ pub(crate) struct Printout {
 impl Manifest {
     /// The folder's manifest. Without a readable one, the reports are simply made again.
     pub fn read(dir: &Path) -> Self {
-        let bytes = std::fs::read(dir.join(FILE_NAME)).unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
+        parse(dir).unwrap_or_default()
+    }
+
+    /// Spares reading the executable again, if it is the one that last wrote to the folder.
+    pub fn recall_executable(dir: &Path) {
+        #[derive(Deserialize)]
+        struct Stamp {
+            executable: Executable,
+        }
+        if let Some(Stamp { executable }) = parse(dir) {
+            executable.recall();
+        }
     }
 
     pub fn write(&self, dir: &Path) -> Result<(), Problem> {
@@ -68,6 +80,7 @@ impl Manifest {
             "command": command,
             "unix_time": now.as_secs(),
             "host": host(),
+            "executable": Executable::running().ok(),
             "platform": format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
         });
         let bytes = sweepgate_report::json(&Stamped { stamp, manifest: self });
@@ -105,6 +118,10 @@ impl Manifest {
         self.inputs = digest::of_report(inputs, &printout);
         self.printout = Some(printout);
     }
+}
+
+fn parse<T: DeserializeOwned>(dir: &Path) -> Option<T> {
+    serde_json::from_slice(&std::fs::read(dir.join(FILE_NAME)).ok()?).ok()
 }
 
 fn is_intact(path: &Path, digest: &str) -> bool {

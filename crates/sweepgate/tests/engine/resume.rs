@@ -1,6 +1,9 @@
 //! What is played again, and what is not.
 
-use crate::common::Sandbox;
+use std::process::Command;
+use std::time::Duration;
+
+use crate::common::{BINARY, Ran, Sandbox};
 use crate::support::*;
 
 const INPUTS: &str = "inputs: [rules.txt]";
@@ -116,4 +119,35 @@ fn diff_refuses_a_sweep_until_it_has_finished() {
     remove(&sandbox, "hold-4");
     sandbox.sweep(0);
     sandbox.run(&["diff", OUT, OUT]).exits(0);
+}
+
+#[test]
+fn a_binary_changed_in_place_is_another_game_whatever_its_size_and_date() {
+    let sandbox = Sandbox::with_spec(COIN);
+    // Written by a shell: a file that this process held open could not be executed beside a fork.
+    let shell = |script: &str| {
+        let mut shell = Command::new("sh");
+        Ran::from(
+            shell.args(["-c", script, BINARY]).current_dir(sandbox.path("")).output().unwrap(),
+        )
+        .exits(0);
+    };
+    let build = |tail: &str| {
+        shell(&format!(
+            r#"{{ cat "$0"; echo {tail}; }} > game; chmod +x game; touch -t 202001010000 game"#
+        ));
+    };
+    let played = || {
+        shell("./game run spec.yaml");
+        sandbox.played()
+    };
+    build("a");
+    let all = played();
+    // Only a file that has stood for a while is remembered.
+    std::thread::sleep(Duration::from_millis(2100));
+    assert_eq!([played(), played()], [0, 0]);
+    build("b");
+    assert_eq!(played(), all);
+    build("a");
+    assert_eq!(played(), 0);
 }

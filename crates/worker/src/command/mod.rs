@@ -25,6 +25,7 @@ pub use files::is_output_option;
 use files::{Hashes, Inputs};
 use invocation::Filler;
 pub use output::{Row, Syntax, clean};
+pub(crate) use process::FileVersion;
 pub use process::Pipe;
 pub use process::survive_file_size_limit;
 pub use transcript::Transcript;

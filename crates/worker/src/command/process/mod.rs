@@ -6,6 +6,7 @@ mod portable;
 mod tests;
 #[cfg(unix)]
 mod unix;
+mod version;
 #[cfg(unix)]
 mod watchdog;
 #[cfg(windows)]
@@ -19,6 +20,7 @@ use std::time::Duration;
 pub(super) use portable::Threaded as Native;
 #[cfg(unix)]
 pub(super) use unix::{EXTENSIONS, HOW_TO_EXECUTE, Polled as Native, is_executable, signal_name};
+pub(crate) use version::FileVersion;
 #[cfg(windows)]
 pub(super) use windows::{EXTENSIONS, HOW_TO_EXECUTE, is_executable, signal_name};
 

@@ -93,7 +93,11 @@ pub(crate) const ARM: &[Key] = &[
     key("grid", GRID, "This arm's own grid; {} opts out of the top-level one"),
     key("where", Scalar, "A condition over knobs that keeps only some points of the grid"),
     key("results", Text, "An earlier results folder to take this arm's runs from"),
-    key("cell", Scalar, "The cell of that folder. Default: its only one, or this arm's name"),
+    key(
+        "cell",
+        Scalar,
+        "The cell or arm of that folder. Default: this arm's name, or its only arm",
+    ),
 ];
 
 pub(crate) const RANGE: &[Key] = &[

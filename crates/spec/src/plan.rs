@@ -113,12 +113,12 @@ impl Cell {
     }
 }
 
-/// A cell of an earlier results folder.
+/// Cells of an earlier results folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Earlier {
     /// Already joined to the spec's folder.
     pub results: PathBuf,
-    /// `None` is the folder's only cell, or else the one named like this arm.
+    /// A cell or an arm there. `None` is the one named like this arm, or else the only arm.
     pub cell: Option<String>,
 }
 

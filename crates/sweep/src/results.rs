@@ -51,21 +51,26 @@ impl Results {
         Ok(on_seeds(&self.reader.runs(cell.series)?, seeds, self.model()))
     }
 
-    /// The last sweep's cell that an arm with `results:` means: the one that `cell` names, or else
-    /// the only one, or else the one named like the arm.
-    pub fn cell_for_arm(&self, arm: &str, cell: Option<&str>) -> Result<&CellRecord, Error> {
+    /// The last sweep's cells that an arm with `results:` means: the cell or arm that `cell` names.
+    /// Without that, the one named like the arm, or else the only arm.
+    pub fn cells_for_arm(&self, arm: &str, cell: Option<&str>) -> Result<Vec<&CellRecord>, Error> {
         let cells = &self.record.cells;
         let name = cell.unwrap_or(arm);
-        let of_arm: Vec<_> = cells.iter().filter(|c| c.arm.as_deref() == Some(name)).collect();
-        match (cells.iter().find(|cell| cell.name == name), &of_arm[..], &cells[..]) {
-            (Some(found), ..) | (None, &[found], _) => Ok(found),
-            (None, _, [only]) if cell.is_none() => Ok(only),
-            _ => {
-                let names = cells.iter().map(|cell| &cell.name);
-                let hint = did_you_mean(name, names.clone())
+        let is_named = |cell: &&CellRecord| cell.name == name || cell.arm.as_deref() == Some(name);
+        let named: Vec<_> = cells.iter().filter(is_named).collect();
+        let of_one_arm = cells.first().is_some_and(|a| cells.iter().all(|b| a.arm == b.arm));
+        if !named.is_empty() {
+            Ok(named)
+        } else if cell.is_none() && of_one_arm {
+            Ok(cells.iter().collect())
+        } else {
+            let arms = cells.iter().map(|cell| cell.arm.as_ref().unwrap_or(&cell.name));
+            let mut names: Vec<_> = arms.collect();
+            names.dedup();
+            let hint =
+                did_you_mean(name, names.iter().copied().chain(cells.iter().map(|c| &c.name)))
                     .unwrap_or_else(|| format!("set `cell` to one of {}", list(names)));
-                Err(Error::BadInput(format!("{} has no cell `{name}`; {hint}", self.dir.display())))
-            }
+            Err(Error::BadInput(format!("{} has no cell `{name}`; {hint}", self.dir.display())))
         }
     }
 

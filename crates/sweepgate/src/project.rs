@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sweepgate_core::text::{count, file_stem, is_device_name, shell_quote, with_slashes};
-use sweepgate_core::{Game, GameInfo, KnobValues, RunTable};
+use sweepgate_core::{Game, GameInfo, RunTable};
 use sweepgate_gates::{Runs, too_few_seeds};
 use sweepgate_spec::{
-    CellId, DataShape, DataSpec, Diagnostics, Earlier, Environment, Observed, Options, Plan,
-    Player, Source, limits,
+    CellId, DataCell, DataShape, DataSpec, Diagnostics, Earlier, Environment, Observed, Options,
+    Plan, Player, Source, limits,
 };
-use sweepgate_sweep::Results;
+use sweepgate_sweep::{CellRecord, Results};
 
 use crate::app::Context;
 use crate::cli::{OutArgs, SpecArgs};
@@ -219,11 +219,19 @@ impl Environment for World {
         Ok(data.shape)
     }
 
-    fn earlier(&mut self, arm: &str, earlier: &Earlier) -> Result<KnobValues, String> {
-        let read = || {
+    fn earlier(&mut self, arm: &str, earlier: &Earlier) -> Result<Vec<DataCell>, String> {
+        let mut read = || {
             let results = Results::open(&earlier.results)?;
-            let cell = results.cell_for_arm(arm, earlier.cell.as_deref())?;
-            Ok::<_, sweepgate_sweep::Error>((results.counted_runs(cell)?, cell.knobs.clone()))
+            let cells = results.cells_for_arm(arm, earlier.cell.as_deref())?;
+            let take = |&cell: &&CellRecord| {
+                let name = if cells.len() == 1 { arm.to_owned() } else { name_under(arm, cell) };
+                // When a spec is read again, its own sweep may have written to that folder since.
+                if !self.tables.contains_key(&name) {
+                    self.tables.insert(name.clone(), Arc::new(results.counted_runs(cell)?));
+                }
+                Ok(DataCell { name, arm: Some(arm.to_owned()), knobs: cell.knobs.clone() })
+            };
+            cells.iter().map(take).collect::<Result<_, _>>()
         };
         let explain = |error| match error {
             sweepgate_sweep::Error::NoResults(_)
@@ -237,9 +245,14 @@ impl Environment for World {
             }
             error => error.to_string(),
         };
-        let (table, knobs) = read().map_err(explain)?;
-        // When a spec is read again, its own sweep may have written to that folder since.
-        self.tables.entry(arm.to_owned()).or_insert(Arc::new(table));
-        Ok(knobs)
+        read().map_err(explain)
+    }
+}
+
+/// The name that the grid point of `cell` has in the arm called `arm`.
+fn name_under(arm: &str, cell: &CellRecord) -> String {
+    match cell.arm.as_ref().and_then(|own| cell.name.strip_prefix(own)) {
+        Some(point) => format!("{arm}{point}"),
+        None => format!("{arm}[{}]", cell.name),
     }
 }

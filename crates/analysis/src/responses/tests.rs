@@ -1,10 +1,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use sweepgate_core::{Failure, GameInfo, KnobInfo, KnobKind, KnobValues};
+use sweepgate_core::{Failure, GameInfo, KnobInfo, KnobKind};
 use sweepgate_core::{MetricInfo, MetricKind, Rng, RunTable};
 use sweepgate_gates::Counted;
-use sweepgate_spec::{DataShape, DataSpec, Earlier, Environment, Options, Plan, Source};
+use sweepgate_spec::{Environment, Options, Plan, Source};
 
 use crate::report::{FlagKind, HeatMap, KnobReport};
 
@@ -182,13 +182,5 @@ impl Shape {
 impl Environment for Shape {
     fn games(&self) -> Vec<&GameInfo> {
         vec![&self.0]
-    }
-
-    fn data(&mut self, _: &DataSpec) -> Result<DataShape, String> {
-        Err("no files here".to_owned())
-    }
-
-    fn earlier(&mut self, _: &str, _: &Earlier) -> Result<KnobValues, String> {
-        Err("no files here".to_owned())
     }
 }

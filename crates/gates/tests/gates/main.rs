@@ -6,11 +6,11 @@ mod verdicts;
 use std::path::Path;
 use std::sync::Arc;
 
-use sweepgate_core::{Failure, GameInfo, KnobValues, MetricInfo, MetricKind, RunTable};
+use sweepgate_core::{Failure, GameInfo, MetricInfo, MetricKind, RunTable};
 use sweepgate_gates::{
     CellVerdict, Correction, Counted, Judge, Outcome, Schedule, Subject, Verdict, outcome,
 };
-use sweepgate_spec::{DataShape, DataSpec, Earlier, Environment, Options, Plan, Source};
+use sweepgate_spec::{Environment, Options, Plan, Source};
 
 const TWO_BLOCKS: &str = "seeds: {A: {from: 0, count: 40}, B: {from: 40, count: 40}}\n";
 
@@ -19,14 +19,6 @@ struct World(GameInfo);
 impl Environment for World {
     fn games(&self) -> Vec<&GameInfo> {
         vec![&self.0]
-    }
-
-    fn data(&mut self, _: &DataSpec) -> Result<DataShape, String> {
-        Err("no files here".into())
-    }
-
-    fn earlier(&mut self, _: &str, _: &Earlier) -> Result<KnobValues, String> {
-        Err("no folders here".into())
     }
 }
 

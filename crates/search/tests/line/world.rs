@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use sweepgate_core::{Failure, GameInfo, KnobInfo, KnobKind, KnobValues, MetricInfo, MetricKind};
+use sweepgate_core::{Failure, GameInfo, KnobInfo, KnobKind, MetricInfo, MetricKind};
 use sweepgate_core::{Rng, RunTable};
 use sweepgate_search::line::{Cliff, Question, Solution, cliff, solve};
 use sweepgate_search::{Error, Player, Trial};
-use sweepgate_spec::{DataShape, DataSpec, Earlier, Environment, Options, Plan, Source};
+use sweepgate_spec::{Environment, Options, Plan, Source};
 
 pub type Curve = fn(f64) -> f64;
 
@@ -139,13 +139,5 @@ impl Games {
 impl Environment for Games {
     fn games(&self) -> Vec<&GameInfo> {
         vec![&self.0]
-    }
-
-    fn data(&mut self, _: &DataSpec) -> Result<DataShape, String> {
-        Err("there are no files".to_owned())
-    }
-
-    fn earlier(&mut self, _: &str, _: &Earlier) -> Result<KnobValues, String> {
-        Ok(KnobValues::new())
     }
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sweepgate_core::{
-    Description, Error, Game, GameInfo, Knob, KnobValues, Knobs, Metric, Model, Run, RunTable,
+    Description, Error, Game, GameInfo, Knob, Knobs, Metric, Model, Run, RunTable,
 };
 use sweepgate_search::{Player, Trial};
-use sweepgate_spec::{DataShape, DataSpec, Earlier, Environment, Options, Plan, Source};
+use sweepgate_spec::{Environment, Options, Plan, Source};
 
 const KNOBS: [&str; 12] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"];
 
@@ -109,13 +109,5 @@ struct Games<'a>(&'a [Game]);
 impl Environment for Games<'_> {
     fn games(&self) -> Vec<&GameInfo> {
         self.0.iter().map(Game::info).collect()
-    }
-
-    fn data(&mut self, _: &DataSpec) -> Result<DataShape, String> {
-        Err("there are no files here".to_owned())
-    }
-
-    fn earlier(&mut self, _: &str, _: &Earlier) -> Result<KnobValues, String> {
-        Ok(KnobValues::new())
     }
 }

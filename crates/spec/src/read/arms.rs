@@ -6,7 +6,7 @@ use std::path::Path;
 use sweepgate_core::KnobValues;
 use sweepgate_core::text::did_you_mean;
 
-use super::cells::CellMaker;
+use super::cells::{CellMaker, data_cell};
 use super::grid::Grid;
 use super::player::Game;
 use super::reader::{Fields, Reader};
@@ -60,7 +60,9 @@ pub(super) fn read(
         let (name, before) = (&*arm.entry.key, maker.cells.len());
         match &arm.fields {
             Some(fields) if fields.get("results").is_some() => {
-                maker.cells.extend(earlier_cell(reader, name, fields, dir, environment));
+                maker.cells.extend(
+                    earlier_cells(reader, name, fields, dir, environment).unwrap_or_default(),
+                );
             }
             Some(fields) if game.is_data => {
                 check_data_arm(reader, arm.entry, fields, game, &maker.cells);
@@ -211,13 +213,13 @@ fn inherited_set(arms: &[Arm], parents: &[Option<usize>], arm: usize) -> KnobVal
     chain.into_iter().rev().flat_map(|arm| arms[arm].set.clone()).collect()
 }
 
-fn earlier_cell(
+fn earlier_cells(
     reader: &mut Reader,
     name: &str,
     fields: &Fields,
     dir: &Path,
     environment: &mut dyn Environment,
-) -> Option<Cell> {
+) -> Option<Vec<Cell>> {
     for entry in ["set", "extends", "grid", "where"].into_iter().filter_map(|key| fields.entry(key))
     {
         (reader.error(&entry.key_span, format!("`{}` cannot stand beside `results`", entry.key)))
@@ -226,8 +228,12 @@ fn earlier_cell(
     let node = fields.get("results")?;
     let cell = fields.get("cell").and_then(|node| reader.string(node));
     let earlier = Earlier { results: dir.join(reader.text(node)?), cell };
-    let set =
+    let cells =
         environment.earlier(name, &earlier).map_err(|why| reader.error(&node.span, why)).ok()?;
-    let arm = Some(name.to_owned());
-    Some(Cell { name: name.to_owned(), arm, set, earlier: Some(earlier), ..Cell::default() })
+    Some(
+        cells
+            .iter()
+            .map(|cell| Cell { earlier: Some(earlier.clone()), ..data_cell(cell) })
+            .collect(),
+    )
 }

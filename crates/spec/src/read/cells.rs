@@ -102,8 +102,8 @@ impl<'a> CellMaker<'a> {
     }
 }
 
-/// An exported table names its cells as we do, which gives their grid points back.
-fn data_cell(cell: &DataCell) -> Cell {
+/// An exported table or an earlier folder names its cells as we do, which gives their points back.
+pub(super) fn data_cell(cell: &DataCell) -> Cell {
     let inside = match &cell.arm {
         Some(arm) => {
             cell.name.strip_prefix(arm).and_then(|rest| rest.strip_prefix('[')?.strip_suffix(']'))

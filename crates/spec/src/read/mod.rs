@@ -38,11 +38,17 @@ pub trait Environment {
     fn games(&self) -> Vec<&GameInfo>;
 
     /// Reads a `data:` file.
-    fn data(&mut self, data: &DataSpec) -> Result<DataShape, String>;
+    fn data(&mut self, _data: &DataSpec) -> Result<DataShape, String> {
+        Err(NO_FILES.to_owned())
+    }
 
-    /// Reads the runs of the arm called `arm` from an earlier folder, and returns their knobs.
-    fn earlier(&mut self, arm: &str, earlier: &Earlier) -> Result<KnobValues, String>;
+    /// Reads an arm's runs from an earlier folder, and returns its cells as this spec calls them.
+    fn earlier(&mut self, _arm: &str, _earlier: &Earlier) -> Result<Vec<DataCell>, String> {
+        Err(NO_FILES.to_owned())
+    }
 }
+
+const NO_FILES: &str = "no file can be read here";
 
 /// What the command line adds to a spec.
 #[derive(Clone, Debug, Default)]

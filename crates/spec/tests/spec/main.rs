@@ -6,10 +6,8 @@ mod properties;
 
 use std::path::Path;
 
-use sweepgate_core::{Cap, GameInfo, KnobInfo, KnobKind, KnobValues, MetricInfo, MetricKind};
-use sweepgate_spec::{
-    DataShape, DataSpec, Diagnostics, Earlier, Environment, Options, Plan, Source,
-};
+use sweepgate_core::{Cap, GameInfo, KnobInfo, KnobKind, MetricInfo, MetricKind};
+use sweepgate_spec::{Diagnostics, Environment, Options, Plan, Source};
 
 const HEAD: &str = "model: game\nseeds: {A: {from: 0, count: 10}}\n";
 
@@ -52,14 +50,6 @@ impl World {
 impl Environment for World {
     fn games(&self) -> Vec<&GameInfo> {
         vec![&self.0]
-    }
-
-    fn data(&mut self, _: &DataSpec) -> Result<DataShape, String> {
-        Err("no such file".into())
-    }
-
-    fn earlier(&mut self, _: &str, _: &Earlier) -> Result<KnobValues, String> {
-        Ok(KnobValues::new())
     }
 }
 

@@ -4,10 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use sweepgate_core::{
-    Description, Game, GameInfo, Knob, KnobValues, Knobs, Metric, Model, Run, RunTable,
-};
-use sweepgate_spec::{DataShape, DataSpec, Earlier, Environment, Plan, Source};
+use sweepgate_core::{Description, Game, GameInfo, Knob, Knobs, Metric, Model, Run, RunTable};
+use sweepgate_spec::{Environment, Plan, Source};
 use sweepgate_sweep::{Error, Event, Observer, Options, Session};
 use tempfile::TempDir;
 
@@ -65,14 +63,6 @@ struct OneGame(Game);
 impl Environment for OneGame {
     fn games(&self) -> Vec<&GameInfo> {
         vec![self.0.info()]
-    }
-
-    fn data(&mut self, _: &DataSpec) -> Result<DataShape, String> {
-        Err("no data here".to_owned())
-    }
-
-    fn earlier(&mut self, _: &str, _: &Earlier) -> Result<KnobValues, String> {
-        Err("no earlier results here".to_owned())
     }
 }
 

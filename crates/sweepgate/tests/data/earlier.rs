@@ -58,3 +58,25 @@ fn a_folder_made_from_a_table_is_refused_with_what_to_do_instead() {
     sandbox.run(&["run", "table.yaml", "--out", "table"]).exits(0);
     sandbox.run(&["run", "spec.yaml"]).exits(2).says("no stored runs of a model or a command");
 }
+
+#[test]
+fn a_grid_is_held_against_the_earlier_grid_point_by_point() {
+    for arms in ["", "arms: {old: {}}"] {
+        let sandbox = Sandbox::new();
+        let spec =
+            |grid: &str, rest: &str| format!("model: coin\n{SEEDS}\ngrid: {{p: {grid}}}\n{rest}");
+        sandbox.write("main.yaml", spec("[0.2, 0.5, 0.8]", arms));
+        sandbox.run(&["run", "main.yaml", "--out", "main"]).exits(0);
+        let guard =
+            "arms: {main: {results: main}, now: {}}\nbaseline: main\ngates: [identical to main]";
+        let report = sandbox.write("spec.yaml", spec("[0.8, 0.2]", guard)).sweep(0);
+        assert_eq!(sandbox.played(), 600);
+        assert_eq!(cell(&report, "main[p=0.5]")["pooled"]["runs"], 300);
+        assert_eq!(report["comparisons"][0]["baseline"], "main[p=0.8]");
+        sandbox.write("spec.yaml", spec("[0.2, 0.3]", guard));
+        sandbox
+            .run(&["run", "spec.yaml"])
+            .exits(2)
+            .says("no cell at the grid point of `now[p=0.3]`");
+    }
+}

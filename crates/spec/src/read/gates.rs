@@ -55,8 +55,9 @@ fn read_gate(
     let mut known = names::all(&arms.cells);
     known.extend(arms.broken.iter().map(String::as_str));
     let (check, uses) = reader.parse(node, |parser| parser.check(&known))?;
-    if let Some(stat) = check.stat() {
-        scope.check_stat(reader, stat, &uses, &node.span)?;
+    match check.stat() {
+        Some(stat) => scope.check_stat(reader, stat, &uses, &node.span)?,
+        None => check_something_is_compared(reader, &node.span, scope),
     }
 
     let applied = match_targets(reader, &node.span, &check, &cells, explicit, &arms.cells)?;
@@ -73,6 +74,14 @@ fn read_gate(
     }
     warn_of_twins(reader, &node.span, &applied, scope, &arms.cells);
     Some((Gate { name, check }, applied))
+}
+
+fn check_something_is_compared(reader: &mut Reader, span: &Span, scope: &Scope) {
+    let mut recorded = scope.metrics.iter().filter(|metric| metric.expr.is_none()).peekable();
+    if !scope.open && recorded.peek().is_some() && recorded.all(|metric| metric.ignore) {
+        (reader.error(span, "every metric is ignored, so any two arms would be identical"))
+            .help("keep `ignore` for what differs from one play to the next, such as a clock");
+    }
 }
 
 /// The cells that `arms`, `except` and `where` leave, and whether `arms` named them.

@@ -46,6 +46,11 @@ fn each_fault_names_its_cause() {
         ("where: speed > 1", "needs a `grid`"),
         ("arms: {a: {extends: b}, b: {extends: a}}", "cycle: b -> a -> b"),
         ("arms:\n  a: {}\n  a: {}", "`a` is written twice"),
+        (
+            "arms: {a: {}, b: {set: {speed: 2}}}\ngates: [identical to a]\n\
+             metrics: {gold: &no {ignore: true}, won: *no, cause: *no, survival_s: *no}",
+            "every metric is ignored",
+        ),
         ("set: {speed: -1}", "at least 0, not -1"),
         ("set: {speed: .inf}", "must be finite"),
         ("set: {speed: 010}", "takes a number"),

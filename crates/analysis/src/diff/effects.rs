@@ -35,7 +35,7 @@ impl<'a> Effects<'a> {
         }
     }
 
-    /// Tests the mean of its numbers, the share of each label, and how often it has no value.
+    /// Tests the mean and spread of its numbers, the share of each label, and how often it has no value.
     pub fn test_metric(&mut self, metric: &str) {
         // The outer `None` is a failed run.
         let values = self.gather(|table, row| {
@@ -54,7 +54,11 @@ impl<'a> Effects<'a> {
         if has_numbers {
             let is_rate = numbers.all(|number| number == 0.0 || number == 1.0);
             let stat = format!("{}({name})", if is_rate { "rate" } else { "mean" });
-            self.test(stat, &each(&|value| value?.as_number()), is_rate);
+            let numbers = each(&|value| value?.as_number());
+            self.test(stat, &numbers, is_rate);
+            if !is_rate {
+                self.test_spread(format!("spread({name})"), &numbers);
+            }
         }
         for label in labels_worth_testing(present().flatten(), has_numbers) {
             let shares = each(&|value| Some((*value? == label).into()));
@@ -68,6 +72,29 @@ impl<'a> Effects<'a> {
                 &each(&|value| Some(value.is_none().into())),
                 true,
             );
+        }
+    }
+
+    /// The mean distance from the build's own median (Brown and Forsythe, 1974). A change that makes
+    /// runs more extreme at both ends moves no mean.
+    fn test_spread(&mut self, stat: String, numbers: &Both<Vec<Option<f64>>>) {
+        let distances = numbers.as_ref().map(|runs| {
+            let known: Vec<f64> = runs.iter().flatten().copied().collect();
+            let median = Sample::Quantile(&known, 0.5).value();
+            runs.iter().map(|run| run.map(|value| (value - median).abs())).collect::<Vec<_>>()
+        });
+        // A constant shift leaves the distances equal but for rounding, which is no effect.
+        let size = numbers.before.iter().chain(&numbers.after).flatten();
+        let rounding = 1e-12 * size.fold(0.0, |size, value| value.abs().max(size));
+        let is_same = |(a, b): (&Option<f64>, &Option<f64>)| {
+            a.zip(*b).is_none_or(|(a, b)| (a - b).abs() <= rounding)
+        };
+        if self.pairing == Pairing::Paired
+            && distances.before.iter().zip(&distances.after).all(is_same)
+        {
+            self.tests += 1;
+        } else {
+            self.test(stat, &distances, false);
         }
     }
 

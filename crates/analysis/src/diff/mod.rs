@@ -100,7 +100,8 @@ pub struct ValueChange {
 /// How far one stat of a cell moved.
 #[derive(Clone, Debug, Serialize)]
 pub struct Effect {
-    /// `mean(gold)`, `rate(won)`, `rate(end == "boss")`, `missing(gold)` or `failed runs`.
+    /// `mean(gold)`, `spread(gold)`, `rate(won)`, `rate(end == "boss")`, `missing(gold)` or
+    /// `failed runs`.
     pub stat: String,
     pub before: f64,
     pub after: f64,

@@ -68,6 +68,14 @@ fn crashes_gaps_and_labels_are_effects() {
 }
 
 #[test]
+fn a_wider_spread_about_the_same_mean_is_a_change_and_a_shift_leaves_the_spread_alone() {
+    let wider = against_usual(&build(0..40, |seed| Some((3.0 * luck(seed, "x") - 1.0).into())));
+    assert_eq!(changed_stats(&wider), ["spread(x)"]);
+    let shifted = against_usual(&build(0..40, |seed| Some((luck(seed, "x") + 0.1).into())));
+    assert_eq!((changed_stats(&shifted), shifted.cells[0].effects.len()), (vec!["mean(x)"], 1));
+}
+
+#[test]
 fn other_seeds_are_compared_unpaired() {
     let found = against_usual(&build(100..140, |seed| Some((luck(seed, "x") + 0.5).into())));
     assert_eq!(

@@ -1,6 +1,6 @@
 //! What a session tells whoever shows its progress.
 
-use sweepgate_core::{Failure, KnobValues};
+use sweepgate_core::{Failure, KnobValues, RunTable};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
@@ -8,6 +8,8 @@ pub enum Event<'a> {
     Round { runs: u64 },
     /// This many more runs have ended, failed ones included. Comes several times a second.
     Played { runs: u64 },
+    /// Some of those runs, as the game gave them.
+    Results(&'a RunTable),
     Failed {
         /// The first cell with this setting; `None` for a setting that a search made up.
         cell: Option<&'a str>,

@@ -115,6 +115,7 @@ impl Round<'_> {
                 let (cell, setting) = (entry.cell.as_deref(), &entry.knobs);
                 (self.observer)(Event::Failed { cell, setting, seed, failure });
             }
+            (self.observer)(Event::Results(&runs));
             unsaved.entry(owners[task]).or_default().push(runs);
         }
         *self.played += runs;

@@ -79,7 +79,7 @@ impl Session<'_> {
             match event {
                 Event::Played { runs } => status.played += runs,
                 Event::Failed { .. } => status.failed += 1,
-                Event::Round { .. } | Event::Notice(_) => {}
+                Event::Round { .. } | Event::Results(_) | Event::Notice(_) => {}
             }
             if written.elapsed() >= STATUS_EVERY {
                 written = Instant::now();

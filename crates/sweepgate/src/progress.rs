@@ -4,8 +4,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sweepgate_core::{Failure, KnobValues};
 use sweepgate_report::Context;
 use sweepgate_report::format::harmless;
+use sweepgate_spec::Plan;
 use sweepgate_sweep::Event;
 
+use crate::awaited::Awaited;
 use crate::terminal;
 
 /// Further failures are only counted; the report and `logs/` have them.
@@ -16,18 +18,19 @@ pub(crate) struct Progress {
     /// Hidden unless standard error is a terminal.
     bar: ProgressBar,
     failed: usize,
+    awaited: Awaited,
     context: Context,
 }
 
 impl Progress {
-    pub fn new(replay: String) -> Self {
+    pub fn new(plan: &Plan, replay: String) -> Self {
         let template = "{bar:36.cyan/dim} {human_pos}/{human_len} runs, {eta} left {msg:.red}";
         let style =
             ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::new(0)
             .with_style(style.progress_chars("━╸─"))
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, failed: 0, context: Context { replay } }
+        Self { bar, failed: 0, awaited: Awaited::of(plan), context: Context { replay } }
     }
 
     /// A handle by which the bar can be cleared once the runs are in.
@@ -39,6 +42,11 @@ impl Progress {
         match event {
             Event::Round { runs } => self.bar.inc_length(runs),
             Event::Played { runs } => self.bar.inc(runs),
+            Event::Results(runs) => {
+                for warning in self.awaited.overdue_after(runs) {
+                    self.bar.suspend(|| terminal::warn(&warning));
+                }
+            }
             Event::Notice(text) => self.bar.suspend(|| terminal::note(text)),
             Event::Failed { cell, setting, seed, failure } => {
                 self.failed += 1;

@@ -35,7 +35,7 @@ impl Playing {
     ) -> Result<Self, Problem> {
         let (dir, jobs, started) = (project.out_dir(out), play.jobs(), Instant::now());
         Manifest::recall_executable(&dir);
-        let mut progress = Progress::new(project.replay_command(out));
+        let mut progress = Progress::new(&project.plan, project.replay_command(out));
         let bar = progress.bar();
         let options = Options { jobs, fresh: play.fresh, cancel: context.catch_interrupts() };
         let observer = Box::new(move |event: sweepgate_sweep::Event<'_>| progress.show(event));

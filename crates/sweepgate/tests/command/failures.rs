@@ -151,3 +151,19 @@ fn a_bot_that_ignores_its_seed_is_flagged_constant() {
     let report = bot(r#"echo "{\"seed\": $1, \"x\": 5}""#, SEED, "", 10, "").sweep(0);
     assert!(flags(&report["cells"][0]).contains(&"constant"));
 }
+
+#[test]
+fn a_metric_that_the_first_runs_lack_is_named_while_the_sweep_goes_on() {
+    // The sixth run waits for the warning, so a warning that came only at the end would never come.
+    let script = format!(
+        "[ $1 = 6 ] && until grep -q 'runs has the metric' said; do sleep 0.05; done; {RESULT}"
+    );
+    let rest = "set: {hp: 2}\nmetrics: {y: {expr: x * hp}}\nshow: [mean(y), mean(xx)]";
+    let sandbox = bot(&script, "'{seed}', '{knobs}'", "timeout: 60s", 6, rest);
+    let said = std::fs::File::create(sandbox.path("said")).unwrap();
+    let ended =
+        sandbox.command(&["run", "spec.yaml", "--jobs", "1"]).stderr(said).status().unwrap();
+    let said = sandbox.read("said");
+    assert_eq!((ended.code(), said.matches("warning").count()), (Some(2), 1), "{said}");
+    assert!(said.contains("none of the first 5 runs has the metric `xx`"), "{said}");
+}

@@ -1,0 +1,56 @@
+//! Metrics that a spec uses and a command has not printed yet.
+//!
+//! A later run may still print one, so the spec is refused only after the sweep. That may be hours
+//! away, hence a warning after the first few runs.
+
+use std::collections::BTreeSet;
+
+use sweepgate_core::RunTable;
+use sweepgate_core::text::{did_you_mean, list};
+use sweepgate_spec::{Expr, Plan, Player};
+
+const PATIENCE_IN_RUNS: usize = 5;
+
+#[derive(Default)]
+pub(crate) struct Awaited {
+    metrics: BTreeSet<String>,
+    printed: BTreeSet<String>,
+    runs: usize,
+}
+
+impl Awaited {
+    pub fn of(plan: &Plan) -> Self {
+        if !matches!(plan.player, Player::Command(_)) {
+            return Self::default();
+        }
+        let derived = plan.metrics.iter().filter_map(|metric| metric.expr.as_ref());
+        let used = plan.stats().into_iter().flat_map(|stat| stat.arguments()).chain(derived);
+        let is_given = |name: &str| {
+            plan.metric(name).is_some_and(|metric| metric.expr.is_some())
+                || plan.knobs.get(name).is_some()
+                || plan.cells.iter().any(|cell| plan.knobs.is_set(&cell.set, name))
+        };
+        let metrics = used.flat_map(Expr::names).filter(|name| !is_given(name));
+        Self { metrics: metrics.map(str::to_owned).collect(), ..Self::default() }
+    }
+
+    /// Takes in more runs. Returns a warning for each metric, once, when it is overdue.
+    pub fn overdue_after(&mut self, runs: &RunTable) -> Vec<String> {
+        if self.metrics.is_empty() {
+            return Vec::new();
+        }
+        self.runs += runs.len() - runs.failures().len();
+        self.printed.extend(runs.columns().iter().map(|column| column.name.clone()));
+        self.metrics.retain(|name| !self.printed.contains(name));
+        if self.runs < PATIENCE_IN_RUNS {
+            return Vec::new();
+        }
+        let overdue = std::mem::take(&mut self.metrics);
+        let warning = |name: &String| {
+            let help = did_you_mean(name, &self.printed)
+                .unwrap_or_else(|| format!("they have {}", list(&self.printed)));
+            format!("none of the first {} runs has the metric `{name}`; {help}", self.runs)
+        };
+        overdue.iter().map(warning).collect()
+    }
+}

@@ -4,22 +4,27 @@
 
 use std::collections::BTreeSet;
 
+use sweepgate_core::Value;
 use sweepgate_core::text::list;
-use sweepgate_core::{Value, Values};
 use sweepgate_gates::Runs;
-use sweepgate_spec::{Expr, Plan};
+use sweepgate_spec::{Comparison, Expr, Plan};
 
 /// A warning for each such label.
 pub(crate) fn unseen(plan: &Plan, runs: &Runs) -> Vec<String> {
     let warning = |(metric, label): (&str, &str)| {
+        let asked = Value::from(label);
+        let is_asked = |value: Value| Comparison::Equal.of_values(&value, &asked) == Some(true);
         let mut seen = BTreeSet::new();
         for table in runs {
-            let Some(Values::Mixed(values)) = table.column(metric) else { continue };
-            for value in values.iter().flatten().map(Value::to_string) {
-                if value == label {
+            let Some(values) = table.column(metric) else { continue };
+            for value in (0..table.len()).filter_map(|row| values.get(row)) {
+                // A boolean that is never true is no sign of a misspelt `yes`.
+                let is_its_opposite =
+                    matches!(value, Value::Bool(flag) if is_asked((!flag).into()));
+                if is_its_opposite || is_asked(value.clone()) {
                     return None;
                 }
-                seen.insert(value);
+                seen.insert(value.to_string());
             }
         }
         (!seen.is_empty()).then(|| {

@@ -7,6 +7,7 @@ use std::fmt;
 
 use sweepgate_core::{KnobValues, Value};
 
+use crate::knobs::{read_switch, tidy};
 pub(crate) use lexer::{Token, tokens};
 pub(crate) use parser::{NameUse, ParseError, Parser};
 
@@ -84,12 +85,16 @@ impl Comparison {
     }
 
     /// Compares any two values. A label equals a value that prints as it does, and has no order.
+    /// A game's `yes` was read as true, so that label equals true as well.
     pub fn of_values(self, a: &Value, b: &Value) -> Option<bool> {
         if let (Some(a), Some(b)) = (a.as_number(), b.as_number()) {
             return Some(self.holds(a, b));
         }
         let equal = match (a, b) {
             (Value::Text(a), Value::Text(b)) => a == b,
+            (Value::Bool(flag), Value::Text(label)) | (Value::Text(label), Value::Bool(flag)) => {
+                read_switch(label) == Some(*flag)
+            }
             _ => a.to_string() == b.to_string(),
         };
         self.is_equality().then_some(equal == (self == Self::Equal))

@@ -122,3 +122,12 @@ fn a_band_quotes_its_own_interval_and_a_candidate_needs_more_seeds() {
     assert!(alone["detail"].as_str().unwrap().contains("90% interval, 65.8% to 82.8%"), "{alone}");
     assert!(candidate["advised_seeds"].as_u64() > alone["advised_seeds"].as_u64());
 }
+
+#[test]
+fn a_boolean_equals_the_word_that_it_was_read_from_and_another_label_is_doubted() {
+    coin("set: {p: 1}\ngates: ['rate(win == \"yes\") < 10%']").sweep(1);
+    for metric in ["win", "value"] {
+        let sandbox = coin(&format!("gates: ['rate({metric} == \"won\") < 10%']"));
+        sandbox.run(&["run", "spec.yaml"]).says(&format!("no run has `{metric}` equal to `won`"));
+    }
+}

@@ -148,7 +148,12 @@ impl<'a> Test<'a> {
             Side::Above => (worst.interval.low, best.interval.high),
             Side::Below => (worst.interval.high, best.interval.low),
         };
-        let admits = |value: f64| self.bound.admits(value, self.shift);
+        // 28 of 40 is exactly ten points under 32 of 40, though not in binary.
+        let rounding = 1e-14 * self.shift.abs().max(self.threshold.abs());
+        let is_tie = |value: f64| (value - self.shift).abs() <= rounding && rounding.is_finite();
+        let admits = |value: f64| {
+            self.bound.admits(if is_tie(value) { self.shift } else { value }, self.shift)
+        };
         let refuses = |value: f64| !value.is_nan() && !best.value.is_nan() && !admits(value);
         let standing = Standing {
             meets: admits(worst.value),

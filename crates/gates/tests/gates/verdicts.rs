@@ -152,3 +152,10 @@ fn a_mean_of_zeros_and_ones_takes_the_rate_interval() {
     assert_eq!(verdict("mean(x) > 0.99", always), Inconclusive);
     assert_eq!(verdict("mean(x) > 0.9", always), PassWithMargin);
 }
+
+#[test]
+fn an_exact_tie_with_another_arm_is_not_decided_by_rounding() {
+    let game = |cell: usize, _| Some([0.3, 0.1][cell]);
+    assert_eq!(verdict("median(x) >= b + 0.2", game), PassWithMargin);
+    assert_eq!(verdict("median(x) < b + 0.2", game), Fail);
+}

@@ -155,6 +155,11 @@ impl Expr {
             let value = expr.evaluate(knobs)?;
             value.as_number().ok_or_else(|| format!("`{expr}` is `{value}`, not a number"))
         };
+        // Grids are decimal-exact, so `1 - p <= 0.3` must hold at 0.7.
+        let side = |expr: &Self| match expr {
+            Self::Arithmetic(..) => number(expr).map(|number| tidy(number).into()),
+            _ => expr.evaluate(knobs),
+        };
         Ok(match self {
             Self::Constant(value) => value.clone(),
             Self::Name(name) | Self::Knob(name) => {
@@ -163,7 +168,7 @@ impl Expr {
             Self::Negate(inner) => (-number(inner)?).into(),
             Self::Not(inner) => (number(inner)? == 0.0).into(),
             Self::Arithmetic(op, a, b) => op.apply(number(a)?, number(b)?).into(),
-            Self::Compare(op, a, b) => (op.of_values(&a.evaluate(knobs)?, &b.evaluate(knobs)?))
+            Self::Compare(op, a, b) => (op.of_values(&side(a)?, &side(b)?))
                 .ok_or_else(|| format!("`{self}` puts labels in order"))?
                 .into(),
             Self::And(a, b) => (number(a)? != 0.0 && number(b)? != 0.0).into(),

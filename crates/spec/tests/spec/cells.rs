@@ -171,3 +171,12 @@ fn an_override_that_every_cell_overrides_in_turn_is_warned_of() {
     }
     assert_eq!(warnings("arms: {a: {set: {speed: 3}}, b: {}}"), "");
 }
+
+#[test]
+fn where_does_its_sums_in_decimals() {
+    let grid =
+        "grid: {speed: {from: 0.1, to: 0.5, step: 0.1}, health: {from: 0.1, to: 0.5, step: 0.1}}";
+    assert_eq!(plan(&format!("{grid}\nwhere: speed + health == 0.6")).cells.len(), 5);
+    let kept = plan("grid: {speed: [0.6, 0.7]}\nwhere: 1 - speed <= 0.3");
+    assert_eq!(cell_names(&kept), ["speed=0.7"]);
+}

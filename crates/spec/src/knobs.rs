@@ -78,9 +78,7 @@ impl KnobSpace {
     /// The linked knob in `set` that would overwrite a value given to `name`.
     pub fn overrider(&self, set: &KnobValues, name: &str) -> Option<&str> {
         let (link, expr) = self.driver(set, name)?;
-        let mut builds_on_it = false;
-        expr.walk(&mut |e| builds_on_it |= matches!(e, Expr::Name(n) | Expr::Knob(n) if n == name));
-        (!builds_on_it).then_some(&link.name)
+        (!expr.mentions(name)).then_some(&link.name)
     }
 
     fn driver(&self, set: &KnobValues, name: &str) -> Option<(&Link, &Expr)> {

@@ -42,11 +42,14 @@ pub struct Axis {
 
 impl<'a> Space<'a> {
     pub fn new(plan: &'a Plan, tune: &'a Tune) -> Result<Self, Error> {
-        let start = plan.knobs_of(&plan.cells[tune.cells[0]]);
+        let starts: Vec<_> = tune.cells.iter().map(|&id| plan.knobs_of(&plan.cells[id])).collect();
         let axis = |range: &TuneRange| {
             crate::check_reaches_the_game(plan, &range.name)?;
             let kind = plan.knobs.find(&range.name).map_err(Error::Usage)?.kind;
-            Ok(Axis::new(range, &kind, start.get(&range.name).and_then(Value::as_number)))
+            // Where the arms differ, any one value is a change for some of them.
+            let was = starts[0].get(&range.name);
+            let was = was.filter(|_| starts.iter().all(|start| start.get(&range.name) == was));
+            Ok(Axis::new(range, &kind, was.and_then(Value::as_number)))
         };
         let axes = tune.knobs.iter().map(axis).collect::<Result<_, _>>()?;
         let space = Self { plan, tune, axes, thrift: 1.0 };

@@ -149,6 +149,13 @@ impl Expr {
         names
     }
 
+    /// Whether `name` is used, bare or as `knob.NAME`.
+    pub(crate) fn mentions(&self, name: &str) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found |= matches!(part, Self::Name(n) | Self::Knob(n) if n == name));
+        found
+    }
+
     /// The value of an expression over knobs alone.
     pub fn evaluate(&self, knobs: &KnobValues) -> Result<Value, String> {
         let number = |expr: &Self| {

@@ -14,7 +14,7 @@ use super::scope::{Condition, Scope};
 use super::{Environment, Options, settings};
 use crate::diagnostic::Diagnostic;
 use crate::yaml::Entry;
-use crate::{Cell, Earlier, KnobSpace, keys, limits};
+use crate::{Cell, CellId, Earlier, KnobSpace, keys, limits};
 
 pub(super) struct Arms {
     pub cells: Vec<Cell>,
@@ -22,6 +22,8 @@ pub(super) struct Arms {
     pub broken: Vec<String>,
     /// False if cells are missing or wrong, so that checks on the whole set would mislead.
     pub whole: bool,
+    /// Each gate's `where`, with the cells that it chose among.
+    pub gate_filters: Vec<(Condition, Vec<CellId>)>,
 }
 
 /// An arm as it was written.
@@ -98,7 +100,7 @@ pub(super) fn read(
     warn_of_idle_overrides(reader, options, &maker);
     check_names_differ(reader, top, &maker.cells);
     let whole = reader.is_sound_since(mark) && (game.data.is_some() || !game.is_data);
-    Arms { cells: maker.cells, broken, whole }
+    Arms { cells: maker.cells, broken, whole, gate_filters: Vec::new() }
 }
 
 /// `--set` has the lowest precedence, which someone who types it may not expect.

@@ -42,7 +42,7 @@ fn read_gate(
     reader: &mut Reader,
     item: &Node,
     scope: &Scope,
-    arms: &Arms,
+    arms: &mut Arms,
 ) -> Option<(Gate, Vec<Applied>)> {
     let mark = reader.mark();
     let fields = match item.content {
@@ -89,7 +89,7 @@ fn gated_cells(
     reader: &mut Reader,
     fields: Option<&Fields>,
     scope: &Scope,
-    arms: &Arms,
+    arms: &mut Arms,
 ) -> (Vec<CellId>, bool) {
     let get = |key| fields.and_then(|fields| fields.get(key));
     let mut cells = match get("arms") {
@@ -105,13 +105,14 @@ fn gated_cells(
     if let Some(filter) =
         get("where").and_then(|node| scope.without_metrics().condition(reader, node))
     {
-        let mut sound = true;
+        let (mut sound, offered) = (true, cells.clone());
         cells.retain(|&cell| {
             let holds =
                 sound.then(|| filter.holds(reader, &knobs_of(scope, &arms.cells[cell]))).flatten();
             sound = holds.is_some();
             holds == Some(true)
         });
+        arms.gate_filters.push((filter, offered));
     }
     (cells, get("arms").is_some())
 }

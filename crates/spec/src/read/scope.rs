@@ -32,6 +32,10 @@ pub(super) struct Condition {
 }
 
 impl Condition {
+    pub fn reads(&self, knob: &str) -> bool {
+        self.expr.mentions(knob)
+    }
+
     pub fn holds(&self, reader: &mut Reader, knobs: &KnobValues) -> Option<bool> {
         let value = self.expr.evaluate(knobs).map_err(|why| reader.error(&self.span, why)).ok()?;
         Some(value.as_number().is_some_and(|number| number != 0.0))

@@ -6,7 +6,7 @@ use super::arms::Arms;
 use super::reader::Reader;
 use super::{names, settings};
 use crate::yaml::{Entry, Node};
-use crate::{KnobSpace, Tune, TuneRange, keys};
+use crate::{CellId, KnobSpace, Tune, TuneRange, keys};
 
 const DEFAULT_BUDGET: u64 = 1_000;
 
@@ -23,7 +23,7 @@ pub(super) fn read(
     if let (Some(section), Some([])) = (section, entries) {
         reader.error(&section.span, "`tune` needs at least one knob to search");
     }
-    let ranges =
+    let ranges: Vec<TuneRange> =
         entries.into_iter().flatten().filter_map(|entry| range(reader, entry, knobs)).collect();
     let cells = match (fields.get("arm"), fields.entry("arms")) {
         (Some(_), Some(both)) => {
@@ -44,7 +44,32 @@ pub(super) fn read(
         (reader.error(&node.span, format!("`{}` cannot be tuned", cell.name)))
             .help("`tune` needs an arm that is played and has gates");
     }
+    ranges.iter().for_each(|range| check_gates_stay(reader, &range.name, knobs, arms, &cells));
     Some(Tune { cells, budget: budget?, knobs: ranges })
+}
+
+/// A setting is confirmed against the gates that its arm starts with. If a knob could change which
+/// those are, `run` might reject what `tune` confirmed.
+fn check_gates_stay(
+    reader: &mut Reader,
+    knob: &str,
+    knobs: &KnobSpace,
+    arms: &Arms,
+    tuned: &[CellId],
+) {
+    let links = knobs.links.iter().flat_map(|link| link.drives.iter().map(move |d| (link, d)));
+    let driven = links.filter(|(link, (_, expr))| link.name == knob || expr.mentions(knob));
+    let moved: Vec<&str> = driven.map(|(_, (name, _))| name.as_str()).chain([knob]).collect();
+    for (filter, offered) in &arms.gate_filters {
+        if moved.iter().any(|name| filter.reads(name))
+            && tuned.iter().any(|id| offered.contains(id))
+        {
+            let message = format!("`tune` moves `{knob}`, which decides whether this gate applies");
+            reader
+                .error(&filter.span, message)
+                .help("choose this gate's cells by `arms` or `except`");
+        }
+    }
 }
 
 fn range(reader: &mut Reader, entry: &Entry, knobs: &KnobSpace) -> Option<TuneRange> {

@@ -51,6 +51,11 @@ fn each_fault_names_its_cause() {
              metrics: {gold: &no {ignore: true}, won: *no, cause: *no, survival_s: *no}",
             "every metric is ignored",
         ),
+        (
+            "gates: [rate(won) > 50%, {check: rate(won) < 90%, where: speed >= 1}]\n\
+             tune: {knobs: {speed: {from: 0, to: 2}}}",
+            "`tune` moves `speed`, which decides whether this gate applies",
+        ),
         ("set: {speed: -1}", "at least 0, not -1"),
         ("set: {speed: .inf}", "must be finite"),
         ("set: {speed: 010}", "takes a number"),

@@ -56,6 +56,16 @@ impl KnobSpace {
         for link in self.links.iter().filter(|link| set.contains_key(&link.name)) {
             let before = values.clone();
             for (name, expr) in &link.drives {
+                if let Some((first, _)) = self.driver(set, name)
+                    && first.name != link.name
+                    && !expr.mentions(name)
+                {
+                    return Err(format!(
+                        "`{}` and `{}` both drive `{name}`; let the later build on it, as in \
+                         `{name}: {name} * {1}`",
+                        first.name, link.name
+                    ));
+                }
                 let knob = self.find(name)?;
                 let value = match expr.evaluate(&before)? {
                     Value::Number(n) if knob.kind == KnobKind::Integer => n.round().into(),

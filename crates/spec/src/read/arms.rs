@@ -97,23 +97,32 @@ pub(super) fn read(
         let span = top.entry("grid").map_or(&top.span, |entry| &entry.key_span);
         maker.add(reader, None, span, &KnobValues::new(), &grid, [filter.as_ref(), None]);
     }
-    warn_of_idle_overrides(reader, options, &maker);
+    warn_of_idle_overrides(reader, options, &maker, knobs);
     check_names_differ(reader, top, &maker.cells);
     let whole = reader.is_sound_since(mark) && (game.data.is_some() || !game.is_data);
     Arms { cells: maker.cells, broken, whole, gate_filters: Vec::new() }
 }
 
 /// `--set` has the lowest precedence, which someone who types it may not expect.
-fn warn_of_idle_overrides(reader: &mut Reader, options: &Options, maker: &CellMaker) {
+fn warn_of_idle_overrides(
+    reader: &mut Reader,
+    options: &Options,
+    maker: &CellMaker,
+    knobs: &KnobSpace,
+) {
     let played: Vec<&Cell> = maker.cells.iter().filter(|cell| cell.earlier.is_none()).collect();
     for (name, text) in &options.set {
         let Some(value) = maker.shared.get(name) else { continue };
         let overrides = |cell: &&Cell| {
-            cell.set.get(name) != Some(value) || cell.point.iter().any(|(knob, _)| knob == name)
+            cell.set.get(name) != Some(value)
+                || cell.point.iter().any(|(knob, _)| knob == name)
+                || knobs.overrider(&cell.set, name).is_some()
         };
         if !played.is_empty() && played.iter().all(overrides) {
             let warning = Diagnostic::unplaced(format!("--set {name}={text} changes no cell"))
-                .with_help(format!("each has its own `{name}`, from its arm or a grid"));
+                .with_help(format!(
+                    "each has its own `{name}`, from its arm, a grid or a linked knob"
+                ));
             reader.report(Diagnostic { is_error: false, ..warning });
         }
     }

@@ -56,6 +56,10 @@ fn each_fault_names_its_cause() {
              tune: {knobs: {speed: {from: 0, to: 2}}}",
             "`tune` moves `speed`, which decides whether this gate applies",
         ),
+        (
+            "linked: {a: {speed: a}, b: {speed: b}}\nset: {a: 1, b: 2}",
+            "`a` and `b` both drive `speed`",
+        ),
         ("set: {speed: -1}", "at least 0, not -1"),
         ("set: {speed: .inf}", "must be finite"),
         ("set: {speed: 010}", "takes a number"),

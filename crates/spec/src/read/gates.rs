@@ -9,7 +9,7 @@ use super::scope::Scope;
 use crate::diagnostic::Span;
 use crate::expr::Parser;
 use crate::yaml::{Content, Node};
-use crate::{Cell, CellGate, CellId, Check, Expr, Gate, Stat, Summary, keys};
+use crate::{Bound, Cell, CellGate, CellId, Check, Expr, Gate, Stat, Summary, keys};
 
 /// Reads the gates, and lists on each cell those that apply to it.
 pub(super) fn read(
@@ -72,6 +72,7 @@ fn read_gate(
         let cells = applied.iter().map(|(cell, _)| &arms.cells[*cell]);
         check_caps(reader, &node.span, stat, highest, scope, cells);
     }
+    check_mean_is_in_reach(reader, &node.span, &check, scope);
     warn_of_twins(reader, &node.span, &applied, scope, &arms.cells);
     Some((Gate { name, check }, applied))
 }
@@ -81,6 +82,16 @@ fn check_something_is_compared(reader: &mut Reader, span: &Span, scope: &Scope) 
     if !scope.open && recorded.peek().is_some() && recorded.all(|metric| metric.ignore) {
         (reader.error(span, "every metric is ignored, so any two arms would be identical"))
             .help("keep `ignore` for what differs from one play to the next, such as a clock");
+    }
+}
+
+/// Catches `mean(won) < 50`, which could never fail. The parser does the same for `rate`.
+fn check_mean_is_in_reach(reader: &mut Reader, span: &Span, check: &Check, scope: &Scope) {
+    let Some(Stat { summary: Summary::Mean, of }) = check.stat() else { return };
+    let is_beyond = |bound: &Bound| bound.target.arm.is_none() && bound.target.shift > 1.0;
+    if scope.is_condition(of) && check.bounds().iter().all(is_beyond) {
+        (reader.error(span, format!("`{of}` is true or false, so its mean lies from 0 to 1")))
+            .help(format!("write a share with `%`, as in `rate({of}) > 50%`"));
     }
 }
 

@@ -136,6 +136,10 @@ impl<'a> Scope<'a> {
         fits.map_err(|why| reader.error(span, why)).ok()
     }
 
+    pub fn is_condition(&self, expr: &Expr) -> bool {
+        self.type_of(expr) == Ok(Some(MetricKind::Bool))
+    }
+
     /// Advice for somebody who wrote a name that does not exist.
     pub fn advice(&self, name: &str, knobs_only: bool) -> String {
         let knobs = self.knobs.declared.iter().map(|knob| &knob.name).chain(&self.undeclared);

@@ -60,6 +60,7 @@ fn each_fault_names_its_cause() {
             "linked: {a: {speed: a}, b: {speed: b}}\nset: {a: 1, b: 2}",
             "`a` and `b` both drive `speed`",
         ),
+        ("gates: [mean(won) < 50]", "its mean lies from 0 to 1"),
         ("set: {speed: -1}", "at least 0, not -1"),
         ("set: {speed: .inf}", "must be finite"),
         ("set: {speed: 010}", "takes a number"),

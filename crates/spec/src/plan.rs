@@ -272,6 +272,12 @@ impl Plan {
             .map_err(|(message, help)| format!("{message}; {help}"))
     }
 
+    /// Whether the runs of `cell` can change the outcome: by its gates, or by a flag in `fail_on`.
+    pub fn decides(&self, cell: CellId) -> bool {
+        self.accept.contains(cell)
+            && !(self.cells[cell].gates.is_empty() && self.fail_on.is_empty())
+    }
+
     /// Whether two cells that play one seed share its luck.
     pub fn is_seeded(&self) -> bool {
         match &self.player {

@@ -159,3 +159,14 @@ fn an_exact_tie_with_another_arm_is_not_decided_by_rounding() {
     assert_eq!(verdict("median(x) >= b + 0.2", game), PassWithMargin);
     assert_eq!(verdict("median(x) < b + 0.2", game), Fail);
 }
+
+#[test]
+fn leaving_out_a_cell_that_only_fail_on_could_fail_is_not_accepted() {
+    let outcome = |rest: &str| {
+        let spec =
+            format!("{TWO_BLOCKS}{}gates: [{{check: min(x) > 0, arms: a0}}]\n{rest}", arms(2));
+        let options = Options { arms: vec!["a0".into()], ..Options::default() };
+        sweep(&plan_with(&spec, &options), &|_, _| Some(1.0)).outcome
+    };
+    assert_eq!(["", "fail_on: constant"].map(outcome), [Outcome::Accepted, Outcome::Inconclusive]);
+}

@@ -91,9 +91,9 @@ impl Story<'_> {
 
     fn inconclusive(&self) -> String {
         let plan = self.sweep.plan;
-        let decides = |&id: &usize| plan.accept.contains(id) && !plan.cells[id].gates.is_empty();
-        let left_out: Vec<usize> =
-            (0..plan.cells.len()).filter(|&id| !plan.cells[id].selected).filter(decides).collect();
+        let left_out: Vec<usize> = (0..plan.cells.len())
+            .filter(|&id| !plan.cells[id].selected && plan.decides(id))
+            .collect();
         if !left_out.is_empty() {
             let names = names(left_out.iter().map(|&id| plan.cells[id].name.as_str()));
             return format!(

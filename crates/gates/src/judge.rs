@@ -168,8 +168,7 @@ impl<'a, 'f> Judge<'a, 'f> {
                 .map(|target| target.map(|subject| Party { subject, measured: measure(subject) }))
                 .collect(),
         };
-        let played: Vec<usize> =
-            (0..own.counted.blocks.len()).filter(|&b| !own.counted.blocks[b].is_empty()).collect();
+        let played = own.counted.played();
         let losses = self.losses(&parties, &played);
         let any_lost = losses.own + losses.in_target > 0;
         let terms = Terms {
@@ -219,17 +218,26 @@ impl<'a, 'f> Judge<'a, 'f> {
 
     fn identical(&self, own: Subject, other: Subject) -> GateVerdict {
         let ignore = |name: &str| self.plan.ignores(name);
-        let compare = |rows: &[usize]| {
-            let seeds: Vec<u64> = rows.iter().map(|&row| own.table.seeds()[row]).collect();
+        // A cell that stopped early owes its target no more seeds.
+        let has_stopped = own.counted.stop.as_ref().is_some_and(|stop| stop.after.is_some());
+        let sides = if has_stopped { &[own][..] } else { &[own, other] };
+        let compare = |blocks: &[usize]| {
+            let mut seeds: Vec<u64> = Vec::new();
+            for side in sides {
+                let rows = blocks.iter().flat_map(|&block| &side.counted.blocks[block]);
+                seeds.extend(rows.map(|&row| side.table.seeds()[row]));
+            }
+            seeds.sort_unstable();
+            seeds.dedup();
             compare_runs(own.table, other.table, &seeds, ignore)
         };
         let stand = |identity: &Identity| match identity.differing.is_empty() {
             true if identity.compared == 0 || !identity.missing.is_empty() => Standing::default(),
             same => Standing::certain(same),
         };
-        let played = own.counted.blocks.iter().filter(|rows| !rows.is_empty());
-        let blocks: Vec<Standing> = played.map(|rows| stand(&compare(rows))).collect();
-        let identity = compare(&own.counted.pooled());
+        let played = own.counted.played();
+        let blocks: Vec<Standing> = played.iter().map(|&block| stand(&compare(&[block]))).collect();
+        let identity = compare(&played);
         let pooled = stand(&identity);
         let failed = |side: Subject| {
             identity.missing.iter().filter(|s| side.table.failures().contains_key(s)).count()

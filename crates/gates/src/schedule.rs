@@ -35,6 +35,11 @@ impl Counted {
         self.blocks.concat()
     }
 
+    /// The positions of the blocks that have runs.
+    pub(crate) fn played(&self) -> Vec<usize> {
+        (0..self.blocks.len()).filter(|&block| !self.blocks[block].is_empty()).collect()
+    }
+
     /// All the rows of `table` that lie in each of `blocks`.
     pub fn whole_blocks(table: &RunTable, blocks: &[Block]) -> Self {
         let blocks = blocks.iter().map(|block| rows_in(table, block, block.size())).collect();

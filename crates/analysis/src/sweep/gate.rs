@@ -162,6 +162,9 @@ fn caveats(cell: &CellReport, judged: &GateVerdict) -> String {
                 count(cell.missing as usize, "run")
             );
         }
+        (0, 0) if judged.blocked && judged.identity.is_some() => {
+            return "; it cannot pass until both have the same seeds".to_owned();
+        }
         (0, 0) if judged.blocked => {
             return "; it cannot pass while its target lacks runs".to_owned();
         }

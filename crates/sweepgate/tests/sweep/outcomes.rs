@@ -131,3 +131,10 @@ fn a_boolean_equals_the_word_that_it_was_read_from_and_another_label_is_doubted(
         sandbox.run(&["run", "spec.yaml"]).says(&format!("no run has `{metric}` equal to `won`"));
     }
 }
+
+#[test]
+fn identity_needs_the_seeds_that_only_its_target_has() {
+    let sandbox = Sandbox::with_spec("data: {file: runs.csv}\ngates: [identical to old]");
+    sandbox.write("runs.csv", "arm,seed,x\nold,1,5\nold,2,6\nold,3,7\nnew,1,5\n");
+    sandbox.run(&["run", "spec.yaml"]).exits(3).says("2 seeds cannot be compared (2, 3)");
+}

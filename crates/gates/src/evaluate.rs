@@ -41,7 +41,7 @@ impl<'a> Evaluator<'a> {
     pub fn evaluate(&self, expr: &Expr) -> Rc<Series> {
         let constant = |value: f64| Series::constant(Some(&value.into()), self.table.len());
         Rc::new(match expr {
-            Expr::Name(name) => return self.metric(name),
+            Expr::Name(name) => return Series::finite(self.metric(name)),
             Expr::Knob(name) => self.knob(name),
             Expr::Constant(value) => Series::constant(Some(value), self.table.len()),
             Expr::Negate(a) => {
@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
             }
             Expr::Not(a) => Series::compare(Comparison::AtMost, &self.evaluate(a), &constant(0.0)),
             Expr::Arithmetic(op, a, b) => {
-                Series::arithmetic(*op, &self.evaluate(a), &self.evaluate(b), a.names().is_empty())
+                Series::arithmetic(*op, &self.evaluate(a), &self.evaluate(b), self.is_fixed(a))
             }
             Expr::Compare(op, a, b) => Series::compare(*op, &self.evaluate(a), &self.evaluate(b)),
             Expr::And(a, b) => Series::logic(false, &self.evaluate(a), &self.evaluate(b)),
@@ -70,6 +70,13 @@ impl<'a> Evaluator<'a> {
             None => self.knob(name),
         };
         self.keep(name, series, spec)
+    }
+
+    /// Whether `expr` uses no metric, and so is the same however long a run goes on.
+    pub(crate) fn is_fixed(&self, expr: &Expr) -> bool {
+        let is_metric =
+            |name: &str| self.plan.metric(name).is_some() || self.table.column(name).is_some();
+        !expr.names().into_iter().any(is_metric)
     }
 
     /// In the plan's order, so that evaluation never recurses from one metric into another.
@@ -110,8 +117,9 @@ impl<'a> Evaluator<'a> {
         };
         let stopped = spec.censored_when.as_ref().map(|condition| recorded.evaluate(condition));
         series.censored(|row, value| {
+            // A run that does not say whether it was stopped may have been.
             cap.is_some_and(|cap| value >= cap)
-                || stopped.as_ref().is_some_and(|s| s.values[row] > 0.0)
+                || stopped.as_ref().is_some_and(|s| s.values[row] != 0.0 && !value.is_nan())
         })
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use sweepgate_core::RunTable;
-use sweepgate_spec::{Side, Stat, Summary};
+use sweepgate_spec::{Arithmetic, Side, Stat, Summary};
 use sweepgate_stats::{Estimate, Interval, Pairing, Sample};
 
 use crate::{Evaluator, Series};
@@ -79,6 +79,15 @@ impl Measured {
                 (Kind::Quantile(stat.quantile().unwrap_or(0.5)), None)
             }
         };
+        // A fixed amount over a capped time is no pace: it would have gone on falling.
+        if let Some(over) = over.as_ref().filter(|_| evaluator.is_fixed(&stat.of)) {
+            let quotient = Series::arithmetic(Arithmetic::Divide, &of, over, true);
+            return Self {
+                kind,
+                of: of.doubted_like(&quotient).into(),
+                over: Some(over.doubted_like(&Series::default()).into()),
+            };
+        }
         Self { kind, of, over }
     }
 

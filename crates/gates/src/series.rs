@@ -3,6 +3,8 @@
 //! A capped run's value is only a lower bound. That doubt is carried through arithmetic and
 //! comparisons, so `least(survival_s, 360)` and `survival_s >= 180` come out exact again.
 
+use std::rc::Rc;
+
 use sweepgate_core::{MetricKind, Value, Values};
 use sweepgate_spec::{Arithmetic, Comparison, Side};
 
@@ -93,6 +95,15 @@ impl Series {
         }
     }
 
+    /// An infinite value counts as missing, or a division by zero in a game would pass `x > 5`.
+    pub(crate) fn finite(mut series: Rc<Self>) -> Rc<Self> {
+        if series.values.iter().any(|value| value.is_infinite()) {
+            Rc::make_mut(&mut series)
+                .drop_sentinels(&[f64::INFINITY, -f64::INFINITY].map(Value::from));
+        }
+        series
+    }
+
     pub(crate) fn drop_sentinels(&mut self, sentinels: &[Value]) {
         for row in (0..self.values.len()).filter(|_| !sentinels.is_empty()) {
             if self.get(row).is_some_and(|value| sentinels.contains(&value)) {
@@ -110,6 +121,11 @@ impl Series {
         };
         let doubts: Vec<Doubt> = (0..self.values.len()).map(doubt).collect();
         self.with_doubts(doubts.into_iter())
+    }
+
+    /// These values, in doubt wherever `other` is.
+    pub(crate) fn doubted_like(&self, other: &Self) -> Self {
+        Self { doubts: other.doubts.clone(), ..self.clone() }
     }
 
     fn operand(&self, row: usize) -> Operand {

@@ -31,6 +31,8 @@ fn a_lower_bound_clears_only_a_lower_limit() {
         ("median(x) between 90 and 100", Inconclusive),
         ("mean(100 - x) > 1", Inconclusive),
         ("rate(x > 100) < 50%", Inconclusive),
+        ("ratio(1000, x) > 5", Inconclusive),
+        ("ratio(1000, x) < 20", PassWithMargin),
         // Whatever lies beyond the cap, it is not under 50.
         ("median(x) < 50", Fail),
     ] {
@@ -76,4 +78,21 @@ fn a_sentinel_is_missing_unless_the_condition_does_not_need_it() {
         sweep(&plan, &|_, seed| Some(if seed == 5 { -1.0 } else { 9.0 })).cells[0].gates[0].unusable
     };
     assert_eq!(["rate(x > 0) > 50%", "rate(x > 0 or true) > 50%"].map(judge), [1, 0]);
+}
+
+#[test]
+fn a_run_that_does_not_say_whether_it_was_stopped_may_have_been() {
+    let metrics = "metrics: {known: {expr: x / (x > 50)}, t: {expr: x, censored_when: known < 0}}";
+    let judge = |x: f64| {
+        let plan = plan(&format!("{TWO_BLOCKS}{metrics}\ngates: [median(t) < 200]"));
+        sweep(&plan, &|_, _| Some(x)).verdict(0)
+    };
+    assert_eq!([60.0, 40.0].map(judge), [PassWithMargin, Inconclusive]);
+}
+
+#[test]
+fn an_infinite_value_is_missing_even_in_a_comparison() {
+    let plan = plan(&format!("{TWO_BLOCKS}gates: [rate(x > 5) > 50%]"));
+    let judged = sweep(&plan, &|_, seed| Some(if seed < 3 { f64::INFINITY } else { 9.0 }));
+    assert_eq!((judged.verdict(0), judged.cells[0].gates[0].unusable), (Inconclusive, 3));
 }

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use sweepgate_spec::{Cell, CellGate, CellId, Check, Plan, Side};
+use sweepgate_spec::{Cell, CellGate, CellId, Check, FlagKind, Plan, Side};
 use sweepgate_stats::sequential::{Decision, Look, boundaries, look_sizes};
 
 use crate::schedule::{rows_in, rows_of};
@@ -56,6 +56,8 @@ struct Tally {
     /// Runs that are surely successes, and runs that may be.
     sure: usize,
     possible: usize,
+    /// Runs that failed or gave no value.
+    lost: usize,
     settled: Settled,
 }
 
@@ -79,7 +81,7 @@ impl Watch {
                     || boundaries_of(&plan.gates[gate.gate].check, most, [1, candidates, gated]);
                 let boundaries =
                     cache.entry((gate.gate, candidates)).or_insert_with(compute).clone()?;
-                Some(Tally { boundaries, sure: 0, possible: 0, settled: Settled::Open })
+                Some(Tally { boundaries, sure: 0, possible: 0, lost: 0, settled: Settled::Open })
             };
             let tallies: Vec<_> = cell.gates.iter().map(tally).collect();
             let can_pass = !plan.require_margin && tallies.iter().all(Option::is_some);
@@ -87,7 +89,10 @@ impl Watch {
                 && cell.earlier.is_none()
                 && !compared.contains(&id)
                 && tallies.iter().any(Option::is_some);
-            let enough = can_pass.then_some(Settled::PassedAmongCandidates);
+            let enough = can_pass.then_some(match plan.fail_on.contains(&FlagKind::MayBeLuck) {
+                true => Settled::PassedAmongAll,
+                false => Settled::PassedAmongCandidates,
+            });
             let looks = Arc::clone(&looks);
             can_stop.then_some(Self {
                 tallies,
@@ -119,7 +124,9 @@ impl Watch {
             let is_last = self.asked == self.looks.len();
             let meets = || estimates_meet(plan, id, runs, wanted);
             let settled = self.tallies.iter().flatten().map(|tally| tally.settled).min();
-            let passed = self.enough.is_some_and(|enough| settled >= Some(enough)) && meets();
+            let passed = self.enough.is_some_and(|enough| settled >= Some(enough))
+                && self.has_seen_enough(plan, self.looks[look], wanted)
+                && meets();
             if is_last || passed || settled == Some(Settled::Dropped) {
                 self.stopped_after = (!is_last).then_some(self.looks[look]);
                 self.done = true;
@@ -138,6 +145,15 @@ impl Watch {
         }
         self.asked += 1;
         true
+    }
+
+    /// Stopping after `played` runs must not earn a flag that fails the cell, nor hide that too many
+    /// of its runs fail.
+    fn has_seen_enough(&self, plan: &Plan, played: usize, wanted: &[u64]) -> bool {
+        let is_in_first_block = wanted.get(1) == Some(&0);
+        let lost = self.tallies.iter().flatten().map(|tally| tally.lost).max().unwrap_or(0);
+        plan.allows_failures(lost, played as u64)
+            && !(is_in_first_block && plan.fail_on.contains(&FlagKind::SingleBlock))
     }
 
     /// Whether a cell at the door of a finalists' block is turned away. A look that reaches past
@@ -184,6 +200,7 @@ impl Watch {
             };
             tally.sure += successes(bound.side.opposite());
             tally.possible += successes(bound.side);
+            tally.lost += rows.len() - measured.usable(&fresh, &rows).len();
             tally.settle(look, is_last);
         }
     }

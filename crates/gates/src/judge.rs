@@ -110,15 +110,14 @@ impl<'a, 'f> Judge<'a, 'f> {
         judged.gates.iter().all(|gate| !gate.blocks.contains(&Some(false)))
     }
 
-    /// A cell that stopped early keeps the allowance of all of its seeds: on the first few alone,
+    /// A cell that was dropped early keeps the allowance of all of its seeds: on the first few alone,
     /// one failure would be too many.
     fn allows(&self, failed: usize, runs: usize, counted: &Counted) -> bool {
         let runs = match counted.stop.as_ref().and_then(|stop| stop.after) {
             Some(_) => self.plan.blocks.iter().map(Block::size).sum(),
             None => runs as u64,
         };
-        // The small term forgives the rounding in a share such as 7% of 100.
-        failed as f64 <= self.plan.max_failed * runs as f64 + 1e-9
+        self.plan.allows_failures(failed, runs)
     }
 
     fn gate(

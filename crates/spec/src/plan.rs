@@ -278,6 +278,12 @@ impl Plan {
             && !(self.cells[cell].gates.is_empty() && self.fail_on.is_empty())
     }
 
+    /// Whether `max_failed` allows `failed` of so many runs.
+    pub fn allows_failures(&self, failed: usize, runs: u64) -> bool {
+        // The small term forgives the rounding in a share such as 7% of 100.
+        failed as f64 <= self.max_failed * runs as f64 + 1e-9
+    }
+
     /// Whether two cells that play one seed share its luck.
     pub fn is_seeded(&self) -> bool {
         match &self.player {

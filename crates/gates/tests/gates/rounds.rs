@@ -75,12 +75,24 @@ fn a_gate_that_counts_no_successes_keeps_a_passing_cell_playing() {
 }
 
 #[test]
-fn stopping_early_does_not_shrink_the_allowance_for_failed_runs() {
+fn a_cell_passes_early_only_once_its_share_of_failed_runs_is_allowed() {
     let plan = plan(&spec("stop_early: true\nmax_failed: 2%"));
     let with_failures =
         |failed: u64| sweep(&plan, &|cell, seed| game(cell, seed).filter(|_| seed >= failed));
     let judged = with_failures(1);
-    assert!(judged.runs()[0] < 50);
+    assert_eq!((judged.runs()[0], judged.runs()[2]), (50, 10));
     assert_eq!((judged.verdict(0), judged.outcome), (Pass, Outcome::Accepted));
     assert!(with_failures(2).cells[0].incomplete);
+}
+
+#[test]
+fn stopping_early_does_not_earn_a_flag_that_fails_the_cell() {
+    let stopped = |fail_on: &str| {
+        let plan = plan(&spec(&format!("stop_early: true\nfail_on: [{fail_on}]")));
+        let judged = sweep(&plan, &game);
+        (judged.runs()[0], judged.cells[0].gates[0].clears_among_all)
+    };
+    assert_eq!(stopped(""), (20, false));
+    assert_eq!(stopped("may_be_luck"), (30, true));
+    assert_eq!(stopped("single_block").0, 50);
 }

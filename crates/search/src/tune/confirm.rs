@@ -133,9 +133,9 @@ impl Look<'_> {
             seeds += block.size();
             seeds <= self.played && *met == Some(false)
         });
-        let lost = gate.unusable.max(gate.unusable_in_target) as f64;
+        let lost = gate.unusable.max(gate.unusable_in_target);
         whole_block_missed
-            || lost > self.plan.max_failed * self.total as f64 + 1e-9
+            || !self.plan.allows_failures(lost, self.total)
             || gate.identity.as_ref().is_some_and(|identity| !identity.differing.is_empty())
             || gate.limits.iter().any(|limit| self.is_out_of_reach(check, limit))
     }

@@ -25,16 +25,24 @@ impl Grid {
                 arms.entry(&cell.arm).or_default().push(id);
             }
         }
-        let grids = arms.into_values().map(|cells| Self::new(plan, cells));
+        let grids = arms.into_values().filter_map(|cells| Self::new(plan, cells));
         grids.filter(|grid| !grid.axes.is_empty()).collect()
     }
 
-    fn new(plan: &Plan, cells: Vec<CellId>) -> Self {
+    /// `None` where the cells do not name the same knobs, as in a table joined from two sweeps.
+    fn new(plan: &Plan, cells: Vec<CellId>) -> Option<Self> {
         let first = &plan.cells[cells[0]];
+        if cells.iter().any(|&id| plan.cells[id].point.len() != first.point.len()) {
+            return None;
+        }
         let (mut axes, mut places) = (Vec::new(), vec![Vec::new(); cells.len()]);
-        for (position, (knob, _)) in first.point.iter().enumerate() {
-            let taken = || cells.iter().map(|&id| &plan.cells[id].point[position].1);
-            let mut values: IndexMap<Key, &Value> = taken().map(|v| (Key::of(v), v)).collect();
+        for (knob, _) in &first.point {
+            let value = |&id: &CellId| {
+                plan.cells[id].point.iter().find(|(name, _)| name == knob).map(|(_, value)| value)
+            };
+            let taken: Vec<&Value> = cells.iter().map(value).collect::<Option<_>>()?;
+            let mut values: IndexMap<Key, &Value> =
+                taken.iter().map(|&v| (Key::of(v), v)).collect();
             if values.len() < 2 {
                 continue;
             }
@@ -42,7 +50,7 @@ impl Grid {
                 let number = |value: &Value| value.as_number().unwrap_or_default();
                 values.sort_by(|_, a, _, b| number(a).total_cmp(&number(b)));
             }
-            for (place, value) in places.iter_mut().zip(taken()) {
+            for (place, value) in places.iter_mut().zip(taken) {
                 place.extend(values.get_index_of(&Key::of(value)));
             }
             axes.push(Axis {
@@ -51,7 +59,7 @@ impl Grid {
                 values: values.into_values().cloned().collect(),
             });
         }
-        Self { arm: first.arm.clone(), cells, axes, places }
+        Some(Self { arm: first.arm.clone(), cells, axes, places })
     }
 }
 

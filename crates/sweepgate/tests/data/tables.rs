@@ -122,3 +122,15 @@ fn a_gated_label_that_no_run_has_is_warned_of() {
     assert!(stderr("dead").contains("no run has `end` equal to `dead`"));
     assert!(!stderr("died").contains("no run has"));
 }
+
+#[test]
+fn cells_that_name_their_knobs_in_another_order_are_one_grid_and_other_knobs_are_none() {
+    let knobs = |cells: [&str; 3]| {
+        let rows = cells.map(|cell| format!("\"{cell}\",1,5\n\"{cell}\",2,7\n")).concat();
+        let sandbox = Sandbox::with_spec("data: {file: runs.csv}");
+        sandbox.write("runs.csv", format!("cell,seed,x\n{rows}")).sweep(0)["knobs"].clone()
+    };
+    let levels = &knobs(["hp=1,k=2", "k=2,hp=2", "hp=3,k=2"])[0]["levels"];
+    assert_eq!(levels.as_array().unwrap().len(), 3);
+    assert_eq!(knobs(["hp=1,k=2", "hp=2", "k=3"]), serde_json::json!([]));
+}

@@ -1,8 +1,8 @@
 //! Finds gates that no runs could pass, because the blocks are too small.
 
 use sweepgate_core::text::count;
-use sweepgate_spec::{Bound, Check, Plan, Side, Stat};
-use sweepgate_stats::{quantile_ranks, rate_interval};
+use sweepgate_spec::{Bound, Check, Plan, Side};
+use sweepgate_stats::{Interval, paired_rates_interval, quantile_ranks, rate_interval};
 
 use crate::judge::level_for;
 
@@ -24,7 +24,7 @@ pub fn too_few_seeds(plan: &Plan) -> Vec<String> {
         let is_candidate = |&id: &usize| plan.cells[id].gates.iter().any(|gate| gate.gate == index);
         let is_corrected = !plan.require_margin && plan.accept.any.iter().any(is_candidate);
         let level = level_for(&gate.check, if is_corrected { plan.accept.any.len() } else { 1 });
-        let can_pass = |seeds: u64| can_pass(&gate.check, seeds as usize, level);
+        let can_pass = |seeds: u64| can_pass(plan, &gate.check, seeds as usize, level);
         if can_pass(seeds) {
             continue;
         }
@@ -44,30 +44,48 @@ pub fn too_few_seeds(plan: &Plan) -> Vec<String> {
     warnings
 }
 
-fn can_pass(check: &Check, seeds: usize, level: f64) -> bool {
+fn can_pass(plan: &Plan, check: &Check, seeds: usize, level: f64) -> bool {
     let Some(stat) = check.stat().filter(|stat| !stat.is_extreme()) else { return true };
     let bounds = check.bounds();
-    match stat.quantile() {
-        _ if bounds.iter().any(|bound| bound.target.arm.is_some()) => seeds >= 2,
-        Some(q) => {
+    let against_arm = bounds.iter().any(|bound| bound.target.arm.is_some());
+    match (stat.quantile(), plan.is_share(stat), against_arm) {
+        (Some(q), _, false) => {
             let (low, high) = quantile_ranks(seeds, q, level);
             bounds.iter().all(|bound| if bound.side == Side::Above { low } else { high }.is_some())
         }
-        None => can_pass_without_ranks(stat, bounds, seeds, level),
+        (_, true, false) => rate_can_pass(bounds, seeds, level),
+        (_, true, true) if seeds >= 2 && plan.is_seeded() => rates_can_pass(bounds, seeds, level),
+        _ => seeds >= 2,
     }
 }
 
-fn can_pass_without_ranks(stat: &Stat, bounds: &[Bound], seeds: usize, level: f64) -> bool {
-    if !stat.is_rate() {
-        return seeds >= 2;
-    }
+/// Tries the most favourable pairs, where it is plain which those are.
+fn rates_can_pass(bounds: &[Bound], seeds: usize, level: f64) -> bool {
+    let is_plain = |bound: &Bound| {
+        bound.target.scale == 1.0
+            && bound.relative_slack == 0.0
+            && bound.target.arm == bounds[0].target.arm
+    };
+    let only = match bounds {
+        _ if !bounds.iter().all(is_plain) => return true,
+        [Bound { side: Side::Above, .. }] => [seeds, 0],
+        [_] => [0, seeds],
+        [low, high] if low.target.shift == -high.target.shift => [0, 0],
+        _ => return true,
+    };
+    let interval = paired_rates_interval(only, seeds, level);
+    bounds.iter().all(|bound| clears(bound, interval))
+}
+
+fn clears(bound: &Bound, interval: Interval) -> bool {
+    let end = if bound.side == Side::Above { interval.low } else { interval.high };
+    bound.admits(end, bound.target.shift)
+}
+
+fn rate_can_pass(bounds: &[Bound], seeds: usize, level: f64) -> bool {
     let clears = |successes: usize, side: Side| {
         let interval = rate_interval(successes, seeds, level);
-        let end = if side == Side::Above { interval.low } else { interval.high };
-        bounds
-            .iter()
-            .filter(|bound| bound.side == side)
-            .all(|bound| bound.admits(end, bound.target.shift))
+        bounds.iter().filter(|bound| bound.side == side).all(|bound| clears(bound, interval))
     };
     // The fewest successes that clear the lower bound have the best chance with the upper one.
     let (mut low, mut high) = (0, seeds + 1);

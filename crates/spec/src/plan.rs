@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use sweepgate_core::{Cap, KnobValues, MetricKind, Value};
 
 use crate::command::CommandSpec;
-use crate::{Block, Check, Diagnostics, Expr, KnobSpace, Stat};
+use crate::{Block, Check, Diagnostics, Expr, KnobSpace, Stat, Summary};
 
 /// A position in [`Plan::cells`].
 pub type CellId = usize;
@@ -264,6 +264,17 @@ impl Plan {
     /// Whether `metric` is left out of seed-for-seed comparisons.
     pub fn ignores(&self, metric: &str) -> bool {
         self.metric(metric).is_some_and(|metric| metric.ignore)
+    }
+
+    /// Whether `stat` is known to be a share of runs: a rate, or the mean of a condition.
+    pub fn is_share(&self, stat: &Stat) -> bool {
+        let is_condition = match &stat.of {
+            Expr::Name(name) => self.metric(name).is_some_and(|m| m.kind == Some(MetricKind::Bool)),
+            other => {
+                matches!(other, Expr::Not(_) | Expr::Compare(..) | Expr::And(..) | Expr::Or(..))
+            }
+        };
+        stat.is_rate() || (stat.summary == Summary::Mean && is_condition)
     }
 
     /// The cell called `name`, or the only cell of the arm called so.

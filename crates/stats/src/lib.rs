@@ -22,7 +22,7 @@ mod sample;
 mod student;
 mod survival;
 
-pub use contrast::{Contrast, Degenerate, Pairing, contrast};
+pub use contrast::{Contrast, Degenerate, Pairing, contrast, paired_rates_interval};
 pub use distributions::{
     binomial_at_least, binomial_at_most, normal_cdf, normal_quantile, t_cdf, t_quantile,
 };

@@ -78,8 +78,7 @@ impl Entry {
         let quartile =
             |percent| Stat { summary: Summary::Percentile(percent), of: stat.of.clone() };
         let quartiles = (stat.summary == Summary::Median).then(|| [25.0, 75.0].map(quartile));
-        let is_rate =
-            stat.is_rate() || (stat.summary == Summary::Mean && is_condition(plan, &stat.of));
+        let is_rate = plan.is_share(stat);
         let unit = match &stat.summary {
             _ if is_rate => String::new(),
             Summary::Ratio(over) => per(&unit(plan, &stat.of), &unit(plan, over)),
@@ -155,13 +154,6 @@ fn add_numbers(plan: &Plan, expr: &Expr, drivers: bool, exprs: &mut Vec<Expr>) {
             }
             _ => waiting.extend(metric.expr.iter().flat_map(Expr::names)),
         }
-    }
-}
-
-fn is_condition(plan: &Plan, expr: &Expr) -> bool {
-    match expr {
-        Expr::Name(name) => plan.metric(name).is_some_and(|m| m.kind == Some(MetricKind::Bool)),
-        _ => matches!(expr, Expr::Not(_) | Expr::Compare(..) | Expr::And(..) | Expr::Or(..)),
     }
 }
 

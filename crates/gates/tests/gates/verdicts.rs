@@ -132,7 +132,7 @@ fn the_outcome_follows_the_deciding_cells() {
 fn a_gate_that_cannot_pass_on_so_few_seeds_is_named() {
     let warnings = |check: &str, seeds: u32| {
         too_few_seeds(&plan(&format!(
-            "seeds: {{A: {{from: 0, count: {seeds}}}}}\ngates: [{check}]"
+            "seeds: {{A: {{from: 0, count: {seeds}}}}}\narms: {{a: , b: }}\ngates: [{check}]"
         )))
         .concat()
     };
@@ -141,6 +141,10 @@ fn a_gate_that_cannot_pass_on_so_few_seeds_is_named() {
             .contains("cannot pass on 269 seeds: it needs at least 29")
     );
     assert_eq!(warnings("rate(x > 0) between 45% and 55%", 300), "");
+    assert!(warnings("mean(x > 0) between 45% and 55%", 269).contains("cannot pass"));
+    assert!(warnings("rate(x > 0) > b", 5).contains("at least 6"));
+    assert!(warnings("rate(x > 0) within 2% of b", 80).contains("at least 11"));
+    assert_eq!(warnings("rate(x > 0) within 2% of b", 120), "");
     assert!(warnings("median(x) > 1", 5).contains("at least 6"));
     assert_eq!(warnings("median(x) > 1", 6), "");
     assert!(warnings("rate(x > 0) >= 100%", 500).contains("no sample can prove it"));

@@ -11,6 +11,7 @@ use crate::sample::Sample;
 use crate::student::{TTest, paired_t, welch_t};
 use quantiles::QuantileDifference;
 use rates::RateDifference;
+pub use rates::paired_rates_interval;
 
 /// Whether the values of two samples at one index come from the same seed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,6 +7,13 @@ use crate::interval::{Interval, tail_of};
 use crate::moments::square;
 use crate::sample::successes;
 
+/// The interval of `rate(a) - rate(b)` over `pairs` seeds, of which `only` succeeded in just the one.
+pub fn paired_rates_interval(only: [usize; 2], pairs: usize, level: f64) -> Interval {
+    let [a, b] = only.map(|k| Count { k, n: pairs });
+    let rates = RateDifference { a, b, both: Some(0), scale: 1.0 };
+    rates.interval(level, rates.p())
+}
+
 /// `rate(a) - scale * rate(b)`, for samples that are not empty.
 #[derive(Clone, Debug)]
 pub(super) struct RateDifference {

@@ -53,3 +53,21 @@ fn an_input_that_changes_during_the_sweep_exits_4() {
     let sandbox = bot(&format!("echo $1 >> rules.txt; {RESULT}"), SEED, "inputs: rules.txt", 3, "");
     sandbox.write("rules.txt", "").run(&["run", "spec.yaml"]).exits(4).says("rules.txt changed");
 }
+
+#[test]
+fn an_input_counts_behind_a_link_beside_an_output_path_or_after_a_switch() {
+    let script = format!("{RESULT} > $1.json");
+    let section = "inputs: [game, '*.json'], output: {from: '{seed}.json'}";
+    let sandbox = bot(&script, "'{seed}', --no-log, level.txt", section, 3, "");
+    let files = ["units.json", "game/units.json", "shared/map.txt", "level.txt"];
+    files.iter().for_each(|file| _ = sandbox.write(file, "1"));
+    for (target, link) in
+        [("../shared", "game/maps"), ("../game", "shared/back"), ("..", "game/up")]
+    {
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+    }
+    assert_eq!([played_by_a_sweep(&sandbox), played_by_a_sweep(&sandbox)], [3, 0]);
+    for file in files {
+        assert_eq!(played_by_a_sweep(sandbox.write(file, "2")), 3, "{file}");
+    }
+}

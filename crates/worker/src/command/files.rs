@@ -133,7 +133,7 @@ impl Inputs {
             let mut found = BTreeSet::new();
             for path in paths {
                 let path = path.map_err(|error| format!("cannot search `{text}`: {error}"))?;
-                inputs.collect(&path, text, &mut found)?;
+                inputs.collect(&path, text, &[], &mut found)?;
             }
             if found.is_empty() {
                 let dir = dir.display();
@@ -157,11 +157,12 @@ impl Inputs {
         parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 
-    /// A folder stands for the files in it.
+    /// A folder stands for the files in it. `around` has the real paths of those that lead here.
     fn collect(
         &self,
         path: &Path,
         glob: &str,
+        around: &[PathBuf],
         found: &mut BTreeSet<PathBuf>,
     ) -> Result<(), String> {
         if self.excludes(path) || self.is_by_product(path, glob) {
@@ -171,12 +172,14 @@ impl Inputs {
             found.insert(path.to_owned());
         } else if path.is_dir() {
             let unreadable = |error| format!("cannot read {}: {error}", path.display());
+            let real = path.canonicalize().map_err(unreadable)?;
+            // A link to a folder may lead back here.
+            if around.iter().any(|outer| outer.starts_with(&real)) {
+                return Ok(());
+            }
+            let around = [around, &[real]].concat();
             for entry in fs::read_dir(path).map_err(unreadable)? {
-                let inner = entry.map_err(unreadable)?.path();
-                // A link to a folder may lead back here.
-                if !(inner.is_symlink() && inner.is_dir()) {
-                    self.collect(&inner, glob, found)?;
-                }
+                self.collect(&entry.map_err(unreadable)?.path(), glob, &around, found)?;
             }
         }
         Ok(())
@@ -216,12 +219,15 @@ pub(super) fn named_by(arguments: &[String], dir: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// Whether an option's name says that the program writes the file. `--loadout` does not.
+/// Whether an option's name says that the program writes the file. `--loadout` does not, nor do
+/// `--input-trace` and `--no-log`.
 pub fn is_output_option(option: &str) -> bool {
     const OUTPUTS: [&str; 8] =
         ["out", "output", "log", "report", "result", "results", "trace", "dump"];
     let lower = option.to_ascii_lowercase();
     let name = lower.trim_end_matches("file").trim_end_matches("path").trim_end_matches(['-', '_']);
     let last_word = name.rsplit(['-', '_', '.', '=']).next().unwrap_or_default();
-    option == "-o" || OUTPUTS.contains(&last_word)
+    let is_denied =
+        name.split(['-', '_']).any(|word| ["no", "in", "input", "load"].contains(&word));
+    option == "-o" || (OUTPUTS.contains(&last_word) && !is_denied)
 }

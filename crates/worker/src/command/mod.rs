@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use regex::Regex;
 use sweepgate_core::text::with_slashes;
 use sweepgate_core::{KnobValues, RunTable};
 use sweepgate_spec::Seeds;
@@ -41,6 +42,7 @@ pub struct Program {
     /// `None` where a knob names the program.
     executable: Option<PathBuf>,
     inputs: Inputs,
+    output_path: Option<Regex>,
     /// The hash of what every setting shares.
     shared: u128,
     hashes: Hashes,
@@ -56,6 +58,7 @@ impl Program {
         let dir = working_folder(&command.dir)?;
         let mut program = Self {
             inputs: Inputs::find(&command.inputs, &dir)?,
+            output_path: command.output.file().and_then(pattern_of),
             dir,
             syntax: Syntax::new(&command.output)?,
             command: command.clone(),
@@ -239,18 +242,32 @@ impl Program {
         }
     }
 
-    /// Whether `output.from` names `file`, for any seed, slot or knob.
+    /// Whether `output.from` names `file`, for any seed, slot or knob, and `inputs` does not outright.
     fn is_output_file(&self, file: &Path) -> bool {
-        let Some(path) = self.command.output.file() else { return false };
-        let part = |piece: &Piece| match piece {
-            Piece::Text(text) => glob::Pattern::escape(&with_slashes(text)),
-            Piece::Out | Piece::Tmp => "\0".to_owned(),
-            _ => "?*".to_owned(),
+        let name = self.inputs.name(file);
+        let is_listed = self
+            .command
+            .inputs
+            .iter()
+            .any(|glob| with_slashes(glob).trim_start_matches("./") == name);
+        let matches = |path: &Regex| {
+            path.is_match(&name) || path.is_match(&with_slashes(&file.to_string_lossy()))
         };
-        let pattern: String = path.pieces().iter().map(part).collect();
-        glob::Pattern::new(pattern.trim_start_matches("./"))
-            .is_ok_and(|glob| glob.matches(&self.inputs.name(file)) || glob.matches_path(file))
+        !is_listed && self.output_path.as_ref().is_some_and(matches)
     }
+}
+
+/// Matches the paths that `template` can come to. `None` if they lie in a temporary folder.
+fn pattern_of(template: &Template) -> Option<Regex> {
+    let part = |piece: &Piece| match piece {
+        Piece::Text(text) => Some(regex::escape(&with_slashes(text))),
+        Piece::Out | Piece::Tmp => None,
+        Piece::Seed | Piece::LastSeed | Piece::Count | Piece::Slot => Some("[0-9]+".to_owned()),
+        Piece::Env(_) => Some(".+".to_owned()),
+        _ => Some("[^/]+".to_owned()),
+    };
+    let pattern: String = template.pieces().iter().map(part).collect::<Option<_>>()?;
+    Regex::new(&format!("^{}$", pattern.trim_start_matches(r"\./"))).ok()
 }
 
 fn working_folder(dir: &Path) -> Result<PathBuf, String> {

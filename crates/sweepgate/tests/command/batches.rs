@@ -74,3 +74,12 @@ fn spaced_seeds_are_played_singly() {
     assert_eq!(stat(&sandbox.sweep(0), "default", "mean(x)"), 11.0);
     assert_eq!(sorted_lines(&sandbox, "started"), ["1-1", "11-11", "21-21"]);
 }
+
+#[test]
+fn lines_that_name_no_seed_are_not_dropped_from_a_result_of_several() {
+    let script = "for s in $(seq $1 $2); do echo a=$s; echo seed=$s b=1; echo c=$s; done";
+    let section = "batch: 5, output: {format: key_value, per_seed: last, failed_when: c == 5}";
+    let sandbox = bot(script, "'{seed}', '{last_seed}'", section, 5, "show: mean(a + b + c)");
+    let report = sandbox.run(&["run", "spec.yaml", "--json"]).exits(4).says("name no seed").json();
+    assert_eq!((failed_runs(&report), stat(&report, "default", "mean(a + b + c)")), (1, 6.0));
+}

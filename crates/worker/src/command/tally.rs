@@ -60,9 +60,12 @@ impl<'a> Tally<'a> {
         // A program that plays one seed at a time may mean anything by `seed`, such as its map's.
         let is_matched =
             self.command.seeded && (self.command.batch > 1 || output.seed_field.is_some());
+        // The lines of one seed belong together, whichever of them name it.
+        let joins = self.seeds.count == 1 && output.per_seed.is_some();
         let entry = match row.seed.as_deref().filter(|_| is_matched) {
             Some(text) => match read_seed(text).filter(|&seed| self.seeds.contains(seed)) {
-                Some(seed) => self.by_seed.entry(seed).or_insert_with(Entry::new),
+                Some(seed) => (self.by_seed.entry(seed))
+                    .or_insert_with(|| self.in_order.pop_if(|_| joins).unwrap_or_else(Entry::new)),
                 None => {
                     let text: String = text.chars().take(40).collect();
                     if self.foreign.len() < MOST_FOREIGN && !self.foreign.contains(&text) {
@@ -71,6 +74,9 @@ impl<'a> Tally<'a> {
                     return;
                 }
             },
+            None if joins && !self.by_seed.is_empty() => {
+                self.by_seed.entry(self.seeds.from).or_insert_with(Entry::new)
+            }
             None if self.in_order.len() as u64 > self.seeds.count => return,
             None if self.seeds.count == 1 && !self.in_order.is_empty() => &mut self.in_order[0],
             None => self.in_order.push_mut(Entry::new()),
@@ -128,6 +134,9 @@ impl<'a> Tally<'a> {
             let readings = self.in_order.iter().map(|entry| entry.reading(per_seed));
             return self.seeds.iter().zip(readings).collect();
         }
+        if self.has_loose_lines() {
+            return Vec::new();
+        }
         let rest = self.by_seed.iter().filter(|(_, entry)| !entry.is_taken);
         rest.map(|(&seed, entry)| (seed, entry.reading(per_seed))).collect()
     }
@@ -143,12 +152,22 @@ impl<'a> Tally<'a> {
                 count(self.in_order.len(), "row"),
                 count(self.seeds.count as usize, "seed")
             ),
+            ([], _) if self.has_loose_lines() => {
+                "some rows of the batch name no seed; print it on each, or pick the others with \
+                 `output.prefix`"
+                    .to_owned()
+            }
             ([], _) => "the batch gave no row for some of its seeds".to_owned(),
             (foreign, _) => format!(
                 "the output has rows for seed {}, and none for the seed that was asked for",
                 list(foreign)
             ),
         }
+    }
+
+    /// Where a seed may have several rows, one that names no seed could be part of any.
+    fn has_loose_lines(&self) -> bool {
+        self.command.output.per_seed.is_some() && !self.in_order.is_empty()
     }
 
     fn is_matched_by_order(&self) -> bool {

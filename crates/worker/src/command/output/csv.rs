@@ -39,7 +39,7 @@ impl Parser for Tables {
             let shape = (delimiter, cells.len());
             if !cells.iter().any(is_measurement) {
                 self.note_header(line, shape, cells);
-            } else if let Some(fields) = self.row(shape, cells) {
+            } else if let Some(fields) = self.row(line, shape, cells) {
                 return found(fields);
             }
         }
@@ -72,9 +72,21 @@ impl Tables {
         }
     }
 
-    fn row(&mut self, shape: (char, usize), mut cells: Vec<Field>) -> Option<Vec<Field>> {
+    fn row(
+        &mut self,
+        line: &str,
+        shape: (char, usize),
+        mut cells: Vec<Field>,
+    ) -> Option<Vec<Field>> {
         let best = self.headers.values().filter(|other| other.has_rows).map(|h| h.looks).max();
         let header = self.headers.get_mut(&shape).filter(|header| Some(header.looks) >= best)?;
+        // `Player spawned at 10, 20, 0` is as wide as a row, but is not written like the header.
+        let is_sentence = cells[0].text.contains(' ')
+            && !cells[0].quoted
+            && line.matches(", ").count() + 1 == cells.len();
+        if is_sentence && header.looks.no_space_after_commas {
+            return None;
+        }
         header.has_rows = true;
         cells.iter_mut().zip(&header.names).for_each(|(cell, name)| cell.name.clone_from(name));
         cells.retain(|cell| !cell.name.is_empty());
@@ -86,21 +98,26 @@ fn is_measurement(cell: &Field) -> bool {
     matches!(value::read(&cell.text, cell.quoted), Some(Value::Number(_) | Value::Bool(_)))
 }
 
-/// Where commas do not separate fields, `12,5` is twelve and a half, and beside it `1.200` is twelve
-/// hundred. Between tabs, a lone `1,200` could be either, so it stays a label.
+/// Where commas do not separate fields, `12,5` is twelve and a half, unless the row has decimal
+/// points. What could be either stays a label: `1.200` beside `12,5`, or a lone `1,200` between tabs.
 fn read_decimal_commas(cells: &mut [Field], delimiter: char) {
     let with_point = |text: &str| {
-        let is_grouped = text.split(',').next()?.split('.').skip(1).all(|group| group.len() == 3);
+        let mut groups = text.split(',').next()?.split('.');
+        let is_small = groups.next()?.trim_start_matches(['-', '0']).is_empty();
+        let is_grouped = groups.all(|group| group.len() == 3 && !is_small);
         let text = text.replace('.', "").replacen(',', ".", 1);
         (is_grouped && value::number(&text).is_some()).then_some(text)
     };
-    let is_sure = |cell: &Field| {
+    let has_comma = |cell: &Field| {
         let is_decimal = |(_, digits): (&str, &str)| delimiter == ';' || digits.len() != 3;
         cell.text.split_once(',').is_some_and(is_decimal) && with_point(&cell.text).is_some()
     };
-    if cells.iter().any(is_sure) {
+    let is_dotted = |cell: &Field| cell.text.contains('.') && value::number(&cell.text).is_some();
+    let has_point = |cell: &Field| is_dotted(cell) && with_point(&cell.text).is_none();
+    if cells.iter().any(has_comma) && !cells.iter().any(has_point) {
         for cell in cells {
-            cell.text = with_point(&cell.text).unwrap_or(std::mem::take(&mut cell.text));
+            let Some(text) = with_point(&cell.text) else { continue };
+            cell.text = if is_dotted(cell) { format!("{} or {text}", cell.text) } else { text };
         }
     }
 }

@@ -57,7 +57,11 @@ impl Parser for Documents<'_> {
             && let Some(brace) = text.as_bytes().contains(&b'{').then(|| text.find("{\"")).flatten()
             && (1..40).contains(&brace)
         {
-            self.near_miss = Some("the JSON follows other text; name it in `output.prefix`".into());
+            self.near_miss = Some(
+                "the JSON follows other text; name it in `output.prefix`, or use `format: regex` \
+                 if it changes, as a time does"
+                    .into(),
+            );
         }
     }
 

@@ -1,5 +1,6 @@
 //! `RESULT won=true time=12.3s cause="fell in lava"`: a row a line.
 
+use super::value::number;
 use super::{Field, Parser};
 
 pub(super) struct Pairs;
@@ -44,8 +45,25 @@ fn value(text: &str) -> (&str, bool, &str) {
     }
     let word = text.split(char::is_whitespace).next().unwrap_or_default();
     // `a=1,b=2` is two fields, but `weapons=a,b` is one.
-    let is_separator = |c| matches!(c, ',' | ';' | '|' | '&');
     let end = word.find('=').and_then(|next| word[..next].rfind(is_separator));
-    let (word, rest) = text.split_at(end.unwrap_or(word.len()));
-    (word.trim_end_matches(is_separator), false, rest)
+    let (word, rest) = text.split_at(end.or(end_of_unit(text, word)).unwrap_or(word.len()));
+    (without_ending(word), false, rest)
+}
+
+/// Where a unit ends that stands after a space, as in `900 ms`. `first` is the start of `text`.
+fn end_of_unit(text: &str, first: &str) -> Option<usize> {
+    let unit = text[first.len()..].strip_prefix(' ')?.split(char::is_whitespace).next()?;
+    let (both, rest) = text.split_at(first.len() + 1 + unit.len());
+    let is_unit = !unit.is_empty() && number(without_ending(both)).is_some();
+    (is_unit && !rest.trim_start().starts_with('=')).then_some(both.len())
+}
+
+/// Less the separator after it, and the bracket that closes `Result(won=False, score=18)`.
+fn without_ending(word: &str) -> &str {
+    let word = word.trim_end_matches(is_separator);
+    if word.contains(['(', '[', '{']) { word } else { word.trim_end_matches([')', ']', '}']) }
+}
+
+fn is_separator(c: char) -> bool {
+    matches!(c, ',' | ';' | '|' | '&')
 }

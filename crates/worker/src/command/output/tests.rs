@@ -105,6 +105,8 @@ fn pairs_are_split_at_spaces_and_separators() {
         ("RESULT seed=3 t=12.3s why=\"fell in\"", "3: t=12.3 why='fell in'"),
         ("a=1, b=2; c=3", "a=1 b=2 c=3"),
         ("a=1,b=2|weapons=bow,axe", "a=1 b=2 weapons='bow,axe'"),
+        ("t=900 ms, hit=45 % n=3 x = 4 left", "t=0.9 hit=0.45 n=3 x=4"),
+        ("Result(won=False, at=f(x), score=18)", "won=false at='f(x)' score=18"),
         ("a = 1  b= 2 c= d=4", "a=1 b=2 c=- d=4"),
     ] {
         assert_eq!(read(Format::KeyValue, None, line), [expected]);
@@ -120,7 +122,13 @@ fn csv_is_found_among_log_lines_that_have_commas() {
         ["1: score=10 why='a, \"b\"'", "2: score=20 why='fell'"]
     );
     assert_eq!(read(Format::Csv, None, "\u{feff}t;won\r\n1,5;TRUE\r\n"), ["t=1.5 won=true"]);
-    assert_eq!(read(Format::Csv, None, "t;gold\ns;-\n1,5;1.200"), ["t=1.5 gold=1200"]);
+    assert_eq!(read(Format::Csv, None, "t;gold\ns;-\n1,5;1.200"), ["t=1.5 gold='1.200 or 1200'"]);
+    assert_eq!(read(Format::Csv, None, "t;gold\n1,5;1.200,5"), ["t=1.5 gold=1200.5"]);
+    assert_eq!(
+        read(Format::Csv, None, "a\tt\tat\n0.875\t12.501\t3,4"),
+        ["a=0.875 t=12.501 at='3,4'"]
+    );
+    assert_eq!(read(Format::Csv, None, "a,b,c\nSpawned at 10, 20, 0\n1, 2, 3"), ["a=1 b=2 c=3"]);
     assert_eq!(read(Format::Csv, None, "t\tgold\n1.5\t1,200"), ["t=1.5 gold='1,200'"]);
     assert_eq!(read(Format::Csv, None, "hit rate\tgold\n45%\t3"), ["hit rate=0.45 gold=3"]);
 }

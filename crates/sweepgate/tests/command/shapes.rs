@@ -98,3 +98,11 @@ fn csv_among_log_lines_from_a_program_that_never_quits() {
     let sandbox = bot(ENDLESS, "-seed, '{seed}:{last_seed}'", section, 9, "show: mean(score)");
     assert_eq!(stat(&sandbox.sweep(0), "default", "mean(score)"), 50.0);
 }
+
+#[test]
+fn a_program_that_never_quits_is_stopped_at_a_json_file_without_a_line_end() {
+    let script = r#"printf '{"x": %s}' $1 > "$2"; sleep 600"#;
+    let section = "timeout: 60s, output: {from: '{out}', stop_after_result: true}";
+    let sandbox = bot(script, "'{seed}', '{out}'", section, 1, "");
+    assert_eq!(stat(&sandbox.sweep(0), "default", "median(x)"), 1.0);
+}

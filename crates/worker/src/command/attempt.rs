@@ -1,24 +1,23 @@
 //! One process from start to end: reading it, timing it and saying what became of its seeds.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 use std::process::ExitStatus;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
-use sweepgate_core::text::{decode, list, number};
+use sweepgate_core::text::{list, number};
 use sweepgate_core::{Failure, FailureKind, KnobValues, RunTable};
 use sweepgate_spec::Seeds;
-use sweepgate_spec::command::OutputSource;
+use sweepgate_spec::command::{Format, OutputSource};
 
 use super::invocation::Invocation;
 use super::output::RowReader;
 use super::process::{Native, Pipe, Process, State, signal_name};
 use super::tally::{Reading, Tally};
 use super::transcript::{Transcript, without_accidents};
-use super::{Program, files};
+use super::{Program, results_file};
 
 /// How the cause starts when a program ends well and has printed no row.
 pub const NO_RESULT: &str = "no result";
@@ -111,13 +110,20 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
             watcher(Seen::Command(&invocation.command_line()));
         }
         if let Some(path) = &invocation.output_file {
-            mark_as_stale(path);
+            results_file::mark_as_stale(path);
         }
         let executable = self.program.executable(self.request.setting)?;
         let mut process = Native::spawn(invocation.command(&executable))
             .map_err(|error| why_not_started(&invocation.words[0], &error))?;
         let cut_short = self.follow(&mut process)?;
         let status = process.end().map_err(lost)?;
+        if let (Some(path), Some(watcher)) = (&invocation.output_file, &mut self.request.watcher) {
+            // What is wrong with the file is told when it is read for its rows.
+            let _ = results_file::read(path, &mut |bytes| {
+                watcher(Seen::File(bytes));
+                Ok(())
+            });
+        }
         let ending = match (cut_short, status.code()) {
             (Some(Ending::Well), _) => return Ok(Ending::Well),
             (Some(ending), _) => ending,
@@ -179,10 +185,14 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
 
     /// What is done a few times a second while a process runs.
     fn look_in(&mut self) {
+        let output = &self.program.command.output;
         match &self.invocation.output_file {
-            // An error means that the file is not there yet.
-            Some(path) if self.program.command.output.stop_after_result => {
-                drop(self.read_file(path))
+            Some(path) if output.stop_after_result => {
+                // An error means that the file is not there yet. JSON shows by itself that it is
+                // whole, and is often written without a line end.
+                if self.read_file(path).is_ok() && matches!(output.format, Format::Json { .. }) {
+                    self.reader.finish(&mut |row| self.tally.add(row));
+                }
             }
             Some(_) => {}
             None => {
@@ -194,29 +204,11 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
 
     /// Reads the results file from its start.
     fn read_file(&mut self, path: &Path) -> Result<(), String> {
-        const LARGEST_UTF16: u64 = 64 << 20;
         self.reader = self.program.syntax.reader();
         self.tally = Tally::new(&self.program.command, self.request.setting, self.request.seeds);
-        if files::stamp(path).is_none_or(|(_, written)| written == STALE) {
-            return Err("the program did not write the file that `output.from` names".to_owned());
-        }
-        let unreadable = |error: io::Error| format!("cannot read the results: {}", error.kind());
-        let mut file = File::open(path).map_err(unreadable)?;
-        for index in 0.. {
-            let mut bytes = Vec::new();
-            if (&mut file).take(64 << 10).read_to_end(&mut bytes).map_err(unreadable)? == 0 {
-                break;
-            }
-            if index == 0
-                && matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, ..])
-            {
-                (&mut file).take(LARGEST_UTF16).read_to_end(&mut bytes).map_err(unreadable)?;
-                bytes = decode(&bytes)?.into_bytes();
-            }
-            self.request.watcher.iter_mut().for_each(|see| see(Seen::File(&bytes)));
-            self.reader.feed(&bytes, &mut |row| self.tally.add(row))?;
-        }
-        Ok(())
+        results_file::read(path, &mut |bytes| {
+            self.reader.feed(bytes, &mut |row| self.tally.add(row))
+        })
     }
 
     fn conclude(mut self, ending: Ending) -> Option<Unfinished> {
@@ -296,14 +288,6 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
     fn is_cancelled(&self) -> bool {
         self.request.cancel.load(Ordering::Relaxed)
     }
-}
-
-const STALE: SystemTime = SystemTime::UNIX_EPOCH;
-
-/// An earlier run's file must not pass for this run's. It is the user's, so it is dated, not deleted.
-fn mark_as_stale(path: &Path) {
-    // Where there is no file, there is nothing to mistake.
-    let _ = File::options().write(true).open(path).and_then(|file| file.set_modified(STALE));
 }
 
 fn why_not_started(name: &str, error: &io::Error) -> String {

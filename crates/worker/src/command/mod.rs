@@ -5,6 +5,7 @@ mod files;
 mod invocation;
 mod output;
 mod process;
+mod results_file;
 mod tally;
 mod transcript;
 

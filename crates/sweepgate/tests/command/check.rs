@@ -62,3 +62,9 @@ fn a_model_can_be_checked_too() {
     let spec = "model: coin\nseeds: {A: {from: 0, count: 9}}\ngrid: {p: [0, 1]}";
     check(&Sandbox::with_spec(spec)).exits(0).says("`p`, 0 to 1, changes `win`");
 }
+
+#[test]
+fn printing_the_seed_back_is_no_use_of_it() {
+    let script = r#"echo "{\"config\": {\"seed\": $1}, \"score\": 42}""#;
+    check(&bot(script, SEED, "", 9, "")).exits(1).says("ignores its seed");
+}

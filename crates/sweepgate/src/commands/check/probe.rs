@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use sweepgate_core::text::{count, did_you_mean, list};
-use sweepgate_core::{KnobValues, MetricKind, RunTable};
+use sweepgate_core::{Column, KnobValues, MetricKind, RunTable};
 use sweepgate_gates::compare_runs;
 use sweepgate_spec::command::CommandSpec;
 use sweepgate_spec::{Cell, Observed, Plan, Player, Seeds};
@@ -148,7 +148,13 @@ impl<'a> Probe<'a> {
         let seeds = self.seeds(4 * self.few);
         for (row, &seed) in seeds.iter().enumerate().skip(1) {
             self.learn(&[seed])?;
-            let mut columns = self.known.columns().iter().filter(|c| !self.plan.ignores(&c.name));
+            // A program may print its seed back, whether it uses it or not.
+            let is_echo = |column: &Column| {
+                column.name.to_lowercase().contains("seed")
+                    && column.values.get(row) == Some((seed as f64).into())
+            };
+            let columns = self.known.columns().iter();
+            let mut columns = columns.filter(|c| !self.plan.ignores(&c.name) && !is_echo(c));
             if columns.any(|column| column.values.get(row) != column.values.get(0)) {
                 self.found("seed", Status::Ok, "Another seed gives another result.".to_owned());
                 return Ok(());

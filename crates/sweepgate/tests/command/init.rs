@@ -36,6 +36,13 @@ fn each_shape_of_bot_gets_a_spec_that_works() {
         (TABLE, &["--seed0=1", "--runs=3", "--out=o.txt"], "batch: 10", "depth", 61.5),
         (&EDITOR.replace("sleep", ":"), &editor, "format: regex", "lasted", 22.5),
         (ENDLESS, &["-seed", "1:3"], "stop_after_result: true", "score", 205.0),
+        (
+            "[ $4 = 1.10 ] && echo x=$2",
+            &["--generator-seed", "1", "--ruleset", "1.10"],
+            "- \"{seed}\"",
+            "x",
+            20.5,
+        ),
         (r#"echo "{\"x\": $1}""#, &["7"], "- \"{seed}\"", "x", 20.5),
         ("echo \"Gold: $2\"; echo 'Deaths: 2'", &["--seed", "7"], "per_seed: last", "gold", 20.5),
         ("echo x=1", &["{odd} it's", "", "~", "a\\b"], "seeded: false", "x", 1.0),

@@ -108,7 +108,9 @@ fn role(argument: &Argument, is_for_game: bool) -> Role {
         return Role::Count;
     }
     if name.contains("seed") {
-        let is_last = ["last", "end", "to", "max"].iter().any(|word| name.contains(word));
+        let rest = name.replace("seed", "-");
+        let is_last =
+            rest.split(['-', '_', '.']).any(|word| ["last", "end", "to", "max"].contains(&word));
         return match seed_range(value) {
             Some((_, between, _)) => Role::SeedRange(between),
             None if is_whole && is_last => Role::LastSeed,

@@ -137,6 +137,21 @@ impl Project {
         out_dir(out, &self.plan.name)
     }
 
+    /// A sweep must not replace the runs that it is held against, or it would pass when run again.
+    pub fn check_may_replace(&self, dir: &Path) -> Result<(), Problem> {
+        let Ok(real) = dir.canonicalize() else { return Ok(()) };
+        let is_there =
+            |earlier: &Earlier| earlier.results.canonicalize().is_ok_and(|path| path == real);
+        match self.plan.cells.iter().find(|cell| cell.earlier.as_ref().is_some_and(is_there)) {
+            Some(cell) => Err(Problem::bad_input(format!(
+                "`{}` takes its runs from {}, which this sweep would replace; name another folder with --out",
+                cell.name,
+                dir.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// The command that replays a run, less its cell and seed, as it can be pasted here and now.
     pub fn replay_command(&self, out: &OutArgs) -> String {
         let program = std::env::args_os().next().unwrap_or_default();
@@ -225,7 +240,7 @@ impl Environment for World {
             let cells = results.cells_for_arm(arm, earlier.cell.as_deref())?;
             let take = |&cell: &&CellRecord| {
                 let name = if cells.len() == 1 { arm.to_owned() } else { name_under(arm, cell) };
-                // When a spec is read again, its own sweep may have written to that folder since.
+                // A command's spec is read twice, and that folder may have been swept in between.
                 if !self.tables.contains_key(&name) {
                     self.tables.insert(name.clone(), Arc::new(results.counted_runs(cell)?));
                 }

@@ -34,6 +34,7 @@ impl Playing {
         play: &PlayArgs,
     ) -> Result<Self, Problem> {
         let (dir, jobs, started) = (project.out_dir(out), play.jobs(), Instant::now());
+        project.check_may_replace(&dir)?;
         Manifest::recall_executable(&dir);
         let mut progress = Progress::new(&project.plan, project.replay_command(out));
         let bar = progress.bar();

@@ -39,6 +39,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         return Err(Problem::bad_input("a spec with `data` plays nothing, so it has no shards"));
     }
     let out = project.out_dir(&args.out);
+    project.check_may_replace(&out)?;
     let merged = sweepgate_sweep::merge(&out, &project.plan, &folders, project.given())?;
     let work = Work { fingerprints: merged.fingerprints.clone(), ..Work::default() };
     let exit = folder::publish(context, &mut project, &merged.runs, &args.out, work);

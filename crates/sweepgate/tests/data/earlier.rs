@@ -80,3 +80,9 @@ fn a_grid_is_held_against_the_earlier_grid_point_by_point() {
             .says("no cell at the grid point of `now[p=0.3]`");
     }
 }
+
+#[test]
+fn a_sweep_may_not_replace_the_runs_that_it_is_held_against() {
+    let sandbox = after_main("fair: {results: main}", "identical to fair");
+    sandbox.run(&["run", "spec.yaml", "--out", "./main"]).exits(2).says("would replace");
+}

@@ -176,7 +176,6 @@ pub fn diff(before: &Build, after: &Build) -> Result<Diff, String> {
     let mut metrics = builds.map(Build::metrics);
     metrics.before.retain(|name| !ignored.contains(*name));
     metrics.after.retain(|name| !ignored.contains(*name));
-    let shared: BTreeSet<&str> = &metrics.before & &metrics.after;
     let earlier: HashMap<&str, &BuildCell> = before.cell_names().zip(&before.cells).collect();
     let pairs: Vec<Both<&BuildCell>> = (after.cells.iter())
         .filter_map(|after| Some(Both { before: *earlier.get(after.name.as_str())?, after }))
@@ -186,12 +185,16 @@ pub fn diff(before: &Build, after: &Build) -> Result<Diff, String> {
         return Err(nothing_shared("cell", &names));
     }
     // A build whose every run failed has no metrics, and that is a change.
-    if shared.is_empty() && !metrics.before.is_empty() && !metrics.after.is_empty() {
+    if metrics.before.is_disjoint(&metrics.after)
+        && !metrics.before.is_empty()
+        && !metrics.after.is_empty()
+    {
         return Err(nothing_shared("metric", &metrics.map(list)));
     }
     let seeded = before.seeded && after.seeded;
+    // A new metric is no change to the game, but one that no run has any more may well be.
     let (mut cells, tests): (Vec<CellDiff>, Vec<usize>) =
-        pairs.par_iter().map(|pair| cell::compare(pair, &shared, seeded)).unzip();
+        pairs.par_iter().map(|pair| cell::compare(pair, &metrics.before, seeded)).unzip();
     let tests = tests.into_iter().sum();
     correct(&mut cells, tests);
 

@@ -76,6 +76,16 @@ fn a_wider_spread_about_the_same_mean_is_a_change_and_a_shift_leaves_the_spread_
 }
 
 #[test]
+fn a_metric_that_is_gone_is_a_change_and_a_new_one_is_not() {
+    let (one, mut both) = (build(0..40, usual), build(0..0, usual));
+    let mut table = RunTable::default();
+    (0..40).for_each(|seed| table.push(seed, [("x", luck(seed, "x").into()), ("y", 7.0.into())]));
+    both.cells[0].table = table.into();
+    assert_eq!(changed_stats(&diff(&both, &one).unwrap()), ["missing(y)"]);
+    assert_eq!(diff(&one, &both).unwrap().outcome, Change::WithinNoise);
+}
+
+#[test]
 fn other_seeds_are_compared_unpaired() {
     let found = against_usual(&build(100..140, |seed| Some((luck(seed, "x") + 0.5).into())));
     assert_eq!(

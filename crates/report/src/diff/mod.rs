@@ -147,7 +147,7 @@ fn not_compared(page: &mut Page, diff: &Diff) {
         lines.push(format!("Ignored metrics: {}", list(&diff.ignored)));
     }
     if !lines.is_empty() {
-        page.heading("Not compared");
+        page.heading("Unmatched or left out");
     }
     for line in lines {
         page.bullet(line);

@@ -6,24 +6,7 @@ use super::header::Header;
 use super::number::Token;
 use super::records::{Record, Records};
 use super::sheet::{Cells, Field, Sheet, Texts, check_size, quote, repeated, trim};
-
-/// These start a row of totals wherever it stands.
-const TOTALS: [&str; 9] =
-    ["total", "totals", "subtotal", "sum", "summe", "gesamt", "totale", "totaal", "合計"];
-/// These do so only below the last run, since `average` may also be an arm.
-const SUMMARIES: [&str; 11] = [
-    "average",
-    "avg",
-    "mean",
-    "median",
-    "min",
-    "max",
-    "count",
-    "stdev",
-    "overall",
-    "mittelwert",
-    "moyenne",
-];
+use super::summaries::{self, Summary};
 
 pub(super) fn read(text: &str) -> Result<Sheet, String> {
     let (text, line, declared) = match declared_separator(text) {
@@ -56,8 +39,7 @@ struct Body<'a> {
     header: Header,
     columns: Vec<Texts>,
     lines: Vec<usize>,
-    /// Rows that look like totals, with the column that says so.
-    summaries: Vec<(usize, usize)>,
+    summaries: Vec<Summary>,
     /// Why a line of prose is no row. It is only a footnote if no row follows.
     prose: Option<String>,
     /// Each reason for skipping, with the lines that it applied to.
@@ -94,8 +76,14 @@ impl<'a> Body<'a> {
         if let Some(why) = self.prose.take() {
             return Err(why);
         }
-        match self.summary_column(row) {
-            Some(column) => self.summaries.push((self.lines.len(), column)),
+        if self.is_shuffled_header(row) {
+            return Err(format!(
+                "line {} has the columns of line {} in another order; put them in one order",
+                row.line, self.names.line
+            ));
+        }
+        match Summary::in_record(row, self.lines.len()) {
+            Some(summary) => self.summaries.push(summary),
             None if self.fits(row) => {}
             None => return Err(self.wrong_width(row)),
         }
@@ -130,6 +118,12 @@ impl<'a> Body<'a> {
         }
     }
 
+    /// As where two tables were joined end to end.
+    fn is_shuffled_header(&self, row: &Record) -> bool {
+        let is_name = |(_, text): (usize, &str)| self.names.filled().any(|(_, name)| name == text);
+        row.filled().all(is_name) && row.filled().count() == self.names.filled().count()
+    }
+
     fn is_prose(&self, row: &Record) -> bool {
         row.fields.len() == 1 && !self.fits(row) && row.get(0).contains(' ')
     }
@@ -157,14 +151,6 @@ impl<'a> Body<'a> {
         )
     }
 
-    /// The column of the row's only word, if that is one such as `Total`.
-    fn summary_column(&self, row: &Record) -> Option<usize> {
-        let is_word = |&(_, text): &(usize, &str)| Token::of(text) == Token::Label;
-        let (column, word) = row.filled().next().filter(is_word)?;
-        let is_summary = is_total(word) || SUMMARIES.iter().any(|s| is_called(word, s));
-        (is_summary && row.filled().filter(is_word).count() == 1).then_some(column)
-    }
-
     fn skip(&mut self, line: usize, reason: &'static str) {
         match self.skipped.iter_mut().find(|(known, _)| *known == reason) {
             Some((_, lines)) => lines.push(line),
@@ -172,23 +158,15 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// A word that several rows share is an arm's name, whatever it is.
-    fn drop_summaries(&mut self) {
-        let mut uses = std::collections::HashMap::<&str, usize>::new();
-        let word =
-            |&(row, column): &(usize, usize)| self.columns.get(column).map_or("", |c| c.get(row));
-        self.summaries.iter().for_each(|summary| *uses.entry(word(summary)).or_default() += 1);
-        let mut dropped = Vec::new();
-        for (later, summary) in self.summaries.iter().rev().enumerate() {
-            let is_last = summary.0 + later + 1 == self.lines.len();
-            let is_shared = uses[word(summary)] > 1 && !is_called(word(summary), "subtotal");
-            if !is_shared && (is_last || is_total(word(summary))) {
-                dropped.push(summary.0);
-            }
-        }
-        dropped.reverse();
+    fn drop_summaries(&mut self) -> Vec<String> {
+        let (dropped, doubted) = summaries::sort(&self.summaries, &self.columns);
+        let doubt = |summary: &Summary| {
+            let (line, word) = (self.lines[summary.row], quote(summary.word(&self.columns)));
+            format!("line {line} says {word}, but is read as a run; delete it if it is not one")
+        };
+        let notices = doubted.into_iter().map(doubt).collect();
         if dropped.is_empty() {
-            return;
+            return notices;
         }
         dropped.iter().for_each(|&row| self.skip(self.lines[row], "holding totals"));
         let kept = || (0..self.lines.len()).filter(|row| dropped.binary_search(row).is_err());
@@ -196,10 +174,11 @@ impl<'a> Body<'a> {
             *column = kept().map(|row| column.get(row)).collect();
         }
         self.lines = kept().map(|row| self.lines[row]).collect();
+        notices
     }
 
     fn into_sheet(mut self) -> Sheet {
-        self.drop_summaries();
+        let doubts = self.drop_summaries();
         let skipped = |(reason, lines): &(&str, Vec<usize>)| match lines[..] {
             [line] => format!("skipped line {line}, {reason}"),
             _ => format!(
@@ -208,7 +187,7 @@ impl<'a> Body<'a> {
                 lines[0]
             ),
         };
-        let mut notices: Vec<String> = self.skipped.iter().map(skipped).collect();
+        let mut notices: Vec<String> = self.skipped.iter().map(skipped).chain(doubts).collect();
         let mut fields = Vec::new();
         for (at, texts) in self.columns.into_iter().enumerate() {
             match bare(self.names.get(at)) {
@@ -226,14 +205,4 @@ impl<'a> Body<'a> {
 /// NumPy writes the header as a comment.
 fn bare(name: &str) -> &str {
     trim(name.strip_prefix("# ").unwrap_or(name))
-}
-
-/// `Total`, `Grand total` or `hard Total`.
-fn is_total(text: &str) -> bool {
-    let last = text.rsplit(' ').next().unwrap_or(text);
-    TOTALS.iter().any(|total| is_called(last, total))
-}
-
-fn is_called(text: &str, word: &str) -> bool {
-    text.trim_end_matches(':').eq_ignore_ascii_case(word)
 }

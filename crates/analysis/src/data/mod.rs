@@ -15,6 +15,7 @@ mod records;
 mod runs;
 mod sheet;
 mod spelling;
+mod summaries;
 #[cfg(test)]
 mod tests;
 mod typing;

@@ -213,6 +213,51 @@ fn an_arm_called_average_is_not_a_summary() {
 }
 
 #[test]
+fn summaries_are_told_from_testers() {
+    let sum = |rows: &str| {
+        let data = read(format!("arm,tester,time_s\na,Al,1\na,Bo,3\n{rows}")).unwrap();
+        let times = data.tables.iter().flat_map(|table| table.numbers("time_s").unwrap().to_vec());
+        (times.sum::<f64>(), data.notices.concat())
+    };
+    for rows in [
+        "Average,,2\nStd. Dev.,,1.41\n",
+        "Total (2 testers),,4\n",
+        "Min,,1\nMax,,3\n",
+        "a,Total,4\nb,Cy,0\nb,Total,0\n",
+    ] {
+        assert_eq!(sum(rows).0, 4.0, "{rows}");
+    }
+    assert_eq!(sum("Max,,7\n"), (11.0, sum("").1));
+    assert!(sum("Average,,2\nSkew,,0\n").1.contains("line 4 says `Average`, but is read as a run"));
+}
+
+#[test]
+fn a_second_header_in_another_order_is_refused() {
+    assert_refused(
+        read(format!("{CLEAN}arm,seed,won,time_s\nhard,2,true,5\n")),
+        &["line 5", "another order"],
+    );
+}
+
+#[test]
+fn a_unit_on_only_some_rows_is_pointed_out() {
+    let notices = read(CLEAN.replace("30", "3 min")).unwrap().notices;
+    assert_eq!(
+        notices,
+        ["in column `time_s`, `3 min` on line 3 has a unit that others lack, and is not converted"]
+    );
+}
+
+#[test]
+fn one_typo_does_not_overrule_the_decimal_key() {
+    let spec = DataSpec { decimal: Some('.'), ..using(&["time_s"]) };
+    assert_refused(
+        read_with("seed;time_s\n1;1.250\n2;1,5\n", &spec),
+        &["`1,5` on line 3", "other decimal mark"],
+    );
+}
+
+#[test]
 fn a_lone_column_may_have_decimal_commas() {
     assert_eq!(
         *read("time_s\n1,5\n2,5\n3,5\n").unwrap().tables[0].numbers("time_s").unwrap(),

@@ -66,6 +66,10 @@ impl<'a> Typist<'a> {
             let why = format!("times such as {} are read as [hours:]{CLOCK}", cell(*row));
             self.notices.push(in_column(why));
         }
+        if let ([(_, row)], Some(_)) = (&census.units[..], census.bare) {
+            let why = format!("{} has a unit that others lack, and is not converted", cell(*row));
+            self.notices.push(in_column(why));
+        }
         let is_bool = census.bools > 0 && !census.has_non_binary;
         let kind = if is_bool { MetricKind::Bool } else { MetricKind::Number };
         let mut values = Values::missing(kind, 0);
@@ -87,6 +91,11 @@ impl<'a> Typist<'a> {
         texts: &Texts,
         cell: &dyn Fn(usize) -> String,
     ) -> Result<char, String> {
+        let against =
+            if self.decimal == Some('.') { census.needs_comma } else { census.needs_point };
+        if let (Some(_), Some(row), Some(_)) = (self.decimal, against, census.in_doubt) {
+            return Err(format!("{} has the other decimal mark than the one given", cell(row)));
+        }
         let row = match (census.needs_point, census.needs_comma, census.in_doubt) {
             (Some(point), Some(comma), _) => {
                 let (point, comma) = (cell(point), cell(comma));

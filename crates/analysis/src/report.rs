@@ -171,6 +171,9 @@ pub struct GateReport {
     /// Whether this gate is a reason that the outcome is not `accepted`.
     #[serde(skip)]
     pub stands_in_the_way: bool,
+    /// Its limits come from another arm, and it is judged on the difference from that arm.
+    #[serde(skip)]
+    pub is_against_arm: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -73,6 +73,8 @@ pub struct GateVerdict {
     pub blocked: bool,
     /// There are more of them than `max_failed` allows.
     pub beyond_allowance: bool,
+    /// Under `stop_early`, the looks gave another verdict than the usual interval would.
+    pub by_looks: bool,
 }
 
 /// Judges cells of one plan.
@@ -317,6 +319,7 @@ impl GateVerdict {
             unusable_in_target: 0,
             blocked: false,
             beyond_allowance: false,
+            by_looks: false,
         }
     }
 }
@@ -338,6 +341,7 @@ fn hold_to_looks(mut judged: GateVerdict, counted: &Counted, index: usize) -> Ga
     } else if stop.may_pass {
         let passed =
             settled >= Settled::Passed && !judged.blocked && !judged.blocks.contains(&Some(false));
+        judged.by_looks = passed != judged.verdict.passes();
         judged.verdict = match passed {
             true if stop.after.is_some() => Verdict::Pass,
             true => judged.verdict.max(Verdict::Pass),

@@ -36,6 +36,8 @@ pub struct Limit {
     pub slack: Estimate,
     /// The stat or its target is itself only a bound, because runs reached a cap.
     pub censored: bool,
+    /// The seeds that were compared, where pairing with another arm left some of the cell's out.
+    pub shared_seeds: Option<usize>,
 }
 
 /// One bound, ready to be read at any level of confidence.
@@ -49,6 +51,7 @@ pub(crate) struct Test<'a> {
     best: Option<Spread>,
     censored: bool,
     censored_target: bool,
+    shared_seeds: Option<usize>,
 }
 
 /// A stat, or its difference from another arm's.
@@ -108,13 +111,14 @@ impl<'a> Test<'a> {
             best: own.is_in_doubt(terms).then(|| spread(bound.side)),
             censored: own.is_censored(),
             censored_target: false,
+            shared_seeds: None,
         }
     }
 
     /// For a bound that is measured from the same stat in `other`.
     pub fn against(bound: &'a Bound, own: Rows, other: Rows, terms: Terms) -> Self {
-        let shared =
-            pair((own.table, &own.kept(terms)), (other.table, &other.kept(terms)), terms.seeded);
+        let kept = own.kept(terms);
+        let shared = pair((own.table, &kept), (other.table, &other.kept(terms)), terms.seeded);
         let arm_value =
             other.measured.gather(&other.measured.usable(other.table, &shared.other)).value();
         let target = bound.target_given(arm_value);
@@ -138,6 +142,7 @@ impl<'a> Test<'a> {
             best: (own.is_in_doubt(terms) || other.is_in_doubt(terms)).then(|| spread(bound.side)),
             censored: censored_target || own.is_censored(),
             censored_target,
+            shared_seeds: Some(shared.own.len()).filter(|&seeds| seeds < kept.len()),
         }
     }
 
@@ -171,6 +176,7 @@ impl<'a> Test<'a> {
             threshold: self.threshold,
             slack,
             censored: self.censored,
+            shared_seeds: self.shared_seeds,
         };
         (standing, limit)
     }

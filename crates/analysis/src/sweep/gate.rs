@@ -34,18 +34,23 @@ pub(super) fn report(
         };
     let is_unsettled = judged.verdict != Verdict::Fail
         && (judged.verdict < Verdict::required_by(plan) || !judged.clears_among_candidates);
+    let correction = match judged.verdict.passes() && !judged.clears_among_candidates {
+        true => format!("; it does not once widened for {candidates} candidates"),
+        false => String::new(),
+    };
     let played = plan.blocks.iter().zip(&judged.blocks);
     GateReport {
         name: gate.name.clone(),
         check: gate.check.to_string(),
         verdict: judged.verdict,
         within_noise: judged.within_noise,
-        detail: format!("{evidence}{}.", caveats(cell, judged)),
+        detail: format!("{evidence}{correction}{}.", caveats(cell, judged)),
         advised_seeds: advised_seeds(sweep, cell, judged, candidates).filter(|_| is_unsettled),
         gate: judged.gate,
         limits: [limit(Side::Above), limit(Side::Below)],
         blocks: played.filter_map(|(block, meets)| Some((block.name.clone(), (*meets)?))).collect(),
         stands_in_the_way: false,
+        is_against_arm: judged.identity.is_none() && !targets.is_empty(),
     }
 }
 
@@ -93,6 +98,12 @@ fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, targets: &[&s
         (Some(ci), _) => text += &format!(" ({})", spell(ci)),
         (None, _) => {}
     }
+    if let Some(Limit { shared_seeds: Some(seeds), threshold, slack, side, .. }) =
+        judged.limits.first()
+    {
+        let own = entry.value(threshold + side.sign() * slack.value);
+        text += &format!(" and {own} on the {} that can be compared", count(*seeds, "seed"));
+    }
     if !targets.is_empty() {
         let limits: Vec<String> =
             judged.limits.iter().map(|limit| entry.bare(limit.threshold)).collect();
@@ -127,13 +138,21 @@ fn reason(
         [one] => format!("block {one} misses"),
         many => format!("blocks {} miss", many.join(", ")),
     };
+    let interval = match (has_target, judged.unusable + judged.unusable_in_target) {
+        (false, 0) => "interval",
+        (true, 0) => "interval of the difference",
+        _ => "interval in the worst case",
+    };
     let reason = match judged.verdict {
         Verdict::PassWithMargin if !has_interval => "it holds on every block".to_owned(),
         Verdict::Pass if !has_interval => "it holds on the runs seen".to_owned(),
-        Verdict::PassWithMargin => "every block's interval clears".to_owned(),
+        Verdict::PassWithMargin => format!("every block's {interval} clears"),
         Verdict::Pass if cell.stopped_after.is_some() => "settled early".to_owned(),
-        Verdict::Pass if cell.blocks.len() == 1 => "the interval clears".to_owned(),
-        Verdict::Pass => "the pooled interval clears, but not every block's".to_owned(),
+        Verdict::Pass if judged.by_looks => {
+            "settled at one of the looks that `stop_early` takes".to_owned()
+        }
+        Verdict::Pass if cell.blocks.len() == 1 => format!("the {interval} clears"),
+        Verdict::Pass => format!("the pooled {interval} clears, but not every block's"),
         Verdict::Fail if cell.stopped_after.is_some() => {
             "stopped early, with a pass out of reach".to_owned()
         }
@@ -146,10 +165,10 @@ fn reason(
         Verdict::Inconclusive if !missed.is_empty() => {
             format!("{misses}, though the pooled runs do not rule out a pass")
         }
-        Verdict::Inconclusive if has_target => {
-            "the interval of the difference does not clear".to_owned()
+        Verdict::Inconclusive if judged.by_looks => {
+            "the interval clears, but `stop_early` asks for a little more".to_owned()
         }
-        Verdict::Inconclusive => "the interval does not clear".to_owned(),
+        Verdict::Inconclusive => format!("the {interval} does not clear"),
     };
     Some(reason)
 }

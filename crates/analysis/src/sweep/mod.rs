@@ -14,7 +14,9 @@ mod wording;
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use sweepgate_gates::{CellVerdict, Correction, Counted, Outcome, Runs, Subject, Verdict};
+use sweepgate_gates::{
+    CellVerdict, Correction, Counted, GateVerdict, Outcome, Runs, Subject, Verdict,
+};
 use sweepgate_spec::{Block, CellId, Gate, Plan, Player};
 
 use crate::report::{BlockInfo, CellReport, FORMAT, Flag, GateInfo, Report};
@@ -132,10 +134,13 @@ fn mark_obstacles(plan: &Plan, outcome: Outcome, cells: &mut [Analysed]) {
     for cell in cells.iter_mut().filter(|_| outcome != Outcome::Accepted) {
         let is_required = plan.accept.all.contains(&cell.id);
         let is_candidate = needs_candidate && plan.accept.any.contains(&cell.id);
+        let lacks_correction = |judged: &GateVerdict| {
+            !judged.clears_among_candidates && cell.judged.verdict != Some(Verdict::Fail)
+        };
         for (gate, judged) in cell.report.gates.iter_mut().zip(&cell.judged.gates) {
             let falls_short = judged.verdict < Verdict::required_by(plan);
             gate.stands_in_the_way = (is_required && falls_short)
-                || (is_candidate && (falls_short || !judged.clears_among_candidates));
+                || (is_candidate && (falls_short || lacks_correction(judged)));
         }
     }
 }

@@ -48,11 +48,18 @@ impl Story<'_> {
         match self.sweep.plan.accept.any.len() {
             0 => {}
             1 => sentences.push(format!("{}.", passes(&self.winners()))),
-            all => sentences.push(format!(
-                "Of {}, {}, even after correction for their number.",
-                count(all, "candidate"),
-                passes(&self.winners())
-            )),
+            all => {
+                let winners = self.winners();
+                let gates = winners.iter().flat_map(|cell| &cell.judged.gates);
+                let mut stats =
+                    gates.filter_map(|gate| self.sweep.plan.gates[gate.gate].check.stat());
+                let correction = match stats.any(|stat| !stat.is_extreme()) {
+                    true => "even after correction for their number",
+                    false => "on the runs seen, which cannot be corrected for their number",
+                };
+                let candidates = count(all, "candidate");
+                sentences.push(format!("Of {candidates}, {}, {correction}.", passes(&winners)));
+            }
         }
         sentences.join(" ")
     }

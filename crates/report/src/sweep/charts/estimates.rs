@@ -55,10 +55,18 @@ fn by_block(report: &Report, stat: &StatInfo) -> Figure {
     } else {
         format!(" Shaded is where a cell's gate passes: {}.", Vec::from_iter(checks).join("; "))
     };
+    let mut verdicts = report.cells.iter().flat_map(|cell| &cell.gates);
+    let pairing = match verdicts
+        .any(|gate| gate.is_against_arm && report.gates[gate.gate].is_on(stat))
+    {
+        true => " A gate against an arm is judged on the difference, so a bar may reach past it.",
+        false => "",
+    };
+    let bold = if rows.iter().any(|row| row.bold) { " Bold cells decide." } else { "" };
     let plot = RowPlot {
         title: format!("{} in each cell", stat.text),
         subtitle: format!(
-            "Estimates with 95% intervals.{}{gates}",
+            "Estimates with 95% intervals.{}{gates}{pairing}{bold}",
             selection(rows.len(), report.cells.len())
         ),
         axis: axis(stat),

@@ -58,9 +58,15 @@ impl Sections<'_> {
             judged.retain(|(cell, _)| cell.decides.is_some());
         }
         // What matters is the weakest of the cells that must all pass, and the best of the others.
+        // Candidates keep their order, so that every gate shows the same ones.
         judged.sort_by_key(|(cell, gate)| {
-            let weakness = (cell.decides == Some(Decides::All)).then_some(Reverse(gate.verdict));
-            Reverse((gate.stands_in_the_way, weakness, gate.verdict))
+            Reverse(match cell.decides {
+                Some(Decides::All) => (gate.stands_in_the_way, Some(Reverse(gate.verdict)), None),
+                Some(Decides::Any) => {
+                    (cell.gates.iter().any(|gate| gate.stands_in_the_way), None, None)
+                }
+                None => (false, None, Some(gate.verdict)),
+            })
         });
         judged.truncate(most);
 
@@ -74,7 +80,10 @@ impl Sections<'_> {
             let name = Field::new(&cell.name, Tone::Name);
             let verdict = Field::verdict(Some(gate.verdict));
             sheet.row([name].into_iter().chain(self.by_block(info, cell, gate)).chain([verdict]));
-            if gate.stands_in_the_way && index < self.room.examples {
+            // The row alone does not show what another arm makes the limit.
+            if (gate.stands_in_the_way && index < self.room.examples)
+                || (gate.is_against_arm && index == 0)
+            {
                 sheet.rows.push(SheetRow::Remark(gate.detail.clone()));
             }
         }

@@ -234,6 +234,9 @@ pub struct Comparison {
     /// `constant shift`, or that capped runs make the difference only a bound.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// How many seeds were compared, where one of the two has more.
+    #[serde(skip)]
+    pub shared_seeds: Option<usize>,
 }
 
 /// How one stat responds to one knob of a grid, averaged over the grid's other knobs.

@@ -1,7 +1,7 @@
 //! Each cell against its baseline.
 
 use rayon::prelude::*;
-use sweepgate_core::text::number;
+use sweepgate_core::text::{count, number};
 use sweepgate_gates::{Gathered, LEVEL, SIGNIFICANT, Shared, pair};
 use sweepgate_stats::{Degenerate, Pairing, Sample, contrast, holm, quotient};
 
@@ -71,6 +71,8 @@ fn compare(own: &View, other: &View, stat: usize, family: usize) -> Option<Compa
         identical: found.degenerate == Some(Degenerate::Identical),
         note: (found.degenerate == Some(Degenerate::ConstantShift))
             .then(|| "constant shift".to_owned()),
+        shared_seeds: (rows.len() + other_rows.len() < sides.0.len() + sides.1.len())
+            .then_some(rows.len()),
     };
     let (own, other) = (Doubt::of(own, stat, &rows), Doubt::of(other, stat, &other_rows));
     match (own.higher || other.lower, own.lower || other.higher) {
@@ -121,16 +123,24 @@ fn noise_level(entry: &Entry, comparison: &Comparison, family: usize) -> Flag {
         if family > 1 { format!(" after correction for {family} cells") } else { String::new() };
     let points = |share: f64| (1000.0 * share).round() / 10.0;
     let spell = |end: f64| number(if entry.info.is_rate { points(end) } else { end });
+    let shared = comparison
+        .shared_seeds
+        .map(|seeds| format!(" on the {} that they share", count(seeds, "seed")));
     let detail = match comparison.identical {
+        true if comparison.note.is_some() => format!(
+            "`{stat}` equals that of `{baseline}` up to the cap, which may hide a difference; \
+             raise the cap to see."
+        ),
         true => format!(
             "`{stat}` is identical to that of `{baseline}`, seed for seed: the change does not \
              reach it."
         ),
         false => format!(
-            "`{stat}` differs from `{baseline}` by {} ({}), which is within noise{corrected} \
+            "`{stat}` differs from `{baseline}` by {} ({}){}, which is within noise{corrected} \
              ({}); do not rank the two by it.",
             entry.change(*difference),
             range(*ci, spell),
+            shared.unwrap_or_default(),
             p_value(*p_adjusted)
         ),
     };

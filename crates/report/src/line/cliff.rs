@@ -71,6 +71,7 @@ fn evidence(cliff: &Cliff) -> String {
 
 fn advice(cliff: &Cliff) -> String {
     let more = more_seeds(&cliff.trace);
+    let is_capped = cliff.trace.search.levels.iter().all(|level| level.estimate.at_least);
     match (cliff.finding, cliff.step) {
         (CliffFinding::Cliff, _) => {
             "Ship a value well to one side of it, or look for the rounding or threshold behind it."
@@ -79,6 +80,9 @@ fn advice(cliff: &Cliff) -> String {
         (CliffFinding::Gradual, _) => {
             "No jump holds a fifth of that change; to look for a smaller one, narrow the range."
                 .into()
+        }
+        (CliffFinding::Flat, _) if is_capped => {
+            "Runs reached the cap at every value, and a change beyond it cannot be seen: raise the cap.".into()
         }
         (CliffFinding::Flat, _) => {
             format!("A change within that interval is not ruled out; {more} would halve it.")

@@ -41,6 +41,11 @@ impl Sections<'_> {
             }
         }
         let mut parts: Vec<_> = sheet.finish().into_iter().collect();
+        if cells.iter().flatten().any(|comparison| comparison.shared_seeds.is_some()) {
+            let note = "A difference uses only the seeds that both cells played, and so may not match \
+                        the table of cells.";
+            parts.push(Part::Note(note.to_owned()));
+        }
         parts.extend(left_out(
             cells.iter().map(Vec::len).sum(),
             report.comparisons.len(),

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use sweepgate_core::MetricKind;
 use sweepgate_core::text::{number, percent};
-use sweepgate_spec::{Arithmetic, Expr, Plan, Side, Stat, Summary};
+use sweepgate_spec::{Arithmetic, Expr, Plan, Stat, Summary};
 
 use super::wording::with_unit;
 use crate::report::{StatInfo, StatValue};
@@ -27,8 +27,6 @@ pub(super) struct Shape {
     pub expr: Expr,
     pub name: String,
     pub unit: String,
-    /// Gates bound it from above only.
-    pub lower_is_better: bool,
 }
 
 impl Catalog {
@@ -48,14 +46,7 @@ impl Catalog {
         }
         let shapes: IndexMap<String, Expr> =
             exprs.into_iter().map(|expr| (name_of(&expr), expr)).collect();
-        let shape = |(name, expr): (String, Expr)| {
-            let gates =
-                plan.gates.iter().filter(|gate| gate.check.stat().is_some_and(|s| s.of == expr));
-            let sides: Vec<Side> =
-                gates.flat_map(|gate| gate.check.bounds()).map(|b| b.side).collect();
-            let lower_is_better = !sides.is_empty() && !sides.contains(&Side::Above);
-            Shape { unit: unit(plan, &expr), expr, name, lower_is_better }
-        };
+        let shape = |(name, expr): (String, Expr)| Shape { unit: unit(plan, &expr), expr, name };
         let with_unit = |name: String| {
             let unit = plan.knobs.unit(&name);
             (name, unit)
@@ -134,7 +125,7 @@ impl Entry {
     }
 }
 
-fn name_of(expr: &Expr) -> String {
+pub(super) fn name_of(expr: &Expr) -> String {
     if let Expr::Name(name) = expr { name.clone() } else { expr.to_string() }
 }
 

@@ -2,7 +2,9 @@
 
 use indexmap::IndexMap;
 use sweepgate_gates::{LEVEL, Measured};
+use sweepgate_spec::Side;
 
+use super::catalog::name_of;
 use super::cell::View;
 use crate::report::{NotableSeeds, RunValues, Summary};
 
@@ -53,15 +55,25 @@ pub(super) fn run_values(view: &View) -> Option<RunValues> {
     })
 }
 
-/// By the first number in the report, or failing that by its first condition.
+/// By what the cell's gates push one way, a number before a condition. Without such a gate, by the
+/// first number in the report, or failing that by its first condition.
 pub(super) fn notable_seeds(view: &View) -> Option<NotableSeeds> {
-    let catalog = &view.sweep.catalog;
-    let (metric, expr, lower_is_better) = match catalog.shapes.first() {
-        Some(shape) => (shape.name.clone(), &shape.expr, shape.lower_is_better),
-        None => {
-            catalog.stats.first().map(|entry| (entry.stat.of.to_string(), &entry.stat.of, false))?
-        }
+    let (plan, catalog) = (view.sweep.plan, &view.sweep.catalog);
+    let checks = view.subject.cell.gates.iter().map(|gate| &plan.gates[gate.gate].check);
+    let pushed = checks.filter_map(|check| match check.bounds() {
+        [bound] => Some((check.stat()?, bound.side == Side::Below)),
+        _ => None,
+    });
+    let gated =
+        pushed.min_by_key(|(stat, _)| plan.is_share(stat)).map(|(stat, lower)| (&stat.of, lower));
+    let shown = || {
+        catalog
+            .shapes
+            .first()
+            .map(|shape| &shape.expr)
+            .or(catalog.stats.first().map(|entry| &entry.stat.of))
     };
+    let (expr, lower_is_better) = gated.or_else(|| Some((shown()?, false)))?;
     let series = view.evaluator.evaluate(expr);
     let run = |row: usize| (view.subject.table.seeds()[row], series.values[row]);
     let mut runs: Vec<(u64, f64)> = view.finite_rows(&series).map(run).collect();
@@ -70,5 +82,5 @@ pub(super) fn notable_seeds(view: &View) -> Option<NotableSeeds> {
     let middle = runs.len() / 2;
     let median = *runs.select_nth_unstable_by(middle, order).1;
     let (worst, best) = if lower_is_better { (high, low) } else { (low, high) };
-    Some(NotableSeeds { metric, worst, median, best })
+    Some(NotableSeeds { metric: name_of(expr), worst, median, best })
 }

@@ -111,8 +111,12 @@ pub fn number(value: f64) -> String {
 pub fn percent(share: f64) -> String {
     let points = 100.0 * share;
     let rounded = (points * 10.0).round() / 10.0;
-    let misleading = rounded == 0.0 || rounded == 100.0;
-    format!("{}%", number(if misleading { points } else { rounded }))
+    let shown = match rounded {
+        0.0 => format!("{points:.0e}").parse().unwrap_or(points),
+        100.0 => points,
+        _ => rounded,
+    };
+    format!("{}%", number(shown))
 }
 
 /// `word` as a POSIX shell reads it back, for commands that users paste.

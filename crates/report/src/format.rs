@@ -57,9 +57,16 @@ pub fn difference(difference: f64, [low, high]: Ci, is_rate: bool) -> String {
     format!("{difference}{} [{low}, {high}]", if is_rate { " pts" } else { "" })
 }
 
-/// `median(survival_s), s`, or the name alone without a unit.
+/// `median(survival_s), s`, or the name alone where a unit would add nothing: `tower_damage, x`,
+/// `waves_cleared, waves`.
 pub fn with_unit(name: &str, unit: &str) -> String {
-    if unit.is_empty() { name.to_owned() } else { format!("{name}, {unit}") }
+    let is_said =
+        unit.len() > 2 && name.split(|c: char| !c.is_alphanumeric()).any(|word| word == unit);
+    if unit.is_empty() || unit == "x" || is_said {
+        name.to_owned()
+    } else {
+        format!("{name}, {unit}")
+    }
 }
 
 /// A gate's name as it stands before its check, or nothing for a gate without one.

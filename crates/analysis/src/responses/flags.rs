@@ -73,7 +73,7 @@ impl Shape<'_> {
         changes.iter().all(|&change| self.shows(change)).then(|| {
             let (first, second) = (changes[0], changes[1]);
             let detail = format!(
-                "`{}` {} as `{}` goes from {} to {}, but {} from {} to {}; do not assume that \
+                "`{}` {} as `{}` goes from {} to {}, but {} between {} and {}; do not assume that \
                  turning this knob further does more of the same.",
                 self.response.stat,
                 self.movement(first),

@@ -16,6 +16,8 @@ pub struct Axis {
     pub percent: bool,
     /// Ignored unless every value is positive.
     pub logarithmic: bool,
+    /// Ticks fall on whole numbers only.
+    pub whole: bool,
     /// Names for the positions 0, 1, 2 and so on, in place of numbers.
     pub categories: Vec<String>,
     /// Further values to cover, such as 0.
@@ -61,7 +63,7 @@ impl Axis {
     }
 
     fn round_ticks(&self, [low, high]: [f64; 2]) -> Vec<(f64, String)> {
-        let rough = (high - low) / 8.0;
+        let rough = ((high - low) / 8.0).max(self.whole.into());
         let exponent = libm::log10(rough).floor() as i32;
         let steps = [1.0, 2.0, 5.0].map(|digit| (digit * power_of_ten(exponent), exponent));
         let (step, exponent) = (steps.into_iter().find(|(step, _)| *step >= rough))

@@ -34,7 +34,7 @@ impl HistogramPlot {
         let divide = Key {
             marker: None,
             line: Some(Line::Dotted),
-            ..Key::new("two groups part", Ink::Bad, Marker::Cross)
+            ..Key::new("between the two groups", Ink::Bad, Marker::Cross)
         };
         let any = |has: fn(&Histogram) -> bool| self.histograms.iter().any(has);
         let mut chart = Chart::titled(&self.title, &self.subtitle);

@@ -177,9 +177,9 @@ impl Story<'_> {
     }
 
     fn steps(&self) -> Option<String> {
-        let (knob, flag) = self.knobs.iter().find_map(|knob| Some((knob, knob.flags.first()?)))?;
-        let what =
-            if flag.kind == FlagKind::SteepStep { "is mostly one step" } else { "turns back" };
+        let knob = self.knobs.iter().find(|knob| !knob.flags.is_empty())?;
+        let turns = knob.flags.iter().any(|flag| flag.kind == FlagKind::NonMonotone);
+        let what = if turns { "turns back" } else { "is mostly one step" };
         let arm = knob.arm.as_ref().map(|arm| format!(" in `{arm}`")).unwrap_or_default();
         Some(format!("The response of `{}` to `{}`{arm} {what}.", knob.stat, knob.name))
     }

@@ -155,6 +155,7 @@ fn knob_axis(name: &str, unit: &str, arms: &[&KnobReport]) -> Axis {
     if values().all(|value| matches!(value, Value::Number(_))) {
         let levels: Vec<f64> =
             arms[0].levels.iter().filter_map(|level| level.value.as_number()).collect();
+        axis.whole = values().filter_map(Value::as_number).all(|level| level.fract() == 0.0);
         axis.logarithmic =
             levels.len() > 2 && levels[(levels.len() - 1) / 2] < levels[levels.len() - 1] / 5.0;
     } else {

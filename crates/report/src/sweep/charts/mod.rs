@@ -111,7 +111,7 @@ fn axis(stat: &StatInfo) -> Axis {
     Axis::stat(&stat.text, &stat.unit, stat.is_rate)
 }
 
-/// The thresholds on `stat` that hold for at least half of the `plotted` cells. A line for a gate
+/// The thresholds on `stat` that hold for most of the `plotted` cells. A line for a gate
 /// on only a few of them would mislead.
 fn gate_rules(
     report: &Report,
@@ -131,7 +131,7 @@ fn gate_rules(
         let at = f64::from_bits(bits);
         Rule::new(at, format!("gate: {side} {}", format::value(at, stat.is_rate)))
     };
-    tally.into_iter().filter(|(_, cells)| 2 * cells >= total).take(MOST).map(rule).collect()
+    tally.into_iter().filter(|(_, cells)| 2 * cells > total).take(MOST).map(rule).collect()
 }
 
 /// Ends a subtitle where a chart leaves cells out.

@@ -74,8 +74,9 @@ impl Raised<'_> {
         owner + &self.flag.detail
     }
 
-    fn subject(&self) -> Option<&str> {
-        self.flag.stat.as_deref().or(self.flag.metric.as_deref())
+    fn subject(&self) -> Option<String> {
+        let along = self.knob.map(|knob| format!(" along `{knob}`")).unwrap_or_default();
+        Some(format!("`{}`{along}", self.flag.stat.as_ref().or(self.flag.metric.as_ref())?))
     }
 
     /// The chart in which the flag can be seen.
@@ -100,18 +101,18 @@ impl Raised<'_> {
 
 fn owners(rest: &[&Raised]) -> Option<String> {
     let noun = if rest.first()?.knob.is_some() { "other arm" } else { "other cell" };
-    names(rest.iter().filter_map(|raised| raised.owner), noun)
+    names(rest.iter().filter_map(|raised| Some(format!("`{}`", raised.owner?))), noun)
 }
 
 /// As many names as there is room for, and a count of the rest.
-fn names<'a>(all: impl Iterator<Item = &'a str>, noun: &str) -> Option<String> {
-    let all: IndexSet<&str> = all.collect();
+fn names(all: impl Iterator<Item = String>, noun: &str) -> Option<String> {
+    let all: IndexSet<String> = all.collect();
     let mut used = 0;
     let fitting = all.iter().take_while(|name| {
-        used += name.chars().count() + 4;
+        used += name.chars().count() + 2;
         used <= NAMES
     });
-    let listed: Vec<_> = fitting.map(|name| format!("`{name}`")).collect();
+    let listed: Vec<_> = fitting.cloned().collect();
     match all.len() - listed.len() {
         0 => (!listed.is_empty()).then(|| listed.join(", ")),
         more if listed.is_empty() => Some(count(more, noun)),

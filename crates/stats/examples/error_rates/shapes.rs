@@ -7,7 +7,7 @@ use sweepgate_stats::response::{
 use sweepgate_stats::trend::off_trend;
 use sweepgate_stats::two_groups;
 
-use crate::dice::{lives, wins};
+use crate::dice::{comb, lives, wins};
 use crate::{measure, measure_at};
 
 pub fn groups() {
@@ -23,6 +23,7 @@ pub fn groups() {
     measure("one mode, whole numbers", 4000, |dice, n| {
         flagged(lives(&dice.luck(n), 9.0, 0.25).into_iter().map(f64::round).collect(), f64::MAX)
     });
+    measure("one mode, uneven steps", 4000, |dice, n| flagged(comb(&dice.luck(n)), f64::MAX));
     for (apart, upper_share) in [(4.0, 0.5), (6.0, 0.5), (6.0, 0.2)] {
         measure(&format!("modes {apart} SD apart, {upper_share} in the upper"), 4000, |dice, n| {
             let upper = wins(&dice.luck(n), upper_share);

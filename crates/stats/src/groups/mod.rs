@@ -2,6 +2,9 @@
 
 mod dip;
 mod dip_table;
+mod teeth;
+
+use std::ops::Range;
 
 pub use dip::{dip, dip_p};
 
@@ -44,7 +47,8 @@ pub struct Group {
 /// 1. A split outcome: the gap from the uncapped values' p90 up to the cap is at least twice their
 ///    range from p10 to p90.
 /// 2. Just two distinct values.
-/// 3. A [`dip`] with p under 0.05 among 8 or more uncapped values, after [`spread_ties`].
+/// 3. A [`dip`] with p under 0.05 among 8 or more uncapped values, after [`spread_ties`], unless
+///    it is only a gap between tied values.
 ///
 /// The first two need 3 values and a tenth of the sample in each group. `capped` marks values that
 /// are only lower bounds, and may be empty; without a `cap`, their median stands in for it. Constant
@@ -89,15 +93,23 @@ pub fn two_groups(values: &[f64], capped: &[bool], cap: Option<f64>) -> Option<T
     if p >= 0.05 {
         return None;
     }
-    let gap = |index: usize| free[index + 1] - free[index];
-    let widest = |i: &usize, j: &usize| gap(*i).total_cmp(&gap(*j));
-    let in_trough = fit.trough.max_by(widest)?;
-    // Among several modes, the deepest dip can be a notch beside a far plainer gap.
-    let fewest = (free.len() / 20).max(3);
-    let elsewhere = (fewest - 1..free.len() - fewest).max_by(widest);
-    let last_of_lower = elsewhere.filter(|&at| gap(at) > 3.0 * gap(in_trough)).unwrap_or(in_trough);
+    let last_of_lower = match teeth::blur_for(&free) {
+        Some(blur) => teeth::valley(&free, blur)?,
+        None => plainest_gap(&free, fit.trough)?,
+    };
     let (lower, upper) = free.split_at(last_of_lower + 1);
     found(Finding::Bimodal { p }, free[last_of_lower].midpoint(upper[0]), lower, upper)
+}
+
+/// The gap that divides `sorted` values, named like those in `trough` by the index before it.
+fn plainest_gap(sorted: &[f64], trough: Range<usize>) -> Option<usize> {
+    let gap = |index: usize| sorted[index + 1] - sorted[index];
+    let widest = |i: &usize, j: &usize| gap(*i).total_cmp(&gap(*j));
+    let in_trough = trough.max_by(widest)?;
+    // Among several modes, the deepest dip can be a notch beside a far plainer gap.
+    let fewest = (sorted.len() / 20).max(3);
+    let elsewhere = (fewest - 1..sorted.len() - fewest).max_by(widest);
+    Some(elsewhere.filter(|&at| gap(at) > 3.0 * gap(in_trough)).unwrap_or(in_trough))
 }
 
 /// Spreads each run of ties in `sorted` evenly over the smallest gap between distinct values.

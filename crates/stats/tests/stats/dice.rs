@@ -51,3 +51,9 @@ impl Dice {
         luck.iter().zip(medians).map(|(luck, &median)| lives(luck, median, 0.45)).collect()
     }
 }
+
+/// One mode in steps of 10, with every tenth value just off its step.
+pub fn comb(luck: &[f64]) -> Vec<f64> {
+    let step = |(seed, x): (usize, &f64)| 10.0 * (3.0 * x).round() + f64::from(seed % 10 == 0);
+    luck.iter().enumerate().map(step).collect()
+}

@@ -1,6 +1,6 @@
 use sweepgate_stats::{Finding, Group, two_groups};
 
-use crate::dice::{Dice, lives, share};
+use crate::dice::{Dice, comb, lives, share};
 use crate::repeated;
 
 #[test]
@@ -55,6 +55,12 @@ fn rounding_and_caps_do_not_look_like_modes() {
 }
 
 #[test]
+fn the_teeth_of_a_comb_are_not_modes() {
+    let alarms = share(200, |dice| two_groups(&comb(&dice.luck(400)), &[], None).is_some());
+    assert!(alarms < 0.05, "{alarms}");
+}
+
+#[test]
 fn uniform_values_are_flagged_one_time_in_20_between_the_sizes_of_the_table() {
     for (n, trials) in [(11, 4000), (70, 4000), (700, 1500)] {
         let alarms = share(trials, |dice| {
@@ -72,4 +78,6 @@ fn several_modes_are_divided_at_their_plainest_gap() {
     let waves: Vec<f64> = counts.into_iter().flat_map(|(wave, runs)| vec![wave; runs]).collect();
     let found = two_groups(&waves, &[], None).unwrap();
     assert_eq!((found.divide, found.lower.count), (15.0, 12));
+    let waves = repeated(&[(5.0, 12), (26.0, 6), (28.0, 42), (29.0, 8), (30.0, 52)]);
+    assert_eq!(two_groups(&waves, &[], None).unwrap().lower.count, 12);
 }

@@ -1,0 +1,36 @@
+//! Samples that pile up on a few values, as a ratio of small counts does.
+//!
+//! Spreading ties over the smallest gap leaves unevenly spaced teeth standing, and the dip test takes
+//! each for a mode. So such a sample is blurred, and must still have a valley.
+
+use crate::moments::square;
+use crate::order::quantile;
+
+const PROBES: u32 = 48;
+
+/// A quarter of the interquartile range, if two or more of the `sorted` values are teeth.
+pub(super) fn blur_for(sorted: &[f64]) -> Option<f64> {
+    let teeth =
+        sorted.chunk_by(|a, b| a == b).filter(|ties| ties.len() >= (sorted.len() / 40).max(3));
+    let blur = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 4.0;
+    (teeth.count() >= 2 && blur > 0.0).then_some(blur)
+}
+
+/// The index of the last value before the plainest valley that is more than a few runs deep.
+pub(super) fn valley(sorted: &[f64], blur: f64) -> Option<usize> {
+    let probe = |step: u32| quantile(sorted, f64::from(step) / f64::from(PROBES));
+    let with_midpoint = |step: u32| [probe(step), probe(step).midpoint(probe(step + 1))];
+    let places: Vec<f64> = (0..PROBES).flat_map(with_midpoint).collect();
+    let runs_near = |place: &f64| -> f64 {
+        sorted.iter().map(|value| libm::exp(-0.5 * square((value - place) / blur))).sum()
+    };
+    let heights: Vec<f64> = places.iter().map(runs_near).collect();
+    let peak = |heights: &[f64]| heights.iter().copied().fold(0.0, f64::max);
+    let rim = |at: usize| peak(&heights[..at]).min(peak(&heights[at..]));
+    let depth = |at: usize| rim(at) - heights[at];
+    // An empty stretch beside a small group says more than a notch in a large one.
+    let plainness = |at: usize| square(depth(at)) / rim(at);
+    let deep = (0..places.len()).filter(|&at| depth(at) >= (sorted.len() as f64 / 40.0).max(1.5));
+    let plainest = deep.max_by(|&a, &b| plainness(a).total_cmp(&plainness(b)))?;
+    Some(sorted.partition_point(|&value| value <= places[plainest]) - 1)
+}

@@ -11,7 +11,7 @@ use crate::exit::{Exit, Problem};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
-  sweepgate cliff experiments/towers-cliff.yaml --arm flat \\
+  sweepgate cliff towers-cliff.yaml --arm flat \\
     --knob tower_damage --between 0.8 1.1 --stat 'rate(won)'
 
 Exit codes:

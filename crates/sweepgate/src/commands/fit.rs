@@ -12,7 +12,7 @@ use crate::{folder, terminal};
 
 /// Fit a line to each column of a table, and find the rows that leave it
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sweepgate fit experiments/data/zombie-levels.csv --x level")]
+#[command(after_help = "Example:\n  sweepgate fit data/zombie-levels.csv --x level")]
 pub(crate) struct Args {
     /// A CSV, TSV, JSON Lines or Parquet file
     #[arg(value_hint = clap::ValueHint::FilePath)]

@@ -14,7 +14,7 @@ use crate::terminal;
 
 /// Validate a spec, and count its cells and runs and how many are stored, playing nothing
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sweepgate plan experiments/normal.yaml")]
+#[command(after_help = "Example:\n  sweepgate plan normal.yaml")]
 pub(crate) struct Args {
     #[command(flatten)]
     spec: SpecArgs,

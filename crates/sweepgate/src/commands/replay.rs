@@ -21,7 +21,7 @@ use crate::terminal;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
-  sweepgate replay experiments/normal.yaml n20 5007
+  sweepgate replay normal.yaml n20 5007
 
 Exits 0 if the run repeats or is not stored, 1 if it differs, and 4 if it fails.")]
 pub(crate) struct Args {

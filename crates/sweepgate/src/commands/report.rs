@@ -12,7 +12,7 @@ use crate::project::Project;
 
 /// Judge the stored runs again under the spec's present gates, playing nothing
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sweepgate report experiments/normal.yaml --json")]
+#[command(after_help = "Example:\n  sweepgate report normal.yaml --json")]
 pub(crate) struct Args {
     #[command(flatten)]
     spec: SpecArgs,

@@ -12,9 +12,7 @@ use crate::session::Playing;
 
 /// Play the runs that are not stored yet, judge every cell and write the reports
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  sweepgate run experiments/normal.yaml --arm n20 --set profile=weak"
-)]
+#[command(after_help = "Example:\n  sweepgate run normal.yaml --arm n20 --set profile=weak")]
 pub(crate) struct Args {
     #[command(flatten)]
     spec: SpecArgs,

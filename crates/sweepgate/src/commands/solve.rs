@@ -11,7 +11,7 @@ use crate::exit::{Exit, Problem};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
-  sweepgate solve experiments/economy.yaml --arm normal \\
+  sweepgate solve economy.yaml --arm normal \\
     --knob gold_mult_normal --between 1 2.5 --target 'ratio(gold, minutes) = hard'
 
 Exit codes:

@@ -22,7 +22,7 @@ use crate::{folder, terminal};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
-  sweepgate tune experiments/tune-normal.yaml
+  sweepgate tune tune-normal.yaml
 
 Exit codes:
   0 a setting is confirmed   1 none passes   2 bad usage or spec   3 inconclusive   4 runs failed")]

@@ -23,7 +23,7 @@ use trial::{Shown, Trials};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
-  sweepgate check experiments/python/duel.yaml
+  sweepgate check duel.yaml
 
 Exits 1 if the game is not repeatable or ignores its seed, and 4 if it gives no result.
 Nothing is stored.")]

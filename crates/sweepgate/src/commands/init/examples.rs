@@ -11,6 +11,13 @@ pub(super) struct Example {
 }
 
 impl Example {
+    /// The spec, less what holds only in a checkout: its folder, and the path to its schema.
+    pub fn standalone_spec(&self) -> String {
+        let lines = self.spec.text.split_inclusive('\n');
+        let kept = lines.filter(|line| !line.starts_with("# yaml-language-server: $schema=.."));
+        kept.collect::<String>().replace(" experiments/", " ")
+    }
+
     /// The command that the example is meant for.
     pub fn command(&self) -> &'static str {
         if self.spec.text.contains("\ntune:") { "tune" } else { "run" }

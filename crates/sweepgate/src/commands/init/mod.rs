@@ -80,7 +80,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
                 files.push((path, file.text.to_owned()));
             }
         }
-        files.push((spec.clone(), example.spec.text.to_owned()));
+        files.push((spec.clone(), example.standalone_spec()));
     } else {
         let timeout = Duration::from_secs(args.timeout.into());
         let draft = Draft::new(&args.program, timeout, &context.catch_interrupts())?;

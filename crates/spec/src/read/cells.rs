@@ -110,14 +110,25 @@ pub(super) fn data_cell(cell: &DataCell) -> Cell {
         }
         None => Some(cell.name.as_str()),
     };
-    let pair = |part: &str| {
-        let (name, value) = part.split_once('=')?;
-        Some((name.to_owned(), infer_value(value).ok()?))
-    };
-    let point: Vec<_> =
-        inside.and_then(|inside| inside.split(',').map(pair).collect()).unwrap_or_default();
+    let point = inside.and_then(|inside| point_in(inside, &cell.knobs)).unwrap_or_default();
     let set = point.iter().cloned().chain(cell.knobs.clone()).collect();
     Cell { name: cell.name.clone(), arm: cell.arm.clone(), point, set, ..Cell::default() }
+}
+
+/// Reads `hp=3,weapons=bow,axe`. Where the cell's `knobs` are known, only their names start a pair.
+fn point_in(text: &str, knobs: &KnobValues) -> Option<Vec<(String, Value)>> {
+    let mut pairs: Vec<(&str, String)> = Vec::new();
+    for part in text.split(',') {
+        match part.split_once('=').filter(|(name, _)| knobs.is_empty() || knobs.contains_key(*name))
+        {
+            Some((name, value)) => pairs.push((name, value.to_owned())),
+            None => pairs.last_mut()?.1 += &format!(",{part}"),
+        }
+    }
+    let read = |(name, text): (&str, String)| {
+        Some((name.to_owned(), knobs.get(name).cloned().or_else(|| infer_value(&text).ok())?))
+    };
+    pairs.into_iter().map(read).collect()
 }
 
 fn cell_name(arm: Option<&str>, point: &[(String, Value)]) -> String {

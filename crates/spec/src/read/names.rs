@@ -63,7 +63,8 @@ pub(super) fn read_one(reader: &mut Reader, node: &Node, arms: &Arms) -> Vec<Cel
 /// The cells of an arm, ready to be matched with other arms' cells.
 pub(super) struct Counterparts {
     only: Option<CellId>,
-    by_point: HashMap<Vec<String>, CellId>,
+    /// `None` where several cells are at one point, as in a table whose cells name different knobs.
+    by_point: HashMap<Vec<String>, Option<CellId>>,
     knobs: Vec<String>,
 }
 
@@ -72,13 +73,16 @@ impl Counterparts {
         let knobs = ids.iter().take(1).flat_map(|&id| &all[id].point).map(|(knob, _)| knob.clone());
         let only = if let [only] = ids { Some(*only) } else { None };
         let mut found = Self { only, by_point: HashMap::new(), knobs: knobs.collect() };
-        found.by_point = ids.iter().filter_map(|&id| Some((found.point(&all[id])?, id))).collect();
+        for &id in ids {
+            let Some(point) = found.point(&all[id]) else { continue };
+            found.by_point.entry(point).and_modify(|cell| *cell = None).or_insert(Some(id));
+        }
         found
     }
 
     /// The arm's only cell, or its cell at the grid point of `cell`.
     pub fn of(&self, cell: &Cell) -> Option<CellId> {
-        self.only.or_else(|| self.by_point.get(&self.point(cell)?).copied())
+        self.only.or_else(|| *self.by_point.get(&self.point(cell)?)?)
     }
 
     fn point(&self, cell: &Cell) -> Option<Vec<String>> {

@@ -83,3 +83,11 @@ fn lines_that_name_no_seed_are_not_dropped_from_a_result_of_several() {
     let report = sandbox.run(&["run", "spec.yaml", "--json"]).exits(4).says("name no seed").json();
     assert_eq!((failed_runs(&report), stat(&report, "default", "mean(a + b + c)")), (1, 6.0));
 }
+
+#[test]
+fn a_summary_below_the_rows_is_no_part_of_any_seed() {
+    let script = "for s in $(seq $1 $2); do echo seed=$s x=$s; echo seed=$s x=1; done; echo x=99";
+    let section = "batch: 2, output: {format: key_value, per_seed: sum}";
+    let report = bot(script, "'{seed}', '{last_seed}'", section, 3, "show: mean(x)").sweep(0);
+    assert_eq!(stat(&report, "default", "mean(x)"), 3.0);
+}

@@ -22,7 +22,8 @@ pub(super) struct Tally<'a> {
     setting: &'a KnobValues,
     seeds: Seeds,
     by_seed: BTreeMap<u64, Entry>,
-    /// Rows that name no seed: in a batch one entry each, and for a single seed all in one.
+    /// Rows that name no seed: in a batch one entry each, and for a single seed or under `per_seed`
+    /// all in one.
     in_order: Vec<Entry>,
     /// The first few seeds that rows named and nobody asked for.
     foreign: Vec<String>,
@@ -60,12 +61,9 @@ impl<'a> Tally<'a> {
         // A program that plays one seed at a time may mean anything by `seed`, such as its map's.
         let is_matched =
             self.command.seeded && (self.command.batch > 1 || output.seed_field.is_some());
-        // The lines of one seed belong together, whichever of them name it.
-        let joins = self.seeds.count == 1 && output.per_seed.is_some();
         let entry = match row.seed.as_deref().filter(|_| is_matched) {
             Some(text) => match read_seed(text).filter(|&seed| self.seeds.contains(seed)) {
-                Some(seed) => (self.by_seed.entry(seed))
-                    .or_insert_with(|| self.in_order.pop_if(|_| joins).unwrap_or_else(Entry::new)),
+                Some(seed) => self.by_seed.entry(seed).or_insert_with(Entry::new),
                 None => {
                     let text: String = text.chars().take(40).collect();
                     if self.foreign.len() < MOST_FOREIGN && !self.foreign.contains(&text) {
@@ -74,11 +72,12 @@ impl<'a> Tally<'a> {
                     return;
                 }
             },
-            None if joins && !self.by_seed.is_empty() => {
-                self.by_seed.entry(self.seeds.from).or_insert_with(Entry::new)
-            }
             None if self.in_order.len() as u64 > self.seeds.count => return,
-            None if self.seeds.count == 1 && !self.in_order.is_empty() => &mut self.in_order[0],
+            None if (self.seeds.count == 1 || output.per_seed.is_some())
+                && !self.in_order.is_empty() =>
+            {
+                &mut self.in_order[0]
+            }
             None => self.in_order.push_mut(Entry::new()),
         };
         if let Some(condition) = &output.failed_when
@@ -135,7 +134,9 @@ impl<'a> Tally<'a> {
             return self.seeds.iter().zip(readings).collect();
         }
         if self.has_loose_lines() {
-            return Vec::new();
+            let only = self.by_seed.values_mut().next().filter(|_| self.seeds.count == 1);
+            let Some(entry) = only else { return Vec::new() };
+            entry.complete_from(self.in_order.remove(0));
         }
         let rest = self.by_seed.iter().filter(|(_, entry)| !entry.is_taken);
         rest.map(|(&seed, entry)| (seed, entry.reading(per_seed))).collect()
@@ -143,13 +144,14 @@ impl<'a> Tally<'a> {
 
     /// Why rows that were read leave a seed without one.
     pub fn mismatch(&self) -> String {
+        let rows: u64 = self.in_order.iter().map(|entry| entry.rows).sum();
         match (self.foreign.as_slice(), self.by_seed.len()) {
-            ([], 0) if self.in_order.len() as u64 > self.seeds.count => {
+            ([], 0) if rows > self.seeds.count => {
                 "the batch gave more rows than it has seeds, and they name no seed".to_owned()
             }
             ([], 0) => format!(
                 "the batch gave {} for {}, and they name no seed",
-                count(self.in_order.len(), "row"),
+                count(rows as usize, "row"),
                 count(self.seeds.count as usize, "seed")
             ),
             ([], _) if self.has_loose_lines() => {
@@ -165,9 +167,14 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Where a seed may have several rows, one that names no seed could be part of any.
+    /// Where a seed may have several rows, one that names no seed could be part of any. One that only
+    /// repeats their fields is a summary.
     fn has_loose_lines(&self) -> bool {
-        self.command.output.per_seed.is_some() && !self.in_order.is_empty()
+        let is_new = |total: &Total| {
+            self.by_seed.values().all(|entry| !entry.positions.contains_key(&total.name))
+        };
+        let loose = self.in_order.first().filter(|_| self.command.output.per_seed.is_some());
+        loose.is_some_and(|loose| loose.fault.is_some() || loose.fields.iter().any(is_new))
     }
 
     fn is_matched_by_order(&self) -> bool {
@@ -206,6 +213,14 @@ impl Entry {
             }
             total.last = value;
         }
+    }
+
+    /// Takes the fields that only `other` has, and its fault.
+    fn complete_from(&mut self, other: Self) {
+        self.fault = self.fault.take().or(other.fault);
+        let new =
+            other.fields.into_iter().filter(|total| !self.positions.contains_key(&total.name));
+        self.fields.extend(new);
     }
 
     fn reading(&self, per_seed: Option<PerSeed>) -> Reading {

@@ -45,9 +45,14 @@ impl Summary {
 
     /// `Max` is also a name. A row of maxima has nothing that is not in the rows above it.
     fn may_be_a_person(&self, columns: &[Texts]) -> bool {
+        let number = |text: &str| match Token::of(text) {
+            Token::Number(number) => number.with_point.or(number.with_comma),
+            Token::Bool(flag) => Some(flag.into()),
+            _ => None,
+        };
         let is_new = |texts: &Texts| {
-            let text = texts.get(self.row);
-            Token::of(text).is_value() && texts.iter().take(self.row).all(|above| above != text)
+            let own = number(texts.get(self.row));
+            own.is_some() && texts.iter().take(self.row).all(|above| number(above) != own)
         };
         is_among("max min", self.word(columns)) && columns.iter().any(is_new)
     }
@@ -64,9 +69,9 @@ pub(super) fn sort<'s>(all: &'s [Summary], columns: &[Texts]) -> (Vec<usize>, Ve
     let (mut dropped, mut doubted) = (Vec::new(), Vec::new());
     for summary in all.iter().rev().filter(|summary| !labels.contains(summary.word(columns))) {
         let is_last = summary.row + dropped.len() + 1 == rows;
-        if summary.may_be_a_person(columns) {
-            continue;
-        } else if is_last || is_total(summary.word(columns)) {
+        let is_alone = || all.iter().all(|other| other.row.abs_diff(summary.row) != 1);
+        let is_a_person = summary.may_be_a_person(columns) && is_alone();
+        if !is_a_person && (is_last || is_total(summary.word(columns))) {
             dropped.insert(0, summary.row);
         } else {
             doubted.insert(0, summary);

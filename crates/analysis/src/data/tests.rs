@@ -222,12 +222,14 @@ fn summaries_are_told_from_testers() {
     for rows in [
         "Average,,2\nStd. Dev.,,1.41\n",
         "Total (2 testers),,4\n",
-        "Min,,1\nMax,,3\n",
+        "Average,,2\nMin,,0.99\nMax,,3.01\n",
+        "Max,,3.00\n",
         "a,Total,4\nb,Cy,0\nb,Total,0\n",
     ] {
         assert_eq!(sum(rows).0, 4.0, "{rows}");
     }
-    assert_eq!(sum("Max,,7\n"), (11.0, sum("").1));
+    let (with_max, notices) = sum("Max,,7\n");
+    assert!(with_max == 11.0 && notices.contains("says `Max`, but is read as a run"));
     assert!(sum("Average,,2\nSkew,,0\n").1.contains("line 4 says `Average`, but is read as a run"));
 }
 

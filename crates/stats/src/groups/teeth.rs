@@ -4,16 +4,18 @@
 //! each for a mode. So such a sample is blurred, and must still have a valley.
 
 use crate::moments::square;
-use crate::order::quantile;
+use crate::order::{quantile, select_quantile};
 
 const PROBES: u32 = 48;
 
-/// A quarter of the interquartile range, if two or more of the `sorted` values are teeth.
+/// If two or more of the `sorted` values are teeth: enough to join neighbours, but no more than a
+/// quarter of the interquartile range.
 pub(super) fn blur_for(sorted: &[f64]) -> Option<f64> {
-    let teeth =
-        sorted.chunk_by(|a, b| a == b).filter(|ties| ties.len() >= (sorted.len() / 40).max(3));
-    let blur = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 4.0;
-    (teeth.count() >= 2 && blur > 0.0).then_some(blur)
+    let distinct: Vec<&[f64]> = sorted.chunk_by(|a, b| a == b).collect();
+    let teeth = distinct.iter().filter(|ties| ties.len() >= (sorted.len() / 40).max(3));
+    let gaps: Vec<f64> = distinct.windows(2).map(|pair| pair[1][0] - pair[0][0]).collect();
+    let most = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 4.0;
+    (teeth.count() >= 2 && most > 0.0).then(|| most.min(select_quantile(&gaps, 0.75)))
 }
 
 /// The index of the last value before the plainest valley that is more than a few runs deep.

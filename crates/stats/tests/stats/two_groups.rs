@@ -61,6 +61,15 @@ fn the_teeth_of_a_comb_are_not_modes() {
 }
 
 #[test]
+fn real_groups_of_whole_numbers_are_not_blurred_away() {
+    let early = (0..120).map(|run| if run < 36 { 1 + run % 2 } else { 12 + run % 28 });
+    let three = (0..120).map(|run| 10 * (1 + run % 3) + run / 3 % 3);
+    for values in [early.map(f64::from).collect::<Vec<_>>(), three.map(f64::from).collect()] {
+        assert!(two_groups(&values, &[], None).is_some(), "{values:?}");
+    }
+}
+
+#[test]
 fn uniform_values_are_flagged_one_time_in_20_between_the_sizes_of_the_table() {
     for (n, trials) in [(11, 4000), (70, 4000), (700, 1500)] {
         let alarms = share(trials, |dice| {

@@ -41,7 +41,7 @@ impl<'a> Evaluator<'a> {
     pub fn evaluate(&self, expr: &Expr) -> Rc<Series> {
         let constant = |value: f64| Series::constant(Some(&value.into()), self.table.len());
         Rc::new(match expr {
-            Expr::Name(name) => return Series::finite(self.metric(name)),
+            Expr::Name(name) => return self.metric(name),
             Expr::Knob(name) => self.knob(name),
             Expr::Constant(value) => Series::constant(Some(value), self.table.len()),
             Expr::Negate(a) => {

@@ -3,8 +3,6 @@
 //! A capped run's value is only a lower bound. That doubt is carried through arithmetic and
 //! comparisons, so `least(survival_s, 360)` and `survival_s >= 180` come out exact again.
 
-use std::rc::Rc;
-
 use sweepgate_core::{MetricKind, Value, Values};
 use sweepgate_spec::{Arithmetic, Comparison, Side};
 
@@ -95,15 +93,6 @@ impl Series {
         }
     }
 
-    /// An infinite value counts as missing, or a division by zero in a game would pass `x > 5`.
-    pub(crate) fn finite(mut series: Rc<Self>) -> Rc<Self> {
-        if series.values.iter().any(|value| value.is_infinite()) {
-            Rc::make_mut(&mut series)
-                .drop_sentinels(&[f64::INFINITY, -f64::INFINITY].map(Value::from));
-        }
-        series
-    }
-
     pub(crate) fn drop_sentinels(&mut self, sentinels: &[Value]) {
         for row in (0..self.values.len()).filter(|_| !sentinels.is_empty()) {
             if self.get(row).is_some_and(|value| sentinels.contains(&value)) {
@@ -178,8 +167,9 @@ impl Series {
             let values = (0..a.values.len()).map(|row| holds(row).unwrap_or(f64::NAN)).collect();
             return Self { values, is_condition: true, ..Self::default() };
         }
+        // An infinite value counts as missing, or a division by zero would pass `x > 5`.
         let value = |a: f64, b: f64| {
-            if a.is_nan() || b.is_nan() { f64::NAN } else { op.holds(a, b).into() }
+            if a.is_finite() && b.is_finite() { op.holds(a, b).into() } else { f64::NAN }
         };
         let doubt = |a: Operand, b: Operand| {
             // `survival_s == 360` asks about the recorded value.

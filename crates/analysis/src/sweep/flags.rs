@@ -24,7 +24,7 @@ pub(super) fn of_cell(
         failed_runs(view, report).into_iter().chain(constant(view)).collect();
     flags.extend(missing_values(view));
     flags.extend(blocks_disagree(view, report));
-    flags.extend(view.sweep.catalog.stats.iter().filter_map(|entry| censored(entry, report)));
+    flags.extend(view.sweep.catalog.stats.iter().filter_map(|entry| censored(view, entry, report)));
     if judged.verdict.is_some_and(Verdict::passes) {
         flags.extend(may_be_luck(view, report, judged));
         flags.extend(single_block(view, report));
@@ -191,12 +191,28 @@ fn value_of_each_run(view: &View, measured: &Measured, rows: &[usize]) -> Vec<f6
     quotients.filter(|quotient| !quotient.is_nan()).collect()
 }
 
-fn censored(entry: &Entry, report: &CellReport) -> Option<Flag> {
+fn censored(view: &View, entry: &Entry, report: &CellReport) -> Option<Flag> {
     let pooled =
         report.pooled.stats.get(&entry.info.text).filter(|stat| stat.at_least || stat.at_most)?;
-    let remedy = match entry.stat.summary {
-        Summary::Mean => "it is the mean up to the cap; raise the cap, or use a median",
-        _ => "raise the cap to see how far it goes",
+    let condition = view.sweep.plan.metric(&entry.metric()).and_then(|m| m.censored_when.as_ref());
+    let unsaid = condition.map_or(0, |condition| {
+        let stopped = view.evaluator.evaluate(condition);
+        view.pooled
+            .iter()
+            .filter(|&&row| stopped.values[row].is_nan() && !view.has_failed(row))
+            .count()
+    });
+    let remedy = match (condition, &entry.stat.summary) {
+        (Some(condition), _) if unsaid > 0 => {
+            format!(
+                "`{condition}` has no value in {}, which counts as stopped; report it in every run",
+                count(unsaid, "run")
+            )
+        }
+        (_, Summary::Mean) => {
+            "it is the mean up to the cap; raise the cap, or use a median".to_owned()
+        }
+        _ => "raise the cap to see how far it goes".to_owned(),
     };
     let bound = if pooled.at_least { "a lower" } else { "an upper" };
     let detail = format!(

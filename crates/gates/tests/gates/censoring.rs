@@ -91,8 +91,12 @@ fn a_run_that_does_not_say_whether_it_was_stopped_may_have_been() {
 }
 
 #[test]
-fn an_infinite_value_is_missing_even_in_a_comparison() {
-    let plan = plan(&format!("{TWO_BLOCKS}gates: [rate(x > 5) > 50%]"));
-    let judged = sweep(&plan, &|_, seed| Some(if seed < 3 { f64::INFINITY } else { 9.0 }));
-    assert_eq!((judged.verdict(0), judged.cells[0].gates[0].unusable), (Inconclusive, 3));
+fn an_infinite_value_is_missing_even_in_a_comparison_unless_it_is_clamped() {
+    let unusable = |check: &str| {
+        let plan = plan(&format!("{TWO_BLOCKS}gates: ['{check}']"));
+        let judged = sweep(&plan, &|_, seed| Some(if seed < 3 { f64::INFINITY } else { 9.0 }));
+        judged.cells[0].gates[0].unusable
+    };
+    let checks = ["rate(x > 5) > 50%", "rate(1 / (x - 9) > 5) > 50%", "mean(least(x, 20)) > 5"];
+    assert_eq!(checks.map(unusable), [3, 77, 0]);
 }

@@ -78,3 +78,11 @@ fn a_difference_is_noise_until_it_survives_correction_for_all_cells() {
     assert!(!is_noise(""));
     assert!(is_noise("others: {grid: {p: {from: 0.499, to: 0.501, count: 200}}}"));
 }
+
+#[test]
+fn runs_that_do_not_say_whether_they_were_stopped_are_named() {
+    let spec = "data: {file: runs.csv}\nmetrics: {t: {censored_when: late}}\nshow: [median(t)]";
+    let sandbox = crate::common::Sandbox::with_spec(spec);
+    sandbox.write("runs.csv", "seed,t,late\n1,5,\n2,6,\n3,9,true\n");
+    sandbox.run(&["run", "spec.yaml"]).exits(0).says("`late` has no value in 2 runs");
+}

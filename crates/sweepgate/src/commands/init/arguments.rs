@@ -31,6 +31,8 @@ pub(super) enum Role {
 const COUNTS: [&str; 10] =
     ["runs", "count", "games", "matches", "episodes", "trials", "sims", "iterations", "seeds", "n"];
 
+const LAST: [&str; 6] = ["last", "end", "ending", "stop", "to", "max"];
+
 /// Options of engines and launchers, which take a value and are not the game's.
 const NOT_KNOBS: [&str; 16] = [
     "path",
@@ -108,9 +110,8 @@ fn role(argument: &Argument, is_for_game: bool) -> Role {
         return Role::Count;
     }
     if name.contains("seed") {
-        let rest = name.replace("seed", "-");
         let is_last =
-            rest.split(['-', '_', '.']).any(|word| ["last", "end", "to", "max"].contains(&word));
+            words_of(option).iter().any(|word| LAST.contains(&word.replace("seed", "").as_str()));
         return match seed_range(value) {
             Some((_, between, _)) => Role::SeedRange(between),
             None if is_whole && is_last => Role::LastSeed,
@@ -144,4 +145,13 @@ fn is_option(word: &str) -> bool {
 
 fn bare_name(option: &str) -> String {
     option.trim_start_matches('-').to_lowercase()
+}
+
+/// `-simLastSeed` and `--sim-last_seed` alike, in lower case.
+fn words_of(option: &str) -> Vec<String> {
+    let spaced: String = option
+        .chars()
+        .flat_map(|c| c.is_uppercase().then_some('-').into_iter().chain([c]))
+        .collect();
+    spaced.split(['-', '_', '.']).map(str::to_lowercase).collect()
 }

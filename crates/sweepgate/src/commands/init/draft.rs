@@ -303,10 +303,8 @@ fn way_back(folder: &Path) -> Option<String> {
 
 /// A value that reaches the program as it was typed, or as the same number.
 fn knob_value(text: &str) -> String {
-    // `1.0` is surely a number, but `1.10` may be a version and must reach the game as it is.
-    let is_plain_number = text.parse::<f64>().is_ok_and(|number| {
-        number.is_finite() && number.to_string() == text.strip_suffix(".0").unwrap_or(text)
-    });
+    let is_plain_number =
+        text.parse::<f64>().is_ok_and(f64::is_finite) && !text.contains(['e', 'E']);
     match is_plain_number || text == "true" || text == "false" {
         true => text.to_owned(),
         false if text.parse::<f64>().is_ok() => format!("\"{text}\""),

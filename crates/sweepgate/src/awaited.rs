@@ -48,8 +48,11 @@ impl Awaited {
         let overdue = std::mem::take(&mut self.metrics);
         let warning = |name: &String| {
             let help = did_you_mean(name, &self.printed)
-                .unwrap_or_else(|| format!("they have {}", list(&self.printed)));
-            format!("none of the first {} runs has the metric `{name}`; {help}", self.runs)
+                .unwrap_or_else(|| format!("use one of {}", list(&self.printed)));
+            format!(
+                "none of the first {} runs has the metric `{name}`; unless only some runs print it, {help}",
+                self.runs
+            )
         };
         overdue.iter().map(warning).collect()
     }

@@ -35,7 +35,7 @@ pub(super) fn report(
     let is_unsettled = judged.verdict != Verdict::Fail
         && (judged.verdict < Verdict::required_by(plan) || !judged.clears_among_candidates);
     let correction = match judged.verdict.passes() && !judged.clears_among_candidates {
-        true => format!("; it does not once widened for {candidates} candidates"),
+        true => format!("; widened for {candidates} candidates, it does not"),
         false => String::new(),
     };
     let played = plan.blocks.iter().zip(&judged.blocks);

@@ -81,7 +81,10 @@ impl Tables {
         let best = self.headers.values().filter(|other| other.has_rows).map(|h| h.looks).max();
         let header = self.headers.get_mut(&shape).filter(|header| Some(header.looks) >= best)?;
         // `Player spawned at 10, 20, 0` is as wide as a row, but is not written like the header.
-        let is_sentence = cells[0].text.contains(' ')
+        let is_sentence = cells[0]
+            .text
+            .rsplit_once(' ')
+            .is_some_and(|(words, last)| words.contains(' ') && value::number(last).is_some())
             && !cells[0].quoted
             && line.matches(", ").count() + 1 == cells.len();
         if is_sentence && header.looks.no_space_after_commas {

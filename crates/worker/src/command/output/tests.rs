@@ -128,7 +128,10 @@ fn csv_is_found_among_log_lines_that_have_commas() {
         read(Format::Csv, None, "a\tt\tat\n0.875\t12.501\t3,4"),
         ["a=0.875 t=12.501 at='3,4'"]
     );
-    assert_eq!(read(Format::Csv, None, "a,b,c\nSpawned at 10, 20, 0\n1, 2, 3"), ["a=1 b=2 c=3"]);
+    assert_eq!(
+        read(Format::Csv, None, "a,b,c\nSpawned at 10, 20, 0\nLevel 1, 2, 3"),
+        ["a='Level 1' b=2 c=3"]
+    );
     assert_eq!(read(Format::Csv, None, "t\tgold\n1.5\t1,200"), ["t=1.5 gold='1,200'"]);
     assert_eq!(read(Format::Csv, None, "hit rate\tgold\n45%\t3"), ["hit rate=0.45 gold=3"]);
 }

@@ -34,7 +34,7 @@ pub struct Options {
 pub struct Session<'a> {
     /// `None` for a plan that reads `data`.
     worker: Option<Worker>,
-    pool: Pool,
+    pub(crate) pool: Pool,
     pub(crate) dir: PathBuf,
     pub(crate) store: Writer,
     pub(crate) ledger: Ledger,

@@ -63,6 +63,7 @@ impl Session<'_> {
     fn play_share(&mut self, plan: &Plan, shard: Shard) -> Result<ShardStatus, Error> {
         let entries = self.start_sweep(plan, Some(shard))?;
         let share = shard.share(plan, &entries, self.worker()?.batch_size());
+        self.pool.number_after(shard.index as usize - 1);
         let mut status = ShardStatus {
             shard: shard.index,
             shards: shard.count,

@@ -50,19 +50,28 @@ pub enum Ending {
     EveryRunFailed,
 }
 
-pub struct Pool(rayon::ThreadPool);
+pub struct Pool {
+    threads: rayon::ThreadPool,
+    first_slot: usize,
+}
 
 impl Pool {
     pub fn new(jobs: usize) -> Result<Self, String> {
         let builder = rayon::ThreadPoolBuilder::new().num_threads(jobs.max(1));
         let pool =
             builder.stack_size(STACK_BYTES).thread_name(|slot| format!("job {slot}")).build();
-        pool.map(Self).map_err(|why| format!("cannot start {jobs} jobs: {why}"))
+        pool.map(|threads| Self { threads, first_slot: 0 })
+            .map_err(|why| format!("cannot start {jobs} jobs: {why}"))
+    }
+
+    /// Starts `{slot}` above the numbers of so many other pools of this size.
+    pub fn number_after(&mut self, pools: usize) {
+        self.first_slot = pools * self.threads.current_num_threads();
     }
 
     /// Applies `work` to every item, in parallel.
     pub fn map<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
-        self.0.install(|| items.par_iter().map(&work).collect())
+        self.threads.install(|| items.par_iter().map(&work).collect())
     }
 
     /// Plays `tasks`. `receive` is called on this thread several times a second, with whatever
@@ -78,12 +87,13 @@ impl Pool {
         let round = Arc::new(Round {
             settings: tasks.iter().map(|task| Arc::clone(&task.setting)).collect(),
             queue: Queue::new(&seeds, works),
-            trays: (0..self.0.current_num_threads()).map(|_| Tray::default()).collect(),
+            first_slot: self.first_slot,
+            trays: (0..self.threads.current_num_threads()).map(|_| Tray::default()).collect(),
         });
         // Nothing is ever sent: the channel closes when the last thread is done.
         let (working, done) = mpsc::channel::<()>();
         let shared = Arc::clone(&round);
-        self.0.spawn_broadcast(move |thread| {
+        self.threads.spawn_broadcast(move |thread| {
             let _working = &working;
             shared.work(thread.index());
         });
@@ -113,6 +123,7 @@ struct Round {
     /// By task.
     settings: Vec<Arc<Setting>>,
     queue: Queue,
+    first_slot: usize,
     /// By thread.
     trays: Vec<Tray>,
 }
@@ -149,7 +160,13 @@ impl Round {
                 }
                 Ready::Command(program, knobs) => {
                     let emit = &mut |runs| self.deliver(Played { task: slice.task, runs }, slot);
-                    let played = program.play(knobs, slice.seeds, slot, &self.queue.stopped, emit);
+                    let played = program.play(
+                        knobs,
+                        slice.seeds,
+                        self.first_slot + slot,
+                        &self.queue.stopped,
+                        emit,
+                    );
                     self.queue.finish(slice, played);
                 }
             }

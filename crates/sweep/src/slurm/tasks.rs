@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use sweepgate_core::text::count;
-use sweepgate_spec::Plan;
+use sweepgate_spec::{Plan, Player};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Launcher;
@@ -71,6 +71,7 @@ impl<'a, 's> Tasks<'a, 's> {
                  (MaxArraySize - 1); use fewer shards, with more `cpus` each"
             )));
         }
+        check_may_run_side_by_side(plan, shards)?;
         let folder =
             session.dir.canonicalize().map_err(|why| Error::cannot_write(&session.dir, &why))?;
         // One folder has one name, so the next sweep in it can find what a killed one left running.
@@ -286,6 +287,22 @@ impl<'a, 's> Tasks<'a, 's> {
             Ok(())
         }
     }
+}
+
+/// Tasks share a working folder, so what limits the jobs of one machine limits them all together.
+fn check_may_run_side_by_side(plan: &Plan, shards: u64) -> Result<(), Error> {
+    let (Player::Command(command), 2..) = (&plan.player, shards) else { return Ok(()) };
+    let jobs = shards.saturating_mul(plan.slurm.cpus.unwrap_or(1));
+    let why = match command.max_jobs {
+        _ if command.output.is_shared_file() => {
+            "every shard would write the file that `output.from` names; put `{out}`, `{tmp}` or `{slot}` in its path".to_owned()
+        }
+        Some(most) if jobs > most as u64 => {
+            format!("{shards} shards would play {jobs} runs at once, but `command.max_jobs` is {most}; raise it, or use fewer `shards` or `cpus`")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::BadInput(why))
 }
 
 /// The entries of `dir` whose names are numbers.

@@ -81,3 +81,12 @@ fn a_shard_that_cannot_exist_is_bad_usage() {
         sandbox.run(&["run", "spec.yaml", "--shard", shard]).exits(2).says(advice);
     }
 }
+
+#[test]
+fn no_two_shards_have_one_slot() {
+    let sandbox = with_bot("env: {SLOT: '{slot}'}", "");
+    sandbox.write("bot.sh", "echo $SLOT >> calls; echo '{\"score\": 1}'");
+    sandbox.run(&["run", "spec.yaml", "--shard", "3/4", "--jobs", "2"]).exits(0);
+    let slots = take_calls(&sandbox);
+    assert!(slots.len() == 2 && slots.iter().all(|slot| [4, 5].contains(slot)), "{slots:?}");
+}

@@ -135,3 +135,17 @@ fn what_the_cluster_refuses_is_a_bad_spec() {
             .says(message);
     }
 }
+
+#[test]
+fn shards_that_would_get_in_each_other_s_way_are_refused() {
+    for (command, message) in [
+        ("max_jobs: 3", "2 shards would play 4 runs at once"),
+        ("output: {from: result.json}", "every shard would write the file"),
+    ] {
+        let sandbox = with_bot(command, "slurm: {shards: 2, cpus: 2}");
+        let mut run = sandbox.command(ON_SLURM);
+        // Only the bot's shell is to be found, so that no cluster is ever asked.
+        std::os::unix::fs::symlink("/bin/sh", sandbox.path("sh")).unwrap();
+        Ran::from(run.env("PATH", sandbox.path("")).output().unwrap()).exits(2).says(message);
+    }
+}

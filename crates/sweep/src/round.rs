@@ -31,6 +31,8 @@ pub(crate) struct Round<'a> {
     pub observer: &'a mut dyn FnMut(Event<'_>),
     /// The session's count of runs played.
     pub played: &'a mut u64,
+    /// Plays on even if the first few runs all fail.
+    pub is_patient: bool,
 }
 
 type Tables = BTreeMap<EntryId, Vec<RunTable>>;
@@ -48,7 +50,8 @@ impl Round<'_> {
             return Ok(true);
         }
         self.announce(&owners, &tasks);
-        let works = self.ledger.entries.iter().any(|e| e.runs.len() > e.runs.failures().len());
+        let works = self.is_patient
+            || self.ledger.entries.iter().any(|e| e.runs.len() > e.runs.failures().len());
         let played_before = *self.played;
         let (mut unsaved, mut saved) = (Tables::new(), Tables::new());
         let (mut last_save, mut saving) = (Instant::now(), Ok(()));

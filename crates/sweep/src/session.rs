@@ -232,6 +232,7 @@ impl<'a> Session<'a> {
             cancel: &self.options.cancel,
             observer: &mut *self.observer,
             played: &mut self.played,
+            is_patient: false,
         })
     }
 

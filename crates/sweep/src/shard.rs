@@ -75,6 +75,8 @@ impl Session<'_> {
         let dir = self.dir.clone();
         status.write(&dir)?;
         let mut written = Instant::now();
+        // A share that could fail whole within `max_failed` says nothing of the game by failing.
+        let is_patient = plan.allows_failures(status.runs as usize, status.runs * shard.count);
         let round = self.round()?;
         let observer = &mut |event: Event<'_>| {
             match event {
@@ -89,7 +91,7 @@ impl Session<'_> {
             }
             (round.observer)(event);
         };
-        let finished = Round { observer, ..round }.play(share)?;
+        let finished = Round { observer, is_patient, ..round }.play(share)?;
         if status.failed > 0 {
             self.wait_for_cancel(SIGNAL_DELAY)?;
         }

@@ -90,3 +90,12 @@ fn no_two_shards_have_one_slot() {
     let slots = take_calls(&sandbox);
     assert!(slots.len() == 2 && slots.iter().all(|slot| [4, 5].contains(slot)), "{slots:?}");
 }
+
+#[test]
+fn a_share_that_may_fail_whole_is_played_whole() {
+    for (rest, code) in [("max_failed: 15%", 0), ("", 4)] {
+        let sandbox = with_bot("", rest);
+        sandbox.write("spec.yaml", sandbox.read("spec.yaml").replace("count: 8", "count: 150"));
+        sandbox.write("bot.sh", "exit 1").run(&["run", "spec.yaml", "--shard", "1/10"]).exits(code);
+    }
+}

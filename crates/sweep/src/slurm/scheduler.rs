@@ -20,9 +20,15 @@ pub(super) struct Queued {
 /// Submits and watches the jobs that carry one name.
 pub(super) struct Scheduler {
     pub job_name: String,
+    /// Where the jobs went, if `sbatch` named a cluster.
+    cluster: Option<String>,
 }
 
 impl Scheduler {
+    pub fn new(job_name: String) -> Self {
+        Self { job_name, cluster: None }
+    }
+
     /// The highest index that a job array may have, if Slurm tells.
     pub fn highest_index() -> Option<u64> {
         let config = output_of(Command::new("scontrol").args(["show", "config"])).ok()?;
@@ -33,7 +39,7 @@ impl Scheduler {
     /// Submits `script` as an array with the given indices, and returns the job's id. Task 3 logs to
     /// `3.log` in `dir`.
     pub fn submit(
-        &self,
+        &mut self,
         slurm: &Slurm,
         dir: &Path,
         script: &str,
@@ -60,16 +66,22 @@ impl Scheduler {
         sbatch.arg(format!("--output={}", log_pattern(dir)?));
         let answer = output_of(sbatch.arg(dir.join(script)))?;
         // Sites may print a banner first, and a cluster's name may follow the id.
-        let id = answer.lines().rev().find_map(|line| line.split(';').next()?.trim().parse().ok());
-        id.ok_or_else(|| format!("sbatch gave no job id: {}", answer.trim()))
+        let read = |line: &str| {
+            let mut parts = line.trim().split(';');
+            Some((parts.next()?.parse().ok()?, parts.next().map(str::to_owned)))
+        };
+        let found = answer.lines().rev().find_map(read);
+        let (id, cluster) =
+            found.ok_or_else(|| format!("sbatch gave no job id: {}", answer.trim()))?;
+        self.cluster = cluster;
+        Ok(id)
     }
 
     /// Asks by name, since asking by id is an error once Slurm has forgotten a job.
     pub fn queue(&self) -> Result<Vec<Queued>, String> {
-        let mut squeue = Command::new("squeue");
+        let mut squeue = self.command("squeue");
         squeue.args(["--noheader", "--all", "--array", "--me", "--format=%F %K %T %r"]);
-        let lines =
-            output_of(without_filters(&mut squeue).arg(format!("--name={}", self.job_name)))?;
+        let lines = output_of(squeue.arg(format!("--name={}", self.job_name)))?;
         Ok(lines.lines().filter_map(read_queued).collect())
     }
 
@@ -77,8 +89,21 @@ impl Scheduler {
         if jobs.is_empty() {
             return Ok(());
         }
-        let mut scancel = Command::new("scancel");
-        output_of(without_filters(&mut scancel).args(jobs.iter().map(u64::to_string))).map(drop)
+        output_of(self.command("scancel").args(jobs.iter().map(u64::to_string))).map(drop)
+    }
+
+    /// For the jobs' cluster, and without the user's own defaults, such as `SQUEUE_STATES`, which
+    /// could hide our tasks.
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        let prefix = format!("{}_", program.to_uppercase());
+        for (name, _) in std::env::vars_os() {
+            if name.to_str().is_some_and(|name| name.starts_with(&prefix)) {
+                command.env_remove(name);
+            }
+        }
+        command.args(self.cluster.iter().map(|cluster| format!("--clusters={cluster}")));
+        command
     }
 }
 
@@ -89,19 +114,6 @@ fn log_pattern(dir: &Path) -> Result<String, String> {
         true => Err(format!("Slurm cannot log to {dir}, whose name has a backslash; use --out")),
         false => Ok(format!("{}/%a.log", dir.replace('%', "%%"))),
     }
-}
-
-/// Removes the user's own defaults, such as `SQUEUE_STATES`, which could hide our tasks.
-fn without_filters(command: &mut Command) -> &mut Command {
-    for (name, _) in std::env::vars_os() {
-        if name
-            .to_str()
-            .is_some_and(|name| name.starts_with("SQUEUE_") || name.starts_with("SCANCEL_"))
-        {
-            command.env_remove(name);
-        }
-    }
-    command
 }
 
 fn output_of(command: &mut Command) -> Result<String, String> {

@@ -25,6 +25,8 @@ const SCRIPT: &str = "task.sh";
 const MARKER_DELAY: Duration = Duration::from_secs(3);
 /// How long Slurm may stay silent, as while its controller restarts.
 const LONGEST_SILENCE: Duration = Duration::from_secs(600);
+/// How often `sbatch` may refuse a lost shard. The pause doubles from two seconds.
+const MOST_REFUSALS: u32 = 5;
 /// How long nothing may run before the user is told why.
 const QUIET_WAIT: Duration = Duration::from_secs(10);
 /// How long cancelled tasks get to save their last runs.
@@ -56,6 +58,14 @@ struct Task {
     gone_since: Option<Instant>,
 }
 
+/// Shards that wait to be submitted again.
+#[derive(Default)]
+struct Lost {
+    shards: Vec<u64>,
+    refusals: u32,
+    not_before: Option<Instant>,
+}
+
 impl<'a, 's> Tasks<'a, 's> {
     pub fn new(
         session: &'a mut Session<'s>,
@@ -83,7 +93,7 @@ impl<'a, 's> Tasks<'a, 's> {
             dir: folder
                 .join("slurm")
                 .join(session.attempt.map_or(0, |attempt| attempt.id).to_string()),
-            scheduler: Scheduler { job_name },
+            scheduler: Scheduler::new(job_name),
             out: BTreeMap::new(),
             losses: BTreeMap::new(),
             session,
@@ -137,11 +147,12 @@ impl<'a, 's> Tasks<'a, 's> {
         let lacking =
             (1..=self.shards).map(|shard| (shard, self.share(shard).lacking(self.session)));
         let (shards, runs): (Vec<u64>, Vec<u64>) = lacking.filter(|(_, runs)| *runs > 0).unzip();
-        self.submit(&shards)?;
+        self.submit(&shards)?.map_err(Error::BadInput)?;
         (self.session.observer)(Event::Round { runs: runs.iter().sum() });
         let started = Instant::now();
         let (mut asked, mut answered, mut explained) = (started, started, false);
-        while !self.out.is_empty() {
+        let mut lost = Lost::default();
+        while !(self.out.is_empty() && lost.shards.is_empty()) {
             // A long sweep asks less often, to spare the controller and the file system.
             let pause =
                 (started.elapsed() / 50).clamp(Duration::from_millis(200), Duration::from_secs(5));
@@ -161,15 +172,38 @@ impl<'a, 's> Tasks<'a, 's> {
                     Err(_) => {}
                 }
             }
-            let lost = self.collect()?;
-            self.submit(&lost)?;
+            lost.shards.extend(self.collect()?);
+            self.submit_again(&mut lost)?;
         }
         Ok(())
     }
 
-    fn submit(&mut self, shards: &[u64]) -> Result<(), Error> {
-        if shards.is_empty() {
+    /// A refusal now is the cluster's fault and may pass, so it does not end the other tasks.
+    fn submit_again(&mut self, lost: &mut Lost) -> Result<(), Error> {
+        if lost.not_before.is_some_and(|time| Instant::now() < time) {
             return Ok(());
+        }
+        lost.shards.sort_unstable();
+        match self.submit(&lost.shards)? {
+            Err(why) if lost.refusals < MOST_REFUSALS => {
+                lost.refusals += 1;
+                lost.not_before = Some(Instant::now() + Duration::from_secs(1 << lost.refusals));
+                self.session.notice(&format!("{why}; trying again"));
+                return Ok(());
+            }
+            Err(why) => self
+                .session
+                .notice(&format!("{why}; giving up {}", count(lost.shards.len(), "shard"))),
+            Ok(()) => {}
+        }
+        *lost = Lost::default();
+        Ok(())
+    }
+
+    /// The inner error is `sbatch`'s refusal.
+    fn submit(&mut self, shards: &[u64]) -> Result<Result<(), String>, Error> {
+        if shards.is_empty() {
+            return Ok(Ok(()));
         }
         self.check_cancel()?;
         let dir = self
@@ -179,17 +213,17 @@ impl<'a, 's> Tasks<'a, 's> {
         for &shard in shards {
             self.share(shard).hand_out(self.session, &dir.join(shard.to_string()))?;
         }
-        let job = self.scheduler.submit(&self.plan.slurm, &dir, SCRIPT, shards);
-        // The first time, a refusal is the spec's fault; later it is the cluster's.
-        let job =
-            job.map_err(if self.losses.is_empty() { Error::BadInput } else { Error::Incomplete })?;
+        let job = match self.scheduler.submit(&self.plan.slurm, &dir, SCRIPT, shards) {
+            Ok(job) => job,
+            Err(why) => return Ok(Err(why)),
+        };
         for &shard in shards {
             let task = Task { job, dir: dir.join(shard.to_string()), shown: 0, gone_since: None };
             self.out.insert(shard, task);
         }
         self.session
             .notice(&format!("submitted {} as Slurm job {job}", count(shards.len(), "shard")));
-        Ok(())
+        Ok(Ok(()))
     }
 
     fn note_absent(&mut self, queue: &[Queued]) {

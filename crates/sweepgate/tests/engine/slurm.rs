@@ -149,3 +149,33 @@ fn shards_that_would_get_in_each_other_s_way_are_refused() {
         Ran::from(run.env("PATH", sandbox.path("")).output().unwrap()).exits(2).says(message);
     }
 }
+
+/// Stand-ins for a cluster called `far`, which loses the first job and refuses the second.
+#[test]
+fn a_refused_resubmission_is_tried_again_and_a_named_cluster_is_the_one_asked() {
+    let sandbox = with_bot("", "slurm: {shards: 1}");
+    let sbatch = r#"for script; do :; done; echo >> tries
+        case $(wc -l < tries | tr -d ' ') in
+          2) echo 'Socket timed out' >&2; exit 1;;
+          3) SLURM_ARRAY_TASK_ID=1 sh "$script" >&2;;
+        esac; echo '7;far'"#;
+    for (name, script) in
+        [("sbatch", sbatch), ("squeue", "echo $1 > asked"), ("scancel", ""), ("scontrol", "")]
+    {
+        // Written by a shell: a file that this process held open could not be executed beside a fork.
+        let write = r#"mkdir -p bin; printf '#!/bin/sh\n%s\n' "$1" > bin/$0; chmod +x bin/$0"#;
+        let mut shell = Command::new("sh");
+        assert!(
+            shell
+                .args(["-c", write, name, script])
+                .current_dir(sandbox.path(""))
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+    let path = format!("{}:{}", sandbox.path("bin").display(), std::env::var("PATH").unwrap());
+    let ran = Ran::from(sandbox.command(ON_SLURM).env("PATH", path).output().unwrap());
+    ran.exits(0).says("Socket timed out; trying again").says("Played 8 runs");
+    assert_eq!(sandbox.read("asked").trim(), "--clusters=far");
+}

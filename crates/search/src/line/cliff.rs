@@ -26,6 +26,8 @@ const HALVINGS: usize = 4;
 const STANDS_OUT: f64 = 2.0 / 3.0;
 /// Once found, a cliff is halved up to this many times more, while one half holds nearly all of it.
 const POLISHES: usize = 2;
+/// Whole numbers are worth following down to two neighbours.
+const WHOLE_POLISHES: usize = 6;
 const NEARLY_ALL: f64 = 0.9;
 const MOST_SPLITS: usize = 24;
 /// A step between whole numbers is compared with at least this many steps round it.
@@ -181,7 +183,7 @@ fn halve(
 
 fn polish(lab: &mut Lab, player: &mut dyn Player, mut step: Step) -> Result<Step, Error> {
     let found = rise(lab, step.between);
-    for _ in 0..POLISHES {
+    for _ in 0..if lab.line.range.is_whole { WHOLE_POLISHES } else { POLISHES } {
         let mut halves = halve(lab, player, step.between)?.into_iter().flatten();
         match halves.find(|&half| rise(lab, half) / found >= NEARLY_ALL) {
             Some(half) => step.between = half,

@@ -42,6 +42,11 @@ impl Gap {
         !self.is_under() && !self.is_over()
     }
 
+    /// On a target of 0% or 100%, where the stat stays and no line can say where it arrived.
+    pub fn is_at_bound(&self) -> bool {
+        self.size == 0.0 && (self.low == 0.0) != (self.high == 0.0)
+    }
+
     pub fn at(lab: &Lab, target: &Target, at: f64) -> Self {
         let (own, other) = (lab.at(at), lab.counterpart_at(at));
         let mut size = own.estimate.value - aim(lab, target, at);

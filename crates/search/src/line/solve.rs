@@ -162,7 +162,7 @@ fn confirm(
     // At the end of a range there is less to compare with, and a straight line holds more of it.
     let straight = (over.at - under.at) / (wider[1] - wider[0]);
     let finding = match (over.size - under.size) / (after - before).abs() {
-        share if share > straight.midpoint(1.0).min(0.99) => SolveFinding::JumpedOver,
+        share if share > straight.midpoint(1.0) && straight < 1.0 => SolveFinding::JumpedOver,
         _ if range.is_whole => SolveFinding::Nearest,
         // The game has so little noise that the digits of the knob are the limit.
         _ => SolveFinding::Solved,
@@ -203,6 +203,10 @@ impl Curve {
                 let limit = if self.gaps.len() < 5 { 0.1 } else { 0.35 };
                 let share = crossing(left.size, right.size).clamp(limit, 1.0 - limit);
                 wanted.extend(self.range.inside(left.at, right.at, share));
+            } else if (left.is_at_bound() || right.is_at_bound())
+                && right.at - left.at > self.spread / 4.0
+            {
+                wanted.extend(self.range.inside(left.at, right.at, 0.5));
             }
         }
         wanted.retain(|&value| self.gaps.iter().all(|gap| gap.at != value));
@@ -265,13 +269,15 @@ impl Curve {
 
     fn lower_end(&self) -> f64 {
         self.lower_edge().map_or(f64::NEG_INFINITY, |[left, right]| {
-            self.outwards(right.at, left.at, crossing(left.high, right.high))
+            let share = if right.is_at_bound() { 0.0 } else { crossing(left.high, right.high) };
+            self.outwards(right.at, left.at, share)
         })
     }
 
     fn upper_end(&self) -> f64 {
         self.upper_edge().map_or(f64::INFINITY, |[left, right]| {
-            self.outwards(left.at, right.at, crossing(right.low, left.low))
+            let share = if left.is_at_bound() { 0.0 } else { crossing(right.low, left.low) };
+            self.outwards(left.at, right.at, share)
         })
     }
 

@@ -112,6 +112,19 @@ fn a_whole_knob_gets_the_nearest_whole_value() {
 }
 
 #[test]
+fn two_whole_values_show_no_jump() {
+    let mut world = World::new(|n| 10.0 * n).noise(0.01, 0.5).along("n", 1.0, 2.0);
+    assert_eq!(world.solve("mean(y) = 15").unwrap().finding, SolveFinding::Nearest);
+}
+
+#[test]
+fn the_interval_for_a_rate_of_100_percent_starts_before_the_rate_gets_there() {
+    let results = World::new(|x| 20.0 + 100.0 * x).repeat(|world| world.solve("rate(win) = 100%"));
+    assert!(share(&results, |solution| covers(solution, 0.8)) >= 95.0);
+    assert!(share(&results, |solution| covers(solution, 0.5)) <= 10.0);
+}
+
+#[test]
 fn a_knob_that_does_nothing_seldom_solves_anything() {
     let results = World::new(|_| 60.0).repeat(|world| world.solve("median(y) = 60"));
     let placed = share(&results, |s| s.ci.is_some_and(|ci| ci.iter().all(|end| end.is_finite())));

@@ -265,6 +265,9 @@ fn too_deep(span: Span) -> Diagnostic {
 
 fn syntax_error(text: &str, error: &ScanError) -> Diagnostic {
     let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(text.len()));
+    if error.info().contains("recursion limit") {
+        return too_deep(at..at + 1);
+    }
     let mut problem = Diagnostic::at(at..at + 1, format!("not valid YAML: {}", error.info()));
     let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
     let line = text[start..].lines().next().unwrap_or_default();

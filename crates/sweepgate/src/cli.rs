@@ -65,7 +65,7 @@ impl Command {
             Self::Models(args) => models::run(args, context),
             Self::Init(args) => init::run(args, context),
             Self::Schema(args) => schema::run(args, context),
-            Self::Completions(args) => completions::run(&args),
+            Self::Completions(args) => completions::run(&args, context),
         }
     }
 }

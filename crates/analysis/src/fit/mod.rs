@@ -167,12 +167,15 @@ impl Line {
             let estimate = line.at(x, LEVEL);
             Height { x, y: estimate.value, ci: ci(estimate) }
         };
+        // An exact line through the origin has an intercept of rounding error.
+        let rounding = 1e-12 * (line.slope * from).abs().max((line.slope * to).abs());
+        let tidy = |value: f64| if value.abs() <= rounding { 0.0 } else { value };
         Self {
             slope: line.slope,
-            intercept: line.intercept,
+            intercept: tidy(line.intercept),
             r2: line.r2,
             slope_ci: ci(line.slope_estimate(LEVEL)),
-            intercept_ci: ci(line.intercept_estimate(LEVEL)),
+            intercept_ci: ci(line.intercept_estimate(LEVEL)).map(tidy),
             rows,
             heights: (0..=BAND_STEPS).map(height).collect(),
         }

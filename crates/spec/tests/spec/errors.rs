@@ -61,6 +61,7 @@ fn each_fault_names_its_cause() {
             "`a` and `b` both drive `speed`",
         ),
         ("gates: [mean(won) < 50]", "its mean lies from 0 to 1"),
+        (&format!("set: {}{}", "[".repeat(300), "]".repeat(300)), "more than 64 levels"),
         ("set: {speed: -1}", "at least 0, not -1"),
         ("set: {speed: .inf}", "must be finite"),
         ("set: {speed: 010}", "takes a number"),

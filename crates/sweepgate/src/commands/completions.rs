@@ -2,7 +2,9 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use serde_json::json;
 
+use crate::app::Context;
 use crate::cli::Cli;
 use crate::exit::{Exit, Problem};
 use crate::{project, terminal};
@@ -16,8 +18,15 @@ pub(crate) struct Args {
     shell: Shell,
 }
 
-pub(crate) fn run(args: &Args) -> Result<Exit, Problem> {
+pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), project::program_name(), &mut script);
-    terminal::print_bytes(&script).map(|()| Exit::Success)
+    let script = String::from_utf8_lossy(&script);
+    match context.json {
+        true => terminal::print_bytes(&sweepgate_report::json(
+            &json!({"shell": args.shell.to_string(), "script": script}),
+        )),
+        false => terminal::print_bytes(script.as_bytes()),
+    }
+    .map(|()| Exit::Success)
 }

@@ -27,8 +27,9 @@ pub trait Model: Send + Sync + 'static {
 
 /// Why a model could not be prepared, or a run could not be played.
 ///
-/// Any standard error converts to it with `?`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Any standard error converts to it with `?`. For a `String`, a `Box<dyn Error>` or an
+/// `anyhow::Error`, write `.map_err(Error::new)?`.
+#[derive(Clone, Debug)]
 pub struct Error {
     message: String,
 }

@@ -100,7 +100,7 @@ mod sealed {
             }
         )*};
     }
-    numbers!(f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+    numbers!(f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
     impl Sealed for bool {
         fn into_value(self) -> Value {

@@ -303,7 +303,8 @@ impl<'a> Hunt<'a> {
         // A game in which nothing passes says nothing of where to look.
         let hopeful = rivals.into_iter().filter(|rival| self.chance(rival) >= LAST_CHANCE);
         let mut points: Vec<Point> = hopeful.map(|rival| rival.point).collect();
-        if self.chance(leader) >= UNLIKELY {
+        let is_promising = self.chance(leader) >= UNLIKELY;
+        if is_promising {
             points.insert(0, leader.point.clone());
             points.truncate(count);
         } else {
@@ -311,7 +312,8 @@ impl<'a> Hunt<'a> {
         }
         points.extend(self.scouts(count - points.len(), forecast));
         let seeds = self.round_size() / points.len() as u64;
-        let alone = !self.lab.plan.is_seeded() || forecast.has_bare_rate();
+        // Near a pass, what is in doubt is the level, and only more seeds take their luck out of it.
+        let alone = is_promising || !self.lab.plan.is_seeded() || forecast.has_bare_rate();
         let company = if alone && self.lab.fixed.is_empty() { 1 } else { COMPANY };
         points.chunks(company).map(|points| Batch { points: points.to_vec(), seeds }).collect()
     }

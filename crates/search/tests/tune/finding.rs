@@ -138,3 +138,14 @@ fn keeps_away_from_settings_that_crash() {
     assert!(knob(&tuning, "a") <= 0.6);
     assert_eq!(tuning.failures.unwrap().1, "the toy broke");
 }
+
+#[test]
+fn a_narrow_band_is_closed_in_on_with_seeds_that_no_other_setting_has() {
+    let case = Case::new(rising, &gated("mean(score) between 5 and 5.8", "ab"));
+    let (tuning, trials) = case.search(0).unwrap();
+
+    let is_alone = |trial: &&Trial| trials.iter().filter(|t| t.seeds == trial.seeds).count() == 1;
+    let pairs = trials.iter().filter(is_alone).filter(|trial| trial.seeds.count == 2).count();
+    assert_eq!(tuning.outcome, Outcome::Accepted);
+    assert!(pairs >= 8, "{pairs}");
+}

@@ -50,7 +50,8 @@ impl Awaited {
             let help = did_you_mean(name, &self.printed)
                 .unwrap_or_else(|| format!("use one of {}", list(&self.printed)));
             format!(
-                "none of the first {} runs has the metric `{name}`; unless only some runs print it, {help}",
+                "none of the first {} runs has the metric `{name}`; unless only some runs print \
+                 it, {help}",
                 self.runs
             )
         };

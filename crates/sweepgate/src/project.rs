@@ -144,7 +144,8 @@ impl Project {
             |earlier: &Earlier| earlier.results.canonicalize().is_ok_and(|path| path == real);
         match self.plan.cells.iter().find(|cell| cell.earlier.as_ref().is_some_and(is_there)) {
             Some(cell) => Err(Problem::bad_input(format!(
-                "`{}` takes its runs from {}, which this sweep would replace; name another folder with --out",
+                "`{}` takes its runs from {}, which this sweep would replace; name another \
+                 folder with --out",
                 cell.name,
                 dir.display()
             ))),

@@ -82,7 +82,9 @@ fn advice(cliff: &Cliff) -> String {
                 .into()
         }
         (CliffFinding::Flat, _) if is_capped => {
-            "Runs reached the cap at every value, and a change beyond it cannot be seen: raise the cap.".into()
+            "Runs reached the cap at every value, and a change beyond it cannot be seen: raise \
+             the cap."
+                .into()
         }
         (CliffFinding::Flat, _) => {
             format!("A change within that interval is not ruled out; {more} would halve it.")

@@ -329,10 +329,15 @@ fn check_may_run_side_by_side(plan: &Plan, shards: u64) -> Result<(), Error> {
     let jobs = shards.saturating_mul(plan.slurm.cpus.unwrap_or(1));
     let why = match command.max_jobs {
         _ if command.output.is_shared_file() => {
-            "every shard would write the file that `output.from` names; put `{out}`, `{tmp}` or `{slot}` in its path".to_owned()
+            "every shard would write the file that `output.from` names; put `{out}`, `{tmp}` or \
+             `{slot}` in its path"
+                .to_owned()
         }
         Some(most) if jobs > most as u64 => {
-            format!("{shards} shards would play {jobs} runs at once, but `command.max_jobs` is {most}; raise it, or use fewer `shards` or `cpus`")
+            format!(
+                "{shards} shards would play {jobs} runs at once, but `command.max_jobs` is {most}; \
+                 raise it, or use fewer `shards` or `cpus`"
+            )
         }
         _ => return Ok(()),
     };

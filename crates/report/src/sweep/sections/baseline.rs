@@ -42,8 +42,8 @@ impl Sections<'_> {
         }
         let mut parts: Vec<_> = sheet.finish().into_iter().collect();
         if cells.iter().flatten().any(|comparison| comparison.shared_seeds.is_some()) {
-            let note = "A difference uses only the seeds on which both cells have a value, and so may not \
-                        match the table of cells.";
+            let note = "A difference uses only the seeds on which both cells have a value, and so \
+                        may not match the table of cells.";
             parts.push(Part::Note(note.to_owned()));
         }
         parts.extend(left_out(

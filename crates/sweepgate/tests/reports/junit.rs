@@ -59,3 +59,14 @@ fn an_incomplete_sweep_is_an_error() {
     sandbox.run(&["report", "spec.yaml"]).exits(4);
     assert_eq!(tally(&sandbox)[2], 1);
 }
+
+#[test]
+fn a_failed_candidate_s_passing_gate_is_no_failure() {
+    // 50 of 80 pass, but not once corrected for two candidates.
+    let rows = |arm| (0..80).map(move |seed| format!("{arm},{seed},{}\n", seed < 50));
+    let csv: String = ["a", "b"].into_iter().flat_map(rows).collect();
+    let gates = "gates: [rate(won) > 50%, rate(won) > 90%]";
+    let sandbox = Sandbox::with_spec(&format!("data: {{file: runs.csv}}\n{gates}\naccept: any"));
+    sandbox.write("runs.csv", format!("arm,seed,won\n{csv}")).sweep(1);
+    assert_eq!(tally(&sandbox), [4, 2, 0, 0]);
+}

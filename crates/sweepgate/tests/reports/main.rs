@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod junit;
+mod seeds;
 mod size;
 mod snapshots;
 mod users_text;

@@ -10,6 +10,9 @@ cache=${CARGO_TARGET_DIR:-$root/target}/install
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir -p "$cache"
+# Only dependencies may be reused: Cargo would take an earlier build of our crates, which have the
+# same names and versions, for this one.
+rm -rf "$cache"/{git,packaged}/*/.fingerprint/{sweepgate,duel}*
 
 works_in_an_empty_folder() {
   mkdir "$1/empty"
@@ -27,7 +30,7 @@ echo "== From packaged crates"
 # A folder of vendored crates, with ours added, stands in for a registry.
 registry=$cache/registry
 cargo package --quiet --workspace --locked --no-verify --allow-dirty --target-dir "$scratch/package"
-rm -rf "$registry"/sweepgate* "$cache"/packaged/*/.fingerprint/sweepgate*
+rm -rf "$registry"/sweepgate*
 cargo vendor --quiet --locked --versioned-dirs "$registry" >/dev/null
 for crate in "$scratch"/package/package/*.crate; do
   tar -xzf "$crate" -C "$registry"

@@ -59,10 +59,10 @@ fn an_input_counts_behind_a_link_beside_an_output_path_or_after_a_switch() {
     let script = format!("{RESULT} > $1.json");
     let section = "inputs: [game, '*.json'], output: {from: '{seed}.json'}";
     let sandbox = bot(&script, "'{seed}', --no-log, level.txt", section, 3, "");
-    let files = ["units.json", "game/units.json", "shared/map.txt", "level.txt"];
+    let files = ["units.json", "game/units.json", "common/map.txt", "level.txt"];
     files.iter().for_each(|file| _ = sandbox.write(file, "1"));
     for (target, link) in
-        [("../shared", "game/maps"), ("../game", "shared/back"), ("..", "game/up")]
+        [("../common", "game/maps"), ("../game", "common/back"), ("..", "game/up")]
     {
         std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
     }

@@ -133,6 +133,11 @@ pub fn with_slashes(path: &str) -> String {
     path.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// A path as one word of a command that users paste.
+pub fn quote_path(path: impl AsRef<std::path::Path>) -> String {
+    shell_quote(&with_slashes(&path.as_ref().to_string_lossy()))
+}
+
 /// Whether Windows keeps `stem`, in lower case, for a device, so that no file can have it.
 pub fn is_device_name(stem: &str) -> bool {
     ["con", "prn", "aux", "nul"].contains(&stem)

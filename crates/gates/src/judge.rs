@@ -115,7 +115,7 @@ impl<'a, 'f> Judge<'a, 'f> {
     /// A cell that was dropped early keeps the allowance of all of its seeds: on the first few alone,
     /// one failure would be too many.
     fn allows(&self, failed: usize, runs: usize, counted: &Counted) -> bool {
-        let runs = match counted.stop.as_ref().and_then(|stop| stop.after) {
+        let runs = match counted.stopped_after() {
             Some(_) => self.plan.blocks.iter().map(Block::size).sum(),
             None => runs as u64,
         };
@@ -220,7 +220,7 @@ impl<'a, 'f> Judge<'a, 'f> {
     fn identical(&self, own: Subject, other: Subject) -> GateVerdict {
         let ignore = |name: &str| self.plan.ignores(name);
         // A cell that stopped early owes its target no more seeds.
-        let has_stopped = own.counted.stop.as_ref().is_some_and(|stop| stop.after.is_some());
+        let has_stopped = own.counted.stopped_after().is_some();
         let sides = if has_stopped { &[own][..] } else { &[own, other] };
         let compare = |blocks: &[usize]| {
             let mut seeds: Vec<u64> = Vec::new();

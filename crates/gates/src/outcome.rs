@@ -44,7 +44,7 @@ pub fn outcome(plan: &Plan, verdicts: &[CellVerdict]) -> Outcome {
     } else if plan.gates.is_empty() {
         Outcome::Ungated
     } else if all.iter().filter(is_gated).all(passes)
-        && all.iter().chain(any).all(|id| selected(id) || !plan.decides(*id))
+        && plan.deciders_left_out().is_empty()
         && (any.is_empty() || has_winner())
     {
         Outcome::Accepted

@@ -54,13 +54,15 @@ fn can_pass(plan: &Plan, check: &Check, seeds: usize, level: f64) -> bool {
             bounds.iter().all(|bound| if bound.side == Side::Above { low } else { high }.is_some())
         }
         (_, true, false) => rate_can_pass(bounds, seeds, level),
-        (_, true, true) if seeds >= 2 && plan.is_seeded() => rates_can_pass(bounds, seeds, level),
+        (_, true, true) if seeds >= 2 && plan.is_seeded() => {
+            paired_rates_can_pass(bounds, seeds, level)
+        }
         _ => seeds >= 2,
     }
 }
 
 /// Tries the most favourable pairs, where it is plain which those are.
-fn rates_can_pass(bounds: &[Bound], seeds: usize, level: f64) -> bool {
+fn paired_rates_can_pass(bounds: &[Bound], seeds: usize, level: f64) -> bool {
     let is_plain = |bound: &Bound| {
         bound.target.scale == 1.0
             && bound.relative_slack == 0.0
@@ -83,7 +85,7 @@ fn clears(bound: &Bound, interval: Interval) -> bool {
 }
 
 fn rate_can_pass(bounds: &[Bound], seeds: usize, level: f64) -> bool {
-    let clears = |successes: usize, side: Side| {
+    let side_clears = |successes: usize, side: Side| {
         let interval = rate_interval(successes, seeds, level);
         bounds.iter().filter(|bound| bound.side == side).all(|bound| clears(bound, interval))
     };
@@ -91,7 +93,8 @@ fn rate_can_pass(bounds: &[Bound], seeds: usize, level: f64) -> bool {
     let (mut low, mut high) = (0, seeds + 1);
     while low < high {
         let middle = low.midpoint(high);
-        (low, high) = if clears(middle, Side::Above) { (low, middle) } else { (middle + 1, high) };
+        (low, high) =
+            if side_clears(middle, Side::Above) { (low, middle) } else { (middle + 1, high) };
     }
-    low <= seeds && clears(low, Side::Below)
+    low <= seeds && side_clears(low, Side::Below)
 }

@@ -35,6 +35,11 @@ impl Counted {
         self.blocks.concat()
     }
 
+    /// [`Stop::after`], for a cell that `stop_early` watched.
+    pub fn stopped_after(&self) -> Option<usize> {
+        self.stop.as_ref()?.after
+    }
+
     /// The positions of the blocks that have runs.
     pub(crate) fn played(&self) -> Vec<usize> {
         (0..self.blocks.len()).filter(|&block| !self.blocks[block].is_empty()).collect()

@@ -284,9 +284,14 @@ impl Plan {
     }
 
     /// Whether the runs of `cell` can change the outcome: by its gates, or by a flag in `fail_on`.
-    pub fn decides(&self, cell: CellId) -> bool {
+    fn decides(&self, cell: CellId) -> bool {
         self.accept.contains(cell)
             && !(self.cells[cell].gates.is_empty() && self.fail_on.is_empty())
+    }
+
+    /// The cells that `--arm` leaves out although they decide the outcome.
+    pub fn deciders_left_out(&self) -> Vec<CellId> {
+        (0..self.cells.len()).filter(|&id| !self.cells[id].selected && self.decides(id)).collect()
     }
 
     /// Whether `max_failed` allows `failed` of so many runs.

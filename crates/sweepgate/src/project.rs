@@ -5,7 +5,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sweepgate_core::text::{count, file_stem, is_device_name, shell_quote, with_slashes};
+use sweepgate_core::text::{
+    count, file_stem, is_device_name, quote_path, shell_quote, with_slashes,
+};
 use sweepgate_core::{Game, GameInfo, RunTable};
 use sweepgate_gates::{Runs, too_few_seeds};
 use sweepgate_spec::{
@@ -163,7 +165,7 @@ impl Project {
         }
         let mut command = self.replay_with(&program, &self.source.path);
         if let Some(dir) = &out.out {
-            command += &format!(" --out {}", shell_quote(&with_slashes(&dir.to_string_lossy())));
+            command += &format!(" --out {}", quote_path(dir));
         }
         command
     }

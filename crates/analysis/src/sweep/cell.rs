@@ -79,7 +79,7 @@ pub(super) fn analyse(sweep: &Sweep, id: CellId) -> Analysed {
         knobs: view.evaluator.knobs().clone(),
         verdict: judged.verdict,
         decides,
-        stopped_after: counted.stop.as_ref().and_then(|stop| stop.after),
+        stopped_after: counted.stopped_after(),
         missing: counted.missing,
         blocks,
         pooled,

@@ -22,11 +22,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), project::program_name(), &mut script);
     let script = String::from_utf8_lossy(&script);
-    match context.json {
-        true => terminal::print_bytes(&sweepgate_report::json(
-            &json!({"shell": args.shell.to_string(), "script": script}),
-        )),
-        false => terminal::print_bytes(script.as_bytes()),
-    }
-    .map(|()| Exit::Success)
+    let result = json!({"shell": args.shell.to_string(), "script": script});
+    terminal::show(context, &result, || script.into_owned())?;
+    Ok(Exit::Success)
 }

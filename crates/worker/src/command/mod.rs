@@ -245,16 +245,15 @@ impl Program {
 
     /// Whether `output.from` names `file`, for any seed, slot or knob, and `inputs` does not outright.
     fn is_output_file(&self, file: &Path) -> bool {
+        let Some(path) = &self.output_path else { return false };
         let name = self.inputs.name(file);
         let is_listed = self
             .command
             .inputs
             .iter()
             .any(|glob| with_slashes(glob).trim_start_matches("./") == name);
-        let matches = |path: &Regex| {
-            path.is_match(&name) || path.is_match(&with_slashes(&file.to_string_lossy()))
-        };
-        !is_listed && self.output_path.as_ref().is_some_and(matches)
+        !is_listed
+            && (path.is_match(&name) || path.is_match(&with_slashes(&file.to_string_lossy())))
     }
 }
 

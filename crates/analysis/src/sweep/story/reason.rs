@@ -98,9 +98,7 @@ impl Story<'_> {
 
     fn inconclusive(&self) -> String {
         let plan = self.sweep.plan;
-        let left_out: Vec<usize> = (0..plan.cells.len())
-            .filter(|&id| !plan.cells[id].selected && plan.decides(id))
-            .collect();
+        let left_out = plan.deciders_left_out();
         if !left_out.is_empty() {
             let names = names(left_out.iter().map(|&id| plan.cells[id].name.as_str()));
             return format!(

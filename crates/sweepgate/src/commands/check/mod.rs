@@ -6,7 +6,7 @@ mod trial;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use sweepgate_core::text::{shell_quote, with_slashes};
+use sweepgate_core::text::quote_path;
 use sweepgate_core::{MetricKind, Value};
 use sweepgate_report::console::{BAD, DIM, GOOD, Page, Table, Text, UNSURE};
 use sweepgate_report::format::{NONE, shortened};
@@ -72,7 +72,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let tables = trials.into_tables();
     let worst = checked.findings.iter().map(|finding| finding.status).max().unwrap_or(Status::Ok);
     let mistakes = project.check_metrics(&tables).err().filter(|_| worst != Status::Failed);
-    let next = format!("{} run {}", program_name(), quoted_path(&args.spec));
+    let next = format!("{} run {}", program_name(), quote_path(&args.spec.spec));
     terminal::show(context, &checked, || describe(&checked, worst, mistakes.is_some(), &next))?;
     match (worst, mistakes) {
         (Status::Failed, _) => Ok(Exit::Incomplete),
@@ -80,10 +80,6 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         (_, Some(mistakes)) => Err(mistakes.into()),
         (_, None) => Ok(Exit::Success),
     }
-}
-
-fn quoted_path(args: &SpecArgs) -> String {
-    shell_quote(&with_slashes(&args.spec.to_string_lossy()))
 }
 
 fn describe(checked: &Checked, worst: Status, has_mistakes: bool, next: &str) -> String {

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
 use serde::Serialize;
-use sweepgate_core::text::{shell_quote, with_slashes};
+use sweepgate_core::text::quote_path;
 use sweepgate_report::console::{GOOD, Page};
 use sweepgate_sweep::write_atomically;
 
@@ -94,7 +94,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let command = if args.program.is_empty() { example.command() } else { "check" };
     let written = Written {
         files: files.iter().rev().map(|(path, _)| path.to_string_lossy().into()).collect(),
-        next: format!("{} {command} {}", program_name(), shell_quote(&with_slashes(&spec))),
+        next: format!("{} {command} {}", program_name(), quote_path(&spec)),
         notes,
         spec,
     };

@@ -27,6 +27,7 @@ pub(super) struct Tally<'a> {
     in_order: Vec<Entry>,
     /// The first few seeds that rows named and nobody asked for.
     foreign: Vec<String>,
+    has_unnamed_rows: bool,
 }
 
 /// The rows of one seed.
@@ -50,7 +51,7 @@ struct Total {
 impl<'a> Tally<'a> {
     pub fn new(command: &'a CommandSpec, setting: &'a KnobValues, seeds: Seeds) -> Self {
         let (by_seed, in_order, foreign) = Default::default();
-        Self { command, setting, seeds, by_seed, in_order, foreign }
+        Self { command, setting, seeds, by_seed, in_order, foreign, has_unnamed_rows: false }
     }
 
     pub fn add(&mut self, row: Row) {
@@ -58,20 +59,22 @@ impl<'a> Tally<'a> {
         if output.stop_after_result && self.is_complete() {
             return;
         }
-        // A program that plays one seed at a time may mean anything by `seed`, such as its map's.
-        let is_matched =
-            self.command.seeded && (self.command.batch > 1 || output.seed_field.is_some());
-        let entry = match row.seed.as_deref().filter(|_| is_matched) {
-            Some(text) => match read_seed(text).filter(|&seed| self.seeds.contains(seed)) {
-                Some(seed) => self.by_seed.entry(seed).or_insert_with(Entry::new),
-                None => {
-                    let text: String = text.chars().take(40).collect();
-                    if self.foreign.len() < MOST_FOREIGN && !self.foreign.contains(&text) {
-                        self.foreign.push(text);
-                    }
-                    return;
-                }
-            },
+        // Without `batch` or `seed_field`, all rows but those of another seed are the run's, in order.
+        let is_matched = self.command.batch > 1 || output.seed_field.is_some();
+        let is_seed = |text: &&str| is_matched || text.parse::<f64>().is_ok_and(f64::is_finite);
+        let named = row.seed.as_deref().filter(|_| self.command.seeded).filter(is_seed);
+        let seed = named.and_then(|text| own_seed(text, self.seeds));
+        if let (Some(text), None) = (named, seed) {
+            // A cut would leave part of an `{env.NAME}` value, which could not be masked later.
+            let text = if text.len() > 40 { "…" } else { text }.to_owned();
+            if self.foreign.len() < MOST_FOREIGN && !self.foreign.contains(&text) {
+                self.foreign.push(text);
+            }
+            return;
+        }
+        self.has_unnamed_rows |= seed.is_none();
+        let entry = match seed.filter(|_| is_matched) {
+            Some(seed) => self.by_seed.entry(seed).or_insert_with(Entry::new),
             None if self.in_order.len() as u64 > self.seeds.count => return,
             None if (self.seeds.count == 1 || output.per_seed.is_some())
                 && !self.in_order.is_empty() =>
@@ -161,7 +164,8 @@ impl<'a> Tally<'a> {
             }
             ([], _) => "the batch gave no row for some of its seeds".to_owned(),
             (foreign, _) => format!(
-                "the output has rows for seed {}, and none for the seed that was asked for",
+                "the output has rows for seed {}, and none for the seed that was asked for; if \
+                 that field is not the run's seed, set `output.seed_field` to another name",
                 list(foreign)
             ),
         }
@@ -178,7 +182,9 @@ impl<'a> Tally<'a> {
     }
 
     fn is_matched_by_order(&self) -> bool {
-        let names_seeds = !self.by_seed.is_empty() || !self.foreign.is_empty();
+        // Beside rows of another seed, one that names no seed could belong to either.
+        let is_mixed = self.has_unnamed_rows && !self.foreign.is_empty();
+        let names_seeds = !self.by_seed.is_empty() || is_mixed;
         let one_each = self.seeds.count == 1 || self.command.output.per_seed.is_none();
         !names_seeds && one_each && self.in_order.len() as u64 == self.seeds.count
     }
@@ -241,10 +247,13 @@ impl Entry {
     }
 }
 
-/// Engines whose only number is a float print seed 7 as `7.0`.
-fn read_seed(text: &str) -> Option<u64> {
+/// The one of `seeds` that `text` names. Engines whose only number is a float print seed 7 as `7.0`
+/// and a million as `1e+06`, and round a seed above 2^53.
+fn own_seed(text: &str, seeds: Seeds) -> Option<u64> {
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
+    let exact = whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'));
+    let as_float = seeds.count == 1 && text.parse() == Ok(seeds.from as f64);
+    exact.filter(|&seed| seeds.contains(seed)).or(as_float.then_some(seeds.from))
 }
 
 /// `None` where the answer rests on a field that the row lacks, as good rows lack `error`.

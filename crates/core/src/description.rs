@@ -305,7 +305,7 @@ impl MetricKind {
         match value {
             Value::Number(_) => Self::Number,
             Value::Bool(_) => Self::Bool,
-            Value::Text(_) => Self::Label,
+            Value::Text(_) | Value::List(_) => Self::Label,
         }
     }
 

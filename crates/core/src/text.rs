@@ -1,35 +1,42 @@
 //! Text as people save it, and the wording that messages share.
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, and ends every line in `\n`.
+use std::io::Read;
+
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// Decodes UTF-8, or UTF-16 with a byte-order mark, and ends every line in `\n`.
 ///
 /// The error names the line of the first byte that is not valid.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    let text = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            return Err("the file is UTF-32; save it as UTF-8".to_owned());
-        }
-        [0xff, 0xfe, ..] | [1..=0xff, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=0xff, 0, _, ..] => utf16(bytes, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-            let valid = &bytes[..error.utf8_error().valid_up_to()];
-            let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-            format!("line {line} is not valid UTF-8; save the file as UTF-8")
-        })?,
-    };
-    let text = text.trim_start_matches('\u{feff}');
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    decode_as(bytes, None)
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
-    let (pairs, rest) = bytes.as_chunks::<2>();
-    let mut text = String::with_capacity(pairs.len());
-    let mut decoded = char::decode_utf16(pairs.iter().copied().map(unit));
-    let whole = decoded.try_for_each(|next| next.map(|c| text.push(c))).is_ok();
-    if whole && rest.is_empty() {
-        return Ok(text);
-    }
-    let line = 1 + text.matches('\n').count();
-    Err(format!("line {line} is not valid UTF-16; save the file as UTF-8"))
+/// Like [`decode`], for text without a byte-order mark in an encoding such as `windows-1252`.
+pub fn decode_as(bytes: &[u8], encoding: Option<&str>) -> Result<String, String> {
+    let named = |label: &str| {
+        Encoding::for_label_no_replacement(label.as_bytes())
+            .ok_or_else(|| format!("`{label}` is not an encoding, such as `windows-1252`"))
+    };
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.encoding(encoding.map(named).transpose()?).bom_override(true);
+    builder.utf8_passthru(encoding.is_none()).strip_bom(true);
+    let mut utf8 = Vec::with_capacity(bytes.len());
+    builder.build(bytes).read_to_end(&mut utf8).map_err(|error| error.to_string())?;
+    let text = String::from_utf8(utf8).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
+        format!("line {line} is not valid UTF-8; save the file as UTF-8")
+    })?;
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+}
+
+/// The boolean that a word stands for, in any letter case. Spreadsheets translate theirs.
+pub fn boolean(word: &str) -> Option<bool> {
+    const TRUE: [&str; 8] = ["true", "yes", "y", "wahr", "ja", "vrai", "oui", "verdadero"];
+    const FALSE: [&str; 8] = ["false", "no", "n", "falsch", "nein", "faux", "non", "falso"];
+    let among = |words: &[&str]| words.iter().any(|known| word.eq_ignore_ascii_case(known));
+    among(&TRUE).then_some(true).or_else(|| among(&FALSE).then_some(false))
 }
 
 /// The candidate that `word` is most likely a slip for, if any is close.

@@ -3,21 +3,22 @@
 use std::fmt;
 use std::sync::Arc;
 
-/// A number, a boolean or a label.
+/// A number, a boolean, a label or a list of values.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Number(f64),
     Bool(bool),
     Text(Arc<str>),
+    List(Arc<[Value]>),
 }
 
 impl Value {
-    /// The value in arithmetic: booleans count as 0 and 1, and text has none.
+    /// The value in arithmetic: booleans count as 0 and 1, and text and lists have none.
     pub fn as_number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
             Self::Bool(flag) => Some(f64::from(*flag)),
-            Self::Text(_) => None,
+            Self::Text(_) | Self::List(_) => None,
         }
     }
 
@@ -29,7 +30,8 @@ impl Value {
     }
 }
 
-/// Numbers print in the shortest form that reads back exactly: `120`, `0.3`.
+/// Numbers print in the shortest form that reads back exactly: `120`, `0.3`. A list's items are
+/// joined by commas, and only a list inside a list has brackets.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -37,6 +39,13 @@ impl fmt::Display for Value {
             Self::Number(number) => (number + 0.0).fmt(f),
             Self::Bool(flag) => flag.fmt(f),
             Self::Text(text) => text.fmt(f),
+            Self::List(items) => items.iter().enumerate().try_for_each(|(index, item)| {
+                let comma = if index == 0 { "" } else { "," };
+                match item {
+                    Self::List(_) => write!(f, "{comma}[{item}]"),
+                    _ => write!(f, "{comma}{item}"),
+                }
+            }),
         }
     }
 }
@@ -68,6 +77,7 @@ impl serde::Serialize for Value {
             Self::Number(number) => serializer.serialize_f64(*number),
             Self::Bool(flag) => serializer.serialize_bool(*flag),
             Self::Text(text) => serializer.serialize_str(text),
+            Self::List(items) => serializer.collect_seq(items.iter()),
         }
     }
 }

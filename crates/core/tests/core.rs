@@ -99,10 +99,10 @@ fn text_decodes_however_it_was_saved() {
         "\u{feff}a: é\r\nb\r\n".into(),
         utf16("\u{feff}a: é\r\nb\n", u16::to_le_bytes),
         utf16("\u{feff}a: é\rb\r", u16::to_be_bytes),
-        utf16("a: é\nb\n", u16::to_le_bytes),
     ] {
         assert_eq!(decode(&bytes).unwrap(), "a: é\nb\n");
     }
+    assert_eq!(sweepgate_core::text::decode_as(b"\xe9\x80", Some("latin1")).unwrap(), "é€");
     assert!(decode(b"a\nb\xe9\n").unwrap_err().starts_with("line 2 "));
 }
 

@@ -1,6 +1,6 @@
 //! The knobs that a spec may set, and how set values become what the game is given.
 
-use sweepgate_core::text::{did_you_mean, list};
+use sweepgate_core::text::{boolean, did_you_mean, list};
 use sweepgate_core::{KnobInfo, KnobKind, KnobValues, MAX_EXACT_INTEGER, Value};
 
 use crate::Expr;
@@ -127,9 +127,9 @@ pub(crate) fn infer_value(text: &str) -> Result<Value, String> {
 
 pub(crate) fn read_switch(text: &str) -> Option<bool> {
     match text.to_ascii_lowercase().as_str() {
-        "true" | "yes" | "on" => Some(true),
-        "false" | "no" | "off" => Some(false),
-        _ => None,
+        "on" => Some(true),
+        "off" => Some(false),
+        word => boolean(word),
     }
 }
 

@@ -11,10 +11,17 @@ use sweepgate_core::{
 
 /// The one spelling of a setting: a JSON object with sorted keys, and numbers without an exponent.
 pub fn knobs_key(knobs: &KnobValues) -> String {
-    let quoted = |text: &str| serde_json::Value::from(text).to_string();
-    let member = |(name, value): (&String, &Value)| match value {
-        Value::Text(text) => format!("{}:{}", quoted(name), quoted(text)),
-        _ => format!("{}:{value}", quoted(name)),
+    fn spelt(value: &Value) -> String {
+        match value {
+            Value::Text(text) => serde_json::Value::from(&**text).to_string(),
+            Value::List(items) => {
+                format!("[{}]", items.iter().map(spelt).collect::<Vec<_>>().join(","))
+            }
+            _ => value.to_string(),
+        }
+    }
+    let member = |(name, value): (&String, &Value)| {
+        format!("{}:{}", spelt(&name.as_str().into()), spelt(value))
     };
     format!("{{{}}}", knobs.iter().map(member).collect::<Vec<_>>().join(","))
 }
@@ -83,6 +90,7 @@ pub(crate) enum StoredValue {
     Number(f64),
     Bool(bool),
     Text(String),
+    List(Vec<StoredValue>),
     /// JSON has no infinity.
     NotFinite {
         number: String,
@@ -98,6 +106,7 @@ impl HasTwin for Value {
             Self::Number(number) => StoredValue::NotFinite { number: number.to_string() },
             Self::Bool(flag) => StoredValue::Bool(*flag),
             Self::Text(text) => StoredValue::Text(text.to_string()),
+            Self::List(items) => StoredValue::List(items.iter().map(Self::to_twin).collect()),
         }
     }
 
@@ -107,6 +116,9 @@ impl HasTwin for Value {
             StoredValue::NotFinite { number } => number.parse().unwrap_or(f64::NAN).into(),
             StoredValue::Bool(flag) => flag.into(),
             StoredValue::Text(text) => text.as_str().into(),
+            StoredValue::List(items) => {
+                Self::List(items.into_iter().map(Self::from_twin).collect())
+            }
         }
     }
 }

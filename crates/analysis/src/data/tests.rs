@@ -95,7 +95,7 @@ fn saved_forms_of_a_table_give_its_runs() {
         "easy 2 time_s=Number(30.0) won=Bool(false)",
         "hard 1 time_s=Number(-7.25) won=Bool(false)",
     ];
-    let encoded = [CLEAN.into(), utf16(&format!("\u{feff}{CLEAN}")), utf16(&semicolons)];
+    let encoded = [CLEAN.into(), utf16(&format!("\u{feff}{CLEAN}"))];
     for bytes in texts.map(String::into_bytes).into_iter().chain(encoded) {
         let shown = String::from_utf8_lossy(&bytes);
         let data = read(&bytes).unwrap_or_else(|why| panic!("{why}\n{shown}"));

@@ -68,6 +68,7 @@ enum Key<'a> {
     Number(u64),
     Bool(bool),
     Text(&'a str),
+    List(Vec<Key<'a>>),
 }
 
 impl<'a> Key<'a> {
@@ -76,6 +77,7 @@ impl<'a> Key<'a> {
             Value::Number(number) => Self::Number((number + 0.0).to_bits()),
             Value::Bool(flag) => Self::Bool(*flag),
             Value::Text(text) => Self::Text(text),
+            Value::List(items) => Self::List(items.iter().map(Self::of).collect()),
         }
     }
 }

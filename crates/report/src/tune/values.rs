@@ -19,6 +19,7 @@ pub fn arms(tuning: &Tuning) -> String {
         for (knob, value) in kept.cloned().chain(tuned) {
             let value = match value {
                 Value::Text(label) => quoted(&label),
+                Value::List(_) => serde_json::json!(value).to_string(),
                 other => other.to_string(),
             };
             text += &format!("      {}: {value}\n", scalar(&knob));

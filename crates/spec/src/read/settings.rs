@@ -19,7 +19,12 @@ pub(super) fn knob(reader: &mut Reader, entry: &Entry, knobs: &KnobSpace) -> Opt
 }
 
 pub(super) fn value(reader: &mut Reader, node: &Node, knob: &KnobInfo) -> Option<Value> {
-    if let Content::List(_) = node.content {
+    if let Content::List(items) = &node.content {
+        // Only a command's knob of no declared type can be a list.
+        if knob.kind == KnobKind::Any {
+            let items: Vec<_> = items.iter().map(|item| value(reader, item, knob)).collect();
+            return items.into_iter().collect::<Option<_>>().map(Value::List);
+        }
         (reader.error(&node.span, format!("`{}` takes one value, not a list", knob.name)))
             .help("to try several values, put them under `grid`; to pass them as one, quote them");
         return None;

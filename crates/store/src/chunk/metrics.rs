@@ -86,6 +86,8 @@ fn encode_mixed(encoder: &mut Encoder, values: &[Option<Value>]) {
                 encoder.bytes([NUMBER]);
                 encoder.number(*number);
             }
+            // Only knobs are lists: the arrays in a result are flattened to a metric for each item.
+            Some(Value::List(_)) => encoder.bytes([MISSING]),
             Some(Value::Text(label)) => match labels.get(&**label) {
                 Some(position) => {
                     encoder.bytes([KNOWN_LABEL]);

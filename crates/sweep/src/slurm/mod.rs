@@ -5,6 +5,7 @@
 //! marker. Either way its runs move into the sweep's store, and a next try starts from them.
 
 mod handover;
+mod options;
 mod scheduler;
 mod script;
 mod tasks;

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use sweepgate_spec::Slurm;
+use super::options::SbatchOptions;
 
 /// One of our array tasks that is waiting or running.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,29 +40,16 @@ impl Scheduler {
     /// `3.log` in `dir`.
     pub fn submit(
         &mut self,
-        slurm: &Slurm,
+        options: &SbatchOptions,
         dir: &Path,
         script: &str,
         indices: &[u64],
     ) -> Result<u64, String> {
-        let options = [
-            ("partition", slurm.partition.clone()),
-            ("time", slurm.time.clone()),
-            ("cpus-per-task", slurm.cpus.map(|cpus| cpus.to_string())),
-            ("mem", slurm.memory.clone()),
-            ("account", slurm.account.clone()),
-        ];
-        let mut sbatch = Command::new("sbatch");
-        sbatch.args(
-            options
-                .iter()
-                .filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?))),
-        );
+        let mut sbatch = options.command(indices);
         // Of two equal options the last wins, and the sweep depends on ours. A task that Slurm
         // requeued by itself would share a folder with its first try.
-        sbatch.args(&slurm.args).args(["--parsable", "--no-requeue", "--ntasks=1"]);
+        sbatch.args(["--parsable", "--no-requeue", "--ntasks=1"]);
         sbatch.arg(format!("--job-name={}", self.job_name));
-        sbatch.arg(format!("--array={}", ranges(indices)));
         sbatch.arg(format!("--output={}", log_pattern(dir)?));
         let answer = output_of(sbatch.arg(dir.join(script)))?;
         // Sites may print a banner first, and a cluster's name may follow the id.
@@ -138,13 +125,4 @@ fn read_queued(line: &str) -> Option<Queued> {
     let waiting_for =
         (words.next()? == "PENDING").then(|| words.next().unwrap_or_default().to_owned());
     Some(Queued { job, index, waiting_for })
-}
-
-/// Ascending indices as Slurm writes them: `1-3,7`.
-fn ranges(indices: &[u64]) -> String {
-    let range = |run: &[u64]| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    };
-    indices.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
 }

@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Launcher;
 use super::handover::Share;
+use super::options::SbatchOptions;
 use super::scheduler::{Queued, Scheduler};
 use crate::reuse::declared;
 use crate::session::CellEntries;
@@ -38,6 +39,7 @@ pub(super) struct Tasks<'a, 's> {
     entries: &'a CellEntries,
     launcher: &'a Launcher,
     scheduler: Scheduler,
+    options: SbatchOptions,
     shards: u64,
     /// The digest of the whole sweep.
     work: String,
@@ -81,7 +83,8 @@ impl<'a, 's> Tasks<'a, 's> {
                  (MaxArraySize - 1); use fewer shards, with more `cpus` each"
             )));
         }
-        check_may_run_side_by_side(plan, shards)?;
+        let options = SbatchOptions::new(&plan.slurm).map_err(Error::BadInput)?;
+        check_may_run_side_by_side(plan, shards.min(options.throttle.unwrap_or(shards)))?;
         let folder =
             session.dir.canonicalize().map_err(|why| Error::cannot_write(&session.dir, &why))?;
         // One folder has one name, so the next sweep in it can find what a killed one left running.
@@ -100,6 +103,7 @@ impl<'a, 's> Tasks<'a, 's> {
             plan,
             entries,
             launcher,
+            options,
             shards,
         })
     }
@@ -180,7 +184,9 @@ impl<'a, 's> Tasks<'a, 's> {
 
     /// A refusal now is the cluster's fault and may pass, so it does not end the other tasks.
     fn submit_again(&mut self, lost: &mut Lost) -> Result<(), Error> {
-        if lost.not_before.is_some_and(|time| Instant::now() < time) {
+        // A throttle holds within one array, so the next array has to wait for the last.
+        let is_throttled = self.options.throttle.is_some() && !self.out.is_empty();
+        if is_throttled || lost.not_before.is_some_and(|time| Instant::now() < time) {
             return Ok(());
         }
         lost.shards.sort_unstable();
@@ -213,7 +219,7 @@ impl<'a, 's> Tasks<'a, 's> {
         for &shard in shards {
             self.share(shard).hand_out(self.session, &dir.join(shard.to_string()))?;
         }
-        let job = match self.scheduler.submit(&self.plan.slurm, &dir, SCRIPT, shards) {
+        let job = match self.scheduler.submit(&self.options, &dir, SCRIPT, shards) {
             Ok(job) => job,
             Err(why) => return Ok(Err(why)),
         };

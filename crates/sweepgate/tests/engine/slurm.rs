@@ -16,14 +16,15 @@ fn sweeps_on_a_real_cluster() {
         a_killed_sweeps_tasks_are_taken_over();
         a_shard_that_is_lost_too_often_is_given_up();
         a_model_gives_the_local_reports_and_is_not_submitted_twice();
+        inherited_defaults_do_no_harm_and_a_throttle_holds();
         return what_the_cluster_refuses_is_a_bad_spec();
     }
-    let needs =
-        "command -v slurmctld slurmd && command -v munged && command -v ip && unshare --net true";
+    let needs = "command -v slurmctld && command -v slurmd && command -v sbatch && command -v munged && command -v ip && unshare --net true";
     if !is_root() || !Command::new("sh").args(["-c", needs]).output().unwrap().status.success() {
+        let why = "the Slurm test needs root, network namespaces and Slurm's packages";
+        assert!(std::env::var_os("CI").is_none(), "{why}");
         // Written directly, since the harness hides what a passing test prints.
-        let why = "skipped: the Slurm test needs root, network namespaces and Slurm's packages";
-        return writeln!(std::io::stderr(), "{why}").unwrap();
+        return writeln!(std::io::stderr(), "skipped: {why}").unwrap();
     }
     let mut inside = Command::new(repo("scripts/with-slurm.sh"));
     inside
@@ -123,6 +124,23 @@ fn a_model_gives_the_local_reports_and_is_not_submitted_twice() {
     sandbox.run(&["run", "spec.yaml", "--out", "local"]).exits(0);
     assert_same_reports(&sandbox, "local", OUT);
     assert!(!sandbox.run(ON_SLURM).exits(0).stderr.contains("submitted"));
+}
+
+fn inherited_defaults_do_no_harm_and_a_throttle_holds() {
+    let sandbox = Sandbox::with_spec(
+        "command: {run: [sh, bot.sh, '{seed}', '{env.TOKEN}'], timeout: 60s}\n\
+         seeds: {A: {from: 1, count: 4}}\nslurm: {shards: 2, retries: 0, args: [--array=1-99%1]}",
+    );
+    // A run fails if another is playing, and waits until the sweep is known to be watching.
+    let script = r#"mkdir playing && [ "$2" = sesame-42 ] && [ -z "$SLURM_CPUS_PER_TASK" ] || exit 1
+        until grep -q submitted said; do sleep 0.1; done; sleep 1; rmdir playing; echo "{\"x\": $1}""#;
+    let mut sweep = sandbox.write("bot.sh", script).command(ON_SLURM);
+    sweep.envs([("TOKEN", "sesame-42"), ("SBATCH_WAIT", "1"), ("SBATCH_EXPORT", "NONE")]);
+    sweep.envs([("SBATCH_ERROR", "elsewhere"), ("SLURM_CPUS_PER_TASK", "8")]);
+    let ran = sweep.stderr(std::fs::File::create(sandbox.path("said")).unwrap()).output().unwrap();
+    assert!(ran.status.success(), "{}", sandbox.read("said"));
+    assert!(!sandbox.path("elsewhere").exists());
+    assert!(!sandbox.read("results/spec/slurm/1/1/task.sh").contains("sesame"));
 }
 
 fn what_the_cluster_refuses_is_a_bad_spec() {

@@ -79,7 +79,8 @@ impl Round<'_> {
             *self.played += (runs.len() - known) as u64;
         }
         self.check_cancel()?;
-        Ok(ending == Ending::Finished)
+        let stopped = |why| format!("{why}; finished runs are kept, and the same command resumes");
+        Ok(ending.map_err(|why| Error::CouldNotWrite(stopped(why)))? == Ending::Finished)
     }
 
     fn tasks(&self, wanted: impl IntoIterator<Item = (EntryId, Seeds)>) -> Vec<(EntryId, Task)> {

@@ -6,7 +6,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -77,17 +77,20 @@ impl Pool {
     /// Plays `tasks`. `receive` is called on this thread several times a second, with whatever
     /// runs have finished, and can stop the round. Unless `works` says that the game has given
     /// results before, the round is given up if its first few runs all fail.
+    ///
+    /// Fails if the machine cannot play a run, as with too many files open.
     pub fn play(
         &self,
         tasks: &[Task],
         works: bool,
         mut receive: impl FnMut(Vec<Played>) -> ControlFlow<()>,
-    ) -> Ending {
+    ) -> Result<Ending, String> {
         let seeds: Vec<Seeds> = tasks.iter().map(|task| task.seeds).collect();
         let round = Arc::new(Round {
             settings: tasks.iter().map(|task| Arc::clone(&task.setting)).collect(),
             queue: Queue::new(&seeds, works),
             first_slot: self.first_slot,
+            system_error: OnceLock::new(),
             trays: (0..self.threads.current_num_threads()).map(|_| Tray::default()).collect(),
         });
         // Nothing is ever sent: the channel closes when the last thread is done.
@@ -108,12 +111,10 @@ impl Pool {
             }
             // A command is ended and waited for. A model's run cannot be, so it is left behind.
             if all_done || (was_stopped && is_model) {
-                let is_broken = round.queue.health() == Health::Broken;
-                return if is_broken && ending == Ending::Finished {
-                    Ending::EveryRunFailed
-                } else {
-                    ending
-                };
+                if round.queue.health() == Health::Broken && ending == Ending::Finished {
+                    ending = Ending::EveryRunFailed;
+                }
+                return round.system_error.get().cloned().map_or(Ok(ending), Err);
             }
         }
     }
@@ -124,6 +125,7 @@ struct Round {
     settings: Vec<Arc<Setting>>,
     queue: Queue,
     first_slot: usize,
+    system_error: OnceLock<String>,
     /// By thread.
     trays: Vec<Tray>,
 }
@@ -167,6 +169,11 @@ impl Round {
                         &self.queue.stopped,
                         emit,
                     );
+                    let played = played.unwrap_or_else(|why| {
+                        self.system_error.get_or_init(|| why);
+                        self.queue.stop();
+                        0
+                    });
                     self.queue.finish(slice, played);
                 }
             }

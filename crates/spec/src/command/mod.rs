@@ -31,11 +31,15 @@ pub struct CommandSpec {
     /// Globs relative to `dir`. One that starts with `!` names files that are not inputs.
     pub inputs: Vec<String>,
     pub ok_exit_codes: Vec<i32>,
+    /// A script error that contains one of these does not fail a run.
+    pub ok_errors: Vec<String>,
     pub output: Output,
     /// False when the program takes no seed: its comparisons are then unpaired.
     pub seeded: bool,
     /// The section less `timeout` and `max_jobs`, in a form that layout and key order do not change.
     pub identity: String,
+    /// The whole spec as it was written. A variable's value that it spells out is no secret.
+    pub spec_text: String,
 }
 
 /// How a registered knob reaches the program.
@@ -111,9 +115,11 @@ impl CommandSpec {
             max_jobs: None,
             inputs: Vec::new(),
             ok_exit_codes: vec![0],
+            ok_errors: Vec::new(),
             output: Output::default(),
             seeded: false,
             identity: String::new(),
+            spec_text: String::new(),
         }
     }
 

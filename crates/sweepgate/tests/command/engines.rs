@@ -4,11 +4,13 @@ use std::io::Write;
 
 use crate::common::{Sandbox, cell};
 
-/// Says that a test is skipped if `program` is missing, past the harness's capture of output.
+/// If `program` is missing, fails in CI, and elsewhere says past the harness's capture of output that
+/// the test is skipped.
 pub fn is_installed(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let is_found = std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
     if !is_found {
+        assert!(std::env::var_os("CI").is_none(), "{program} is not installed");
         let line = format!("skipped: {program} is not installed\n");
         std::io::stderr().write_all(line.as_bytes()).unwrap();
     }
@@ -45,16 +47,16 @@ fn a_godot_parse_error_is_a_failed_run_with_its_cause() {
 }
 
 #[test]
-fn a_godot_script_that_hangs_on_an_error_is_a_timeout_with_its_cause() {
+fn a_godot_script_that_hangs_on_an_error_is_ended_with_its_cause() {
     let Some(sandbox) = example("godot", "godot3-server") else { return };
     edit(&sandbox, "game/bot.gd", "\tquit()", "\toptions.nothing.quit()");
     edit(&sandbox, "game/bot.gd", "print(", "str(");
-    edit(&sandbox, "spec.yaml", "timeout: 60s", "timeout: 3s");
+    edit(&sandbox, "spec.yaml", "timeout: 60s", "timeout: 10m");
     edit(&sandbox, "spec.yaml", "count: 60", "count: 1");
     sandbox
         .run(&["run", "spec.yaml", "-j3"])
         .exits(4)
-        .says("timed out")
+        .says("logged an error")
         .says("Invalid get index 'nothing'");
 }
 

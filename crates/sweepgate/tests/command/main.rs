@@ -7,12 +7,17 @@ mod common;
 mod arguments;
 mod batches;
 mod check;
+mod descendants;
 mod engines;
 mod examples;
 mod failures;
 mod init;
 mod interruptions;
+mod resources;
+mod results_file;
 mod reuse;
+mod script_errors;
+mod secrets;
 mod shapes;
 
 use std::time::{Duration, Instant};

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::path::Path;
 use std::process::ExitStatus;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -12,12 +11,15 @@ use sweepgate_core::{Failure, FailureKind, KnobValues, RunTable};
 use sweepgate_spec::Seeds;
 use sweepgate_spec::command::{Format, OutputSource};
 
+use super::Program;
+use super::capture::{Capture, Seen, Watcher};
+use super::error::RunError;
 use super::invocation::Invocation;
 use super::output::RowReader;
 use super::process::{Native, Pipe, Process, State, signal_name};
+use super::results_file::{Appends, NewRows, ResultsFile};
 use super::tally::{Reading, Tally};
-use super::transcript::{Transcript, without_accidents};
-use super::{Program, results_file};
+use super::transcript::without_accidents;
 
 /// How the cause starts when a program ends well and has printed no row.
 pub const NO_RESULT: &str = "no result";
@@ -26,8 +28,11 @@ pub const NO_RESULT: &str = "no result";
 const TICK: Duration = Duration::from_millis(50);
 /// How long a batch's row waits for a second row of its seed before it is handed on.
 const SETTLING: Duration = Duration::from_millis(250);
-/// How long the children of a program that has exited may go on writing, as `tee` does.
+/// How long output is still read after an exit, for children such as `tee`, or after a script error.
 const LINGERING: Duration = Duration::from_millis(500);
+/// How often in a row an unseeded program must extend its file to count as appending to it. Runs of
+/// random length that replace the file do so less than once in 7! times.
+const UNSEEDED_REPEATS: u32 = 6;
 
 /// What to play, and who hears of it.
 pub(super) struct Request<'a> {
@@ -36,16 +41,7 @@ pub(super) struct Request<'a> {
     pub slot: usize,
     pub cancel: &'a AtomicBool,
     pub emit: &'a mut dyn FnMut(RunTable),
-    pub watcher: Option<&'a mut dyn FnMut(Seen)>,
-}
-
-/// What a visible run shows.
-pub enum Seen<'a> {
-    /// A line that a POSIX shell would run the same way.
-    Command(&'a str),
-    Output(Pipe, &'a [u8]),
-    /// A piece of the file that the results are read from.
-    File(&'a [u8]),
+    pub watcher: Option<Watcher<'a>>,
 }
 
 /// The seeds that a process left without a run, and why.
@@ -56,31 +52,40 @@ pub(super) struct Unfinished {
     pub has_stray_rows: bool,
 }
 
-/// Plays one process. Returns `None` if every seed was emitted, or if it was cancelled.
-pub(super) fn play(program: &Program, request: Request) -> Option<Unfinished> {
-    let Request { setting, seeds, slot, .. } = request;
-    let invocation = match Invocation::new(&program.command, &program.dir, setting, seeds, slot) {
-        Ok(invocation) => invocation,
-        Err(error) => {
-            let failure = Failure::new(format!("cannot make a temporary folder: {}", error.kind()));
-            return Some(Unfinished {
-                seeds: seeds.iter().collect(),
-                failure,
-                has_stray_rows: false,
-            });
+/// Plays one process. Returns `None` if every seed was emitted, or if it was cancelled. An error is
+/// the machine's, such as too many open files, and says nothing about the game.
+pub(super) fn play(program: &Program, mut request: Request) -> Result<Option<Unfinished>, String> {
+    let (command, Request { setting, seeds, slot, .. }) = (&program.command, &request);
+    let (setting, seeds, slot) = (*setting, *seeds, *slot);
+    let mut repeats_left = if command.seeded { 1 } else { UNSEEDED_REPEATS };
+    loop {
+        let invocation =
+            Invocation::new(command, &program.dir, setting, seeds, slot).map_err(|error| {
+                program.secrets.mask(&format!("cannot make a temporary folder: {error}"))
+            })?;
+        let mut attempt = Attempt {
+            reader: program.syntax.reader(),
+            tally: Tally::new(command, setting, seeds),
+            capture: Capture::new(&program.secrets, &command.ok_errors, request.watcher.take()),
+            new_rows: NewRows::All,
+            emitted: BTreeSet::new(),
+            invocation: &invocation,
+            program,
+            request,
+        };
+        let outcome = attempt.run();
+        attempt.capture.finish();
+        let exit = match outcome {
+            Ok(exit) => exit,
+            Err(RunError::Game(why)) => ProcessEnd::Refused(why),
+            Err(RunError::System(why)) => return Err(program.secrets.mask(&why)),
+        };
+        if !matches!(exit, ProcessEnd::Well) || attempt.knows_own_rows(repeats_left == 0) {
+            return Ok(attempt.conclude(exit));
         }
-    };
-    let mut attempt = Attempt {
-        reader: program.syntax.reader(),
-        tally: Tally::new(&program.command, setting, seeds),
-        transcript: Transcript::default(),
-        emitted: BTreeSet::new(),
-        invocation: &invocation,
-        program,
-        request,
-    };
-    let ending = attempt.run().unwrap_or_else(Ending::Refused);
-    attempt.conclude(ending)
+        request = Request { watcher: attempt.capture.watcher, ..attempt.request };
+        repeats_left -= 1;
+    }
 }
 
 struct Attempt<'a, 'r: 'a> {
@@ -89,14 +94,18 @@ struct Attempt<'a, 'r: 'a> {
     request: Request<'r>,
     reader: RowReader<'a>,
     tally: Tally<'a>,
-    transcript: Transcript,
+    capture: Capture<'a, 'r>,
+    /// The part of the results file that was last read.
+    new_rows: NewRows,
     emitted: BTreeSet<u64>,
 }
 
-enum Ending {
+enum ProcessEnd {
     /// A good exit, or the end that `stop_after_result` asks for.
     Well,
     Crashed(ExitStatus),
+    /// The engine logged an error in the game's code, and exited well or was ended for it.
+    ScriptError,
     TimedOut,
     Cancelled,
     /// It could not be started, or its output could not be read.
@@ -104,46 +113,55 @@ enum Ending {
 }
 
 impl<'a, 'r: 'a> Attempt<'a, 'r> {
-    fn run(&mut self) -> Result<Ending, String> {
-        let (command, invocation) = (&self.program.command, self.invocation);
-        if let Some(watcher) = &mut self.request.watcher {
-            watcher(Seen::Command(&invocation.command_line()));
+    fn run(&mut self) -> Result<ProcessEnd, RunError> {
+        let (program, invocation) = (self.program, self.invocation);
+        let command = &program.command;
+        if self.capture.watcher.is_some() {
+            self.capture.show(Seen::Command(&invocation.command_line()));
         }
-        if let Some(path) = &invocation.output_file {
-            results_file::mark_as_stale(path);
-        }
-        let executable = self.program.executable(self.request.setting)?;
+        let appends = program.appends.get().copied();
+        let file = (invocation.output_file.as_deref())
+            .map(|path| ResultsFile::before_run(path, &program.syntax, appends))
+            .transpose()?;
+        let executable = program.executable(self.request.setting)?;
         let mut process = Native::spawn(invocation.command(&executable))
             .map_err(|error| why_not_started(&invocation.words[0], &error))?;
-        let cut_short = self.follow(&mut process)?;
+        let cut_short = self.follow(&mut process, file.as_ref())?;
         let status = process.end().map_err(lost)?;
-        if let (Some(path), Some(watcher)) = (&invocation.output_file, &mut self.request.watcher) {
-            // What is wrong with the file is told when it is read for its rows.
-            let _ = results_file::read(path, &mut |bytes| {
-                watcher(Seen::File(bytes));
-                Ok(())
-            });
+        if matches!(cut_short, Some(ProcessEnd::Well)) {
+            self.drain(&mut process)?;
         }
-        let ending = match (cut_short, status.code()) {
-            (Some(Ending::Well), _) => return Ok(Ending::Well),
-            (Some(ending), _) => ending,
-            (None, Some(code)) if command.ok_exit_codes.contains(&code) => Ending::Well,
-            (None, _) => Ending::Crashed(status),
+        self.capture.finish();
+        file.iter().for_each(|file| self.show_file(file));
+        let has_script_error = self.capture.errors.script_error().is_some();
+        let exit = match (cut_short, status.code()) {
+            (Some(ProcessEnd::Well), _) if !has_script_error => return Ok(ProcessEnd::Well),
+            (Some(exit), _) => exit,
+            (None, Some(code)) if command.ok_exit_codes.contains(&code) => ProcessEnd::Well,
+            (None, _) => ProcessEnd::Crashed(status),
         };
-        let is_whole = matches!(ending, Ending::Well);
-        if let Some(path) = &invocation.output_file {
-            // Of a program that died, the death says more than the missing file.
-            self.read_file(path).or_else(|why| if is_whole { Err(why) } else { Ok(()) })?;
+        if has_script_error {
+            let says_more = matches!(exit, ProcessEnd::Crashed(_) | ProcessEnd::Cancelled);
+            return Ok(if says_more { exit } else { ProcessEnd::ScriptError });
         }
-        if is_whole {
-            self.reader.finish(&mut |row| self.tally.add(row));
+        let is_whole = matches!(exit, ProcessEnd::Well);
+        match file.map(|file| self.read_file(&file, is_whole)) {
+            // Of a program that died, the death says more than the missing file.
+            Some(Err(RunError::Game(_))) if !is_whole => {}
+            Some(read) => read?,
+            None if is_whole => self.reader.finish(&mut |row| self.tally.add(row)),
+            None => {}
         }
         let has_result = command.output.stop_after_result && self.tally.is_complete();
-        Ok(if has_result { Ending::Well } else { ending })
+        Ok(if has_result { ProcessEnd::Well } else { exit })
     }
 
     /// Reads until the process is over, or until there is a reason to end it.
-    fn follow(&mut self, process: &mut Native) -> Result<Option<Ending>, String> {
+    fn follow(
+        &mut self,
+        process: &mut Native,
+        file: Option<&ResultsFile>,
+    ) -> Result<Option<ProcessEnd>, RunError> {
         let command = &self.program.command;
         let source = match command.output.from {
             OutputSource::Stdout => Some(Pipe::Stdout),
@@ -151,12 +169,11 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
             OutputSource::File(_) => None,
         };
         let started = Instant::now();
-        let (mut exited, mut looked) = (None, started);
+        let (mut exited, mut erred, mut checked) = (None, None, started);
         loop {
             let mut fed = Ok(());
             let mut take = |pipe, bytes: &[u8]| {
-                self.transcript.record(pipe, bytes);
-                self.request.watcher.iter_mut().for_each(|see| see(Seen::Output(pipe, bytes)));
+                self.capture.record(pipe, bytes);
                 if source == Some(pipe) {
                     fed = self.reader.feed(bytes, &mut |row| self.tally.add(row));
                 }
@@ -164,35 +181,47 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
             let state = process.advance(TICK, &mut take).map_err(lost)?;
             fed?;
             let now = Instant::now();
-            if now - looked >= SETTLING {
-                looked = now;
-                self.look_in();
+            if self.capture.errors.script_error().is_some() {
+                // Godot never quits if the error has cut off the script's call to `quit`.
+                if now - *erred.get_or_insert(now) >= LINGERING {
+                    return Ok(Some(ProcessEnd::ScriptError));
+                }
+            } else if now - checked >= SETTLING {
+                checked = now;
+                self.collect_early_rows(file);
             }
             match state {
                 _ if command.output.stop_after_result && self.tally.is_complete() => {
-                    return Ok(Some(Ending::Well));
+                    return Ok(Some(ProcessEnd::Well));
                 }
                 State::Finished => return Ok(None),
                 State::Exited if now - *exited.get_or_insert(now) >= LINGERING => return Ok(None),
-                _ if self.is_cancelled() => return Ok(Some(Ending::Cancelled)),
+                _ if self.is_cancelled() => return Ok(Some(ProcessEnd::Cancelled)),
                 State::Running if now - started >= command.timeout => {
-                    return Ok(Some(Ending::TimedOut));
+                    return Ok(Some(ProcessEnd::TimedOut));
                 }
                 _ => {}
             }
         }
     }
 
-    /// What is done a few times a second while a process runs.
-    fn look_in(&mut self) {
+    /// Reads what a program that was ended at its result left in its pipes, which may be an error.
+    fn drain(&mut self, process: &mut Native) -> Result<(), RunError> {
+        let started = Instant::now();
+        let mut take = |pipe, bytes: &[u8]| self.capture.record(pipe, bytes);
+        while process.advance(TICK, &mut take).map_err(lost)? != State::Finished
+            && started.elapsed() < LINGERING
+        {}
+        Ok(())
+    }
+
+    fn collect_early_rows(&mut self, file: Option<&ResultsFile>) {
         let output = &self.program.command.output;
-        match &self.invocation.output_file {
-            Some(path) if output.stop_after_result => {
-                // An error means that the file is not there yet. JSON shows by itself that it is
-                // whole, and is often written without a line end.
-                if self.read_file(path).is_ok() && matches!(output.format, Format::Json { .. }) {
-                    self.reader.finish(&mut |row| self.tally.add(row));
-                }
+        match file {
+            // An error means that the file is not there yet. JSON shows by itself that it is
+            // whole, and is often written without a line end.
+            Some(file) if output.stop_after_result => {
+                let _ = self.read_file(file, matches!(output.format, Format::Json { .. }));
             }
             Some(_) => {}
             None => {
@@ -202,19 +231,47 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
         }
     }
 
-    /// Reads the results file from its start.
-    fn read_file(&mut self, path: &Path) -> Result<(), String> {
+    fn read_file(&mut self, file: &ResultsFile, is_whole: bool) -> Result<(), RunError> {
         self.reader = self.program.syntax.reader();
         self.tally = Tally::new(&self.program.command, self.request.setting, self.request.seeds);
-        results_file::read(path, &mut |bytes| {
-            self.reader.feed(bytes, &mut |row| self.tally.add(row))
-        })
+        self.new_rows = file.new_rows()?;
+        file.read(self.new_rows, &mut self.reader, is_whole, &mut |row| self.tally.add(row))
     }
 
-    fn conclude(mut self, ending: Ending) -> Option<Unfinished> {
-        let ended_well = matches!(ending, Ending::Well);
+    /// What is wrong with the file is told when it is read for its rows.
+    fn show_file(&mut self, file: &ResultsFile) {
+        let Some(watcher) = &mut self.capture.watcher else { return };
+        let Ok(new_rows) = file.new_rows() else { return };
+        let mut masked = self.program.secrets.stream();
+        let _ = file.read_text(new_rows, &mut |bytes| {
+            watcher(Seen::File(&masked.push(bytes)));
+            Ok(())
+        });
+        watcher(Seen::File(&masked.finish()));
+    }
+
+    /// False if the results file starts with what it held before, and the program may have either
+    /// appended to it or written the same rows again. Playing the seeds once more tells which: only
+    /// a program that appends makes the file longer again.
+    fn knows_own_rows(&self, was_repeated: bool) -> bool {
+        let appends = match self.new_rows {
+            NewRows::All => return true,
+            NewRows::FromByte(_) => Appends::Bytes,
+            NewRows::FromRow(_) => Appends::Rows,
+        };
+        let fits = self.program.command.output.per_seed.is_none() && self.tally.is_complete();
+        if fits || was_repeated {
+            self.program.appends.get_or_init(|| appends);
+        }
+        self.program.appends.get().is_some()
+    }
+
+    fn conclude(mut self, exit: ProcessEnd) -> Option<Unfinished> {
+        let ended_well = matches!(exit, ProcessEnd::Well);
         let finished = match ended_well {
             true => self.tally.take_rest(),
+            // Rows and errors come on separate pipes, so any row may be the one that it spoiled.
+            false if self.capture.errors.script_error().is_some() => Vec::new(),
             false => self.tally.take_settled(Duration::ZERO),
         };
         self.emit(finished);
@@ -222,7 +279,7 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
         let seeds: Vec<u64> = seeds.collect();
         if seeds.is_empty() && !self.tally.foreign().is_empty() {
             self.program.notice("foreign", || {
-                let seeds = list(self.tally.foreign());
+                let seeds = self.program.secrets.mask(&list(self.tally.foreign()));
                 format!("rows for seeds that were not asked for, such as {seeds}, were left out")
             });
         }
@@ -230,24 +287,30 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
         if seeds.is_empty() || self.is_cancelled() {
             return None;
         }
-        let mut failure = self.failure(self.cause(&ending)?);
-        if matches!(ending, Ending::TimedOut) {
+        let mut failure = self.failure(self.cause(&exit)?);
+        if matches!(exit, ProcessEnd::TimedOut) {
             failure.kind = FailureKind::Timeout;
         }
         Some(Unfinished { seeds, failure, has_stray_rows: ended_well && self.tally.has_rows() })
     }
 
-    fn cause(&self, ending: &Ending) -> Option<String> {
-        let what = match ending {
-            Ending::Cancelled => return None,
-            Ending::Well if self.tally.has_rows() => return Some(self.tally.mismatch()),
-            Ending::Well => NO_RESULT.to_owned(),
-            Ending::Refused(why) => why.clone(),
-            Ending::Crashed(status) => match signal_name(*status) {
+    fn cause(&self, exit: &ProcessEnd) -> Option<String> {
+        let mask = |text: &str| self.invocation.without_paths(text, &self.program.secrets);
+        let errors = &self.capture.errors;
+        let what = match exit {
+            ProcessEnd::Cancelled => return None,
+            ProcessEnd::Well if self.tally.has_rows() => return Some(mask(&self.tally.mismatch())),
+            ProcessEnd::Well => NO_RESULT.to_owned(),
+            ProcessEnd::Refused(why) => mask(why),
+            ProcessEnd::ScriptError => "the game logged an error".to_owned(),
+            ProcessEnd::Crashed(_) if let Some(crash) = errors.crash() => {
+                return Some(without_accidents(&mask(&crash)));
+            }
+            ProcessEnd::Crashed(status) => match signal_name(*status) {
                 Some(signal) => format!("ended by {signal}"),
                 None => format!("exit code {}", status.code().unwrap_or(-1)),
             },
-            Ending::TimedOut => {
+            ProcessEnd::TimedOut => {
                 let limit = number(self.program.command.timeout.as_secs_f64());
                 let advice = match self.tally.is_complete() {
                     true => " with its result printed; try `output.stop_after_result: true`",
@@ -256,19 +319,21 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
                 format!("timed out at the limit of {limit} s{advice}")
             }
         };
-        let telling = (self.transcript.telling_line(matches!(ending, Ending::Crashed(_))))
-            .map(|line| without_accidents(&self.invocation.without_paths(&line)));
-        let looked_for = matches!(ending, Ending::Well).then(|| self.reader.why_no_rows());
-        let cause = match (telling, looked_for) {
+        let has_crashed = matches!(exit, ProcessEnd::Crashed(_));
+        let telling = (errors.script_error().map(str::to_owned))
+            .or_else(|| self.capture.transcript.telling_line(has_crashed))
+            .map(|line| without_accidents(&mask(&line)));
+        let looked_for = matches!(exit, ProcessEnd::Well).then(|| mask(&self.reader.why_no_rows()));
+        Some(match (telling, looked_for) {
             (Some(line), Some(looked_for)) => format!("{what}: {line} ({looked_for})"),
             (Some(detail), None) | (None, Some(detail)) => format!("{what}: {detail}"),
             (None, None) => what,
-        };
-        Some(self.invocation.without_paths(&cause))
+        })
     }
 
     fn failure(&self, cause: String) -> Failure {
-        Failure { log: self.transcript.log(&self.invocation.command_line()), ..Failure::new(cause) }
+        let log = self.capture.transcript.log(&self.invocation.command_line());
+        Failure { log, ..Failure::new(cause) }
     }
 
     fn emit(&mut self, readings: Vec<(u64, Reading)>) {
@@ -276,8 +341,13 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
         for (seed, reading) in readings {
             self.emitted.insert(seed);
             match reading {
-                Ok(metrics) => runs.push(seed, metrics),
-                Err(cause) => runs.push_failure(seed, self.failure(cause)),
+                Ok(mut metrics) => {
+                    self.program.secrets.mask_results(&mut metrics);
+                    runs.push(seed, metrics);
+                }
+                Err(cause) => {
+                    runs.push_failure(seed, self.failure(self.program.secrets.mask(&cause)))
+                }
             }
         }
         if !runs.is_empty() {
@@ -290,16 +360,16 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
     }
 }
 
-fn why_not_started(name: &str, error: &io::Error) -> String {
+fn why_not_started(name: &str, error: &io::Error) -> RunError {
     match error.kind() {
         // The program itself was found a moment ago.
         io::ErrorKind::NotFound => {
-            format!("cannot start `{name}`: its interpreter is missing; check its `#!` line")
+            format!("cannot start `{name}`: its interpreter is missing; check its `#!` line").into()
         }
-        _ => format!("cannot start `{name}`: {error}"),
+        _ => RunError::of(&format!("cannot start `{name}`"), error),
     }
 }
 
-fn lost(error: io::Error) -> String {
-    format!("lost track of the process: {error}")
+fn lost(error: io::Error) -> RunError {
+    RunError::system("lost track of the process", &error)
 }

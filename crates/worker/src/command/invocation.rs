@@ -10,6 +10,8 @@ use sweepgate_spec::Seeds;
 use sweepgate_spec::command::{CommandKnob, CommandSpec, Format, Piece, Template};
 use tempfile::TempDir;
 
+use super::secrets::Secrets;
+
 /// What placeholders stand for.
 pub(super) struct Filler<'a> {
     pub command: &'a CommandSpec,
@@ -25,6 +27,8 @@ pub(super) struct Invocation {
     pub words: Vec<String>,
     pub output_file: Option<PathBuf>,
     env: Vec<(String, String)>,
+    /// The variables and the words for a shell, with `"$NAME"` for each `{env.NAME}`.
+    shell_words: Vec<String>,
     dir: PathBuf,
     /// Holds `{out}`, `{tmp}` and `{knobs_file}`, and is removed with the invocation.
     scratch: Option<TempDir>,
@@ -53,7 +57,11 @@ impl Invocation {
         if let Some(json) = &knobs_json {
             fs::write(folder.join(KNOBS_FILE), json)?;
         }
+        let assignments = (command.env.iter())
+            .map(|(name, value)| format!("{name}={}", filler.shell_text(value)));
+        let arguments = command.run.iter().flat_map(|template| filler.shell_arguments(template));
         Ok(Self {
+            shell_words: assignments.chain(arguments).collect(),
             words: command.run.iter().flat_map(|template| filler.arguments(template)).collect(),
             output_file: command.output.file().map(|path| dir.join(filler.text(path))),
             env: command
@@ -84,18 +92,17 @@ impl Invocation {
                 format!("printf %s {} > {}", shell_quote(json), quote(&scratch.join(KNOBS_FILE)))
             }));
         }
-        let env = self.env.iter().map(|(name, value)| format!("{name}={}", shell_quote(value)));
-        let words: Vec<_> = env.chain(self.words.iter().map(|word| shell_quote(word))).collect();
-        steps.push(words.join(" "));
+        steps.push(self.shell_words.join(" "));
         steps.join(" && ")
     }
 
-    /// `text` without the folders that differ between machines and between runs.
-    pub fn without_paths(&self, text: &str) -> String {
+    /// `text` masked, and without the folders that differ between machines and between runs.
+    pub fn without_paths(&self, text: &str, secrets: &Secrets) -> String {
         let scratch = self.scratch.as_ref().map(TempDir::path);
         let folders = scratch.into_iter().chain([&*self.dir]).filter(|dir| dir.parent().is_some());
-        folders.fold(text.to_owned(), |text, folder| {
-            text.replace(&format!("{}{}", folder.display(), std::path::MAIN_SEPARATOR), "")
+        folders.fold(secrets.mask(text), |text, folder| {
+            let folder = format!("{}{}", folder.display(), std::path::MAIN_SEPARATOR);
+            text.replace(&secrets.mask(&folder), "")
         })
     }
 }
@@ -116,6 +123,25 @@ impl Filler<'_> {
     }
 
     pub fn text(&self, template: &Template) -> String {
+        self.fill(template.pieces())
+    }
+
+    fn shell_arguments(&self, template: &Template) -> Vec<String> {
+        match template.pieces().iter().any(is_env) {
+            true => vec![self.shell_text(template)],
+            false => self.arguments(template).iter().map(|word| shell_quote(word)).collect(),
+        }
+    }
+
+    fn shell_text(&self, template: &Template) -> String {
+        let quote = |pieces: &[Piece]| match pieces {
+            [Piece::Env(name)] => format!("\"${name}\""),
+            _ => shell_quote(&self.fill(pieces)),
+        };
+        template.pieces().chunk_by(|a, b| !is_env(a) && !is_env(b)).map(quote).collect()
+    }
+
+    fn fill(&self, pieces: &[Piece]) -> String {
         let path = |name: &str| self.scratch.join(name).to_string_lossy().into_owned();
         let fill = |piece: &Piece| match piece {
             Piece::Text(text) => text.clone(),
@@ -138,7 +164,7 @@ impl Filler<'_> {
             Piece::Env(name) => std::env::var(name).unwrap_or_default(),
             Piece::Name | Piece::Value => String::new(),
         };
-        template.pieces().iter().map(fill).collect()
+        pieces.iter().map(fill).collect()
     }
 
     fn registered(&self, name: &str) -> Option<&CommandKnob> {
@@ -193,4 +219,8 @@ impl Filler<'_> {
         }
         root.to_string()
     }
+}
+
+fn is_env(piece: &Piece) -> bool {
+    matches!(piece, Piece::Env(_))
 }

@@ -1,28 +1,33 @@
 //! Plays runs with a user's own program.
 
 mod attempt;
+mod capture;
+mod engine_errors;
+mod error;
 mod files;
 mod invocation;
 mod output;
 mod process;
 mod results_file;
+mod secrets;
 mod tally;
 mod transcript;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use regex::Regex;
 use sweepgate_core::text::with_slashes;
-use sweepgate_core::{KnobValues, RunTable};
+use sweepgate_core::{Failure, KnobValues, RunTable};
 use sweepgate_spec::Seeds;
 use sweepgate_spec::command::{CommandSpec, Piece, Template};
 use xxhash_rust::xxh3::Xxh3;
 
-pub use attempt::{NO_RESULT, Seen};
+pub use attempt::NO_RESULT;
 use attempt::{Request, Unfinished};
+pub use capture::Seen;
 pub use files::is_output_option;
 use files::{Hashes, Inputs};
 use invocation::Filler;
@@ -30,6 +35,8 @@ pub use output::{Row, Syntax, clean};
 pub(crate) use process::FileVersion;
 pub use process::Pipe;
 pub use process::survive_file_size_limit;
+use results_file::Appends;
+use secrets::Secrets;
 pub use transcript::Transcript;
 
 /// A `command:` section whose program and inputs have been found.
@@ -48,6 +55,9 @@ pub struct Program {
     shared: u128,
     hashes: Hashes,
     syntax: Syntax,
+    secrets: Secrets,
+    /// Set once the program is seen to keep the rows that its results file has.
+    appends: OnceLock<Appends>,
     /// Some run has given a result.
     has_worked: AtomicBool,
     notices: Mutex<BTreeMap<&'static str, String>>,
@@ -66,21 +76,18 @@ impl Program {
             executable: None,
             shared: 0,
             hashes: Hashes::default(),
+            secrets: Secrets::of(command)?,
+            appends: OnceLock::new(),
             has_worked: AtomicBool::new(false),
             notices: Mutex::default(),
         };
-        for piece in command.pieces() {
-            if let Piece::Env(name) = piece {
-                std::env::var(name)
-                    .map_err(|why| format!("cannot fill `{{env.{name}}}`: {why}"))?;
-            }
-        }
         let no_knobs = KnobValues::new();
         if !command.run[0].pieces().iter().any(|piece| matches!(piece, Piece::Knob(_))) {
             program.executable = Some(program.executable(&no_knobs)?);
         }
         let mut hasher = Xxh3::new();
         add_text(&mut hasher, &command.identity);
+        hasher.update(program.secrets.masked_in_results().as_bytes());
         // The program counts by its content, wherever a variable says that it is.
         for piece in command.given().skip(1).flat_map(Template::pieces) {
             if let Piece::Env(name) = piece {
@@ -137,7 +144,9 @@ impl Program {
 
     /// The most processes that may run at once.
     pub fn max_jobs(&self) -> Option<usize> {
-        if self.command.output.is_shared_file() { Some(1) } else { self.command.max_jobs }
+        let own =
+            if self.command.output.is_shared_file() { Some(1) } else { self.command.max_jobs };
+        Some(own.unwrap_or(usize::MAX).min(process::most_at_once()))
     }
 
     /// Plays the first batch of `seeds` on the calling thread, and emits runs as soon as they can be
@@ -150,7 +159,8 @@ impl Program {
     ///
     /// A seed is emitted again in one case, and the later run must win: when a batch prints a second
     /// row for it long after the first, which turns its run into a failure.
-    #[must_use]
+    ///
+    /// An error is the machine's, such as too many open files, and no run fails for it.
     pub fn play(
         &self,
         setting: &KnobValues,
@@ -158,35 +168,37 @@ impl Program {
         slot: usize,
         cancel: &AtomicBool,
         emit: &mut dyn FnMut(RunTable),
-    ) -> u64 {
+    ) -> Result<u64, String> {
         let mut emit = |runs: RunTable| {
             self.has_worked.fetch_or(runs.len() > runs.failures().len(), Ordering::Relaxed);
             emit(runs);
         };
-        let mut attempt = |seeds: Seeds| {
-            let request = Request { setting, seeds, slot, cancel, emit: &mut emit, watcher: None };
-            let unfinished =
-                (!cancel.load(Ordering::Relaxed)).then(|| attempt::play(self, request))??;
-            if seeds.count == 1 {
-                emit(failed(&unfinished));
+        let mut attempt = |seeds: Seeds| -> Result<_, String> {
+            if cancel.load(Ordering::Relaxed) {
+                return Ok(None);
             }
-            Some(unfinished).filter(|_| seeds.count > 1)
+            let request = Request { setting, seeds, slot, cancel, emit: &mut emit, watcher: None };
+            let mut unfinished = attempt::play(self, request)?;
+            if let Some(alone) = unfinished.take_if(|_| seeds.count == 1) {
+                emit(failed(&alone));
+            }
+            Ok(unfinished)
         };
         // A first seed and a count cannot describe seeds that are spaced.
         let batch = seeds.slice(0, if seeds.step == 1 { self.command.batch } else { 1 });
-        let Some(unfinished) = attempt(batch) else { return batch.count };
+        let Some(unfinished) = attempt(batch)? else { return Ok(batch.count) };
         if unfinished.has_stray_rows {
             let cause = &unfinished.failure.cause;
             self.notice("missing", || format!("some seeds were played again singly: {cause}"));
         }
         let gave_nothing = unfinished.seeds.len() as u64 == batch.count;
         for seed in unfinished.seeds {
-            attempt(Seeds::consecutive(seed, 1));
+            attempt(Seeds::consecutive(seed, 1))?;
             if gave_nothing && !self.has_worked.load(Ordering::Relaxed) {
-                return 1;
+                return Ok(1);
             }
         }
-        batch.count
+        Ok(batch.count)
     }
 
     /// Plays `seeds` in one process, whose command line and output go to `watcher` as they come.
@@ -201,7 +213,10 @@ impl Program {
         let mut tables = Vec::new();
         let emit = &mut |runs| tables.push(runs);
         let request = Request { setting, seeds, slot: 0, cancel, emit, watcher: Some(watcher) };
-        let unfinished = attempt::play(self, request);
+        let unfinished = attempt::play(self, request).unwrap_or_else(|why| {
+            let (seeds, failure) = (seeds.iter().collect(), Failure::new(why));
+            Some(Unfinished { seeds, failure, has_stray_rows: false })
+        });
         RunTable::merge(tables.into_iter().chain(unfinished.as_ref().map(failed)))
     }
 
@@ -229,6 +244,7 @@ impl Program {
         let own_path = self.command.env.iter().find(|(name, _)| is_path(name));
         let path = own_path.map(|(_, path)| filler.text(path).into()).or(std::env::var_os("PATH"));
         files::find_program(&filler.text(&self.command.run[0]), &self.dir, path.as_deref())
+            .map_err(|why| self.secrets.mask(&why))
     }
 
     /// Fills placeholders for no run in particular, so that those of a run name no real file.

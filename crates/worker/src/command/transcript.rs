@@ -59,12 +59,9 @@ impl Transcript {
     /// The line most likely to say why the run failed. With `has_crashed`, the end of stderr serves
     /// when no line is marked as an error.
     pub fn telling_line(&self, has_crashed: bool) -> Option<String> {
-        // Godot and Rust give the message and its place on two lines.
+        // Rust gives the message and its place on two lines.
         static FIRST_CAUSE: LazyLock<Regex> = LazyLock::new(|| {
-            fixed(
-                r"(?mx)^.*SCRIPT\ ERROR.*(\n\s*[Aa]t:\ .*)? | ^.*panicked\ at\ .*(\n.*)?
-                | ^.*error\ CS\d+.* | ^.*Can't\ load\ script.*",
-            )
+            fixed(r"(?m)^.*panicked at .*(\n.*)?|^.*error CS\d+.*|^.*Can't load script.*")
         });
         static EXCEPTION: LazyLock<Regex> = LazyLock::new(|| {
             fixed(r"(?m)^(Unhandled exception\. )?[\w.]*(\wError|Exception)(: .*)?$")
@@ -73,7 +70,10 @@ impl Transcript {
             LazyLock::new(|| fixed(r"(?m)^([^\s]+ +){0,2}\[?(?i-u:error|fatal)[:\]].*"));
         // Healthy runs of Godot print errors from its own source, about the locale or leaks.
         static ENGINE_NOISE: LazyLock<Regex> = LazyLock::new(|| {
-            fixed(r"(?m)^(ERROR|WARNING): .*\n\s*(At: |at: .*\()(core|servers|drivers)/.*\n?")
+            fixed(
+                r"(?mx)^(ERROR|WARNING):\ (.*\n\s*(At:\ |at:\ .*\()(core|servers|drivers)/|.*\ at\ exit).*\n?
+                (\ +([Aa]t:|GDScript\ backtrace|\[\d+\]).*\n?)*",
+            )
         });
         let keep_own = |found: &Captures| match found[0].contains("push_error") {
             true => found[0].to_owned(),
@@ -87,7 +87,7 @@ impl Transcript {
             .or_else(|| last(&ERROR));
         let end = texts[0].trim_end().lines().last().filter(|_| has_crashed);
         let line = marked.map(|found| found.as_str()).or(end)?;
-        Some(line.split_whitespace().collect::<Vec<_>>().join(" "))
+        Some(line.to_owned())
     }
 }
 
@@ -105,7 +105,8 @@ pub(super) fn without_accidents(line: &str) -> String {
         ]
         .map(|(pattern, stand_in)| (fixed(pattern), stand_in))
     });
-    let line = ACCIDENTS.iter().fold(line.to_owned(), |line, (accident, stand_in)| {
+    let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = ACCIDENTS.iter().fold(line, |line, (accident, stand_in)| {
         accident.replace_all(&line, *stand_in).into_owned()
     });
     match line.char_indices().nth(LONGEST_TELLING_LINE) {
@@ -134,10 +135,11 @@ mod tests {
     #[test]
     fn the_cause_is_picked_from_among_other_errors() {
         let godot = format!(
-            "{HEALTHY_GODOT}SCRIPT ERROR: Parse Error: bad\n   At: res://bot.gd:3.\nERROR: reload: no\n"
+            "ERROR: no map\n   at: push_error (core/a.cpp:1)\n{HEALTHY_GODOT}\
+             ERROR: 1 RID allocations of type 'Body' were leaked at exit.\n"
         );
         for (stderr, expected) in [
-            (&*godot, "SCRIPT ERROR: Parse Error: bad At: res://bot.gd:3."),
+            (&*godot, "ERROR: no map"),
             ("Traceback:\n  File \"a.py\"\nKeyError: 'hp'\nbye\n", "KeyError: 'hp'"),
             (
                 "thread 'main' (4711) panicked at src/a.rs:2:5:\nno map\nnote: run with\n",

@@ -24,6 +24,11 @@ pub(crate) const KEYS: &[Key] = &[
         "Globs of the game's files; stored runs are reused while they are unchanged",
     ),
     key("ok_exit_codes", Either(&[Number, List(&Number)]), "Exit codes of a good run. Default: 0"),
+    key(
+        "ok_errors",
+        TEXTS,
+        "Script errors that do not fail a run: part of the message or its place",
+    ),
     key("output", Object(OUTPUT), "Where the results are, and how to read them"),
     key(
         "knobs",

@@ -45,10 +45,12 @@ pub(super) fn read(
         batch: fields.get("batch").and_then(|node| reader.whole(node, 1)).unwrap_or(1),
         timeout: fields.get("timeout").and_then(|n| duration(reader, n)).unwrap_or(DEFAULT_TIMEOUT),
         max_jobs: fields.get("max_jobs").and_then(|n| reader.whole(n, 1)).map(|n| n as usize),
-        inputs: fields.get("inputs").map(|node| inputs(reader, node)).unwrap_or_default(),
+        inputs: fields.get("inputs").map(|node| texts(reader, node)).unwrap_or_default(),
+        ok_errors: fields.get("ok_errors").map(|node| texts(reader, node)).unwrap_or_default(),
         ok_exit_codes: fields.get("ok_exit_codes").map_or(vec![0], |node| exit_codes(reader, node)),
         seeded: fields.get("seeded").and_then(|node| reader.boolean(node)).unwrap_or(true),
         identity: identity(node, &["timeout", "max_jobs"]).to_string(),
+        spec_text: reader.source.to_owned(),
         knob_separator,
         knobs,
     };
@@ -155,7 +157,7 @@ fn duration(reader: &mut Reader, node: &Node) -> Option<Duration> {
         .or_else(|| reader.mismatch(node, "a time such as `500ms`, `90s`, `10m` or `2h`"))
 }
 
-fn inputs(reader: &mut Reader, node: &Node) -> Vec<String> {
+fn texts(reader: &mut Reader, node: &Node) -> Vec<String> {
     reader.items(node).iter().filter_map(|item| reader.string(item)).collect()
 }
 

@@ -1,5 +1,7 @@
 //! Child processes. Everything that depends on the operating system is behind [`Process`].
 
+#[cfg(unix)]
+mod descendants;
 #[cfg(any(windows, test))]
 mod portable;
 #[cfg(all(test, unix))]
@@ -28,6 +30,14 @@ pub(super) use windows::{EXTENSIONS, HOW_TO_EXECUTE, is_executable, signal_name}
 pub fn survive_file_size_limit() {
     #[cfg(unix)]
     unix::survive_file_size_limit();
+}
+
+/// The most processes that can be watched at once within the limit on open files.
+pub(super) fn most_at_once() -> usize {
+    #[cfg(unix)]
+    return unix::most_at_once();
+    #[cfg(not(unix))]
+    usize::MAX
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

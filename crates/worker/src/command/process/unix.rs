@@ -10,6 +10,7 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
+use super::descendants::{self, TAG_VARIABLE};
 use super::watchdog::{Watch, Watchdog};
 use super::{CHUNK_BYTES, Pipe, Process, State};
 
@@ -22,6 +23,7 @@ pub(crate) struct Polled {
     /// How long to wait for an exit that nothing will announce. It doubles.
     nap: Duration,
     buffer: Vec<u8>,
+    tag: String,
     watch: Option<Watch>,
     status: Option<ExitStatus>,
 }
@@ -31,7 +33,8 @@ impl Process for Polled {
         let watchdog = Watchdog::get();
         // None of this needs code between fork and exec, so the standard library uses posix_spawn.
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-        let mut child = command.spawn()?;
+        let tag = descendants::new_tag();
+        let mut child = command.env(TAG_VARIABLE, &tag).spawn()?;
         let watch = watchdog.and_then(|watchdog| watchdog.watch(child.id() as i32));
         let pipes =
             [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
@@ -42,6 +45,7 @@ impl Process for Polled {
             nap: Duration::from_micros(50),
             buffer: vec![0; 4 << 10],
             status: None,
+            tag,
             watch,
             child,
         })
@@ -75,11 +79,15 @@ impl Process for Polled {
         if let Some(status) = self.status {
             return Ok(status);
         }
-        // SAFETY: no pointers. The leader is not yet reaped, so its id names no other group.
-        unsafe { libc::kill(-(self.child.id() as i32), libc::SIGKILL) };
-        if !self.has_exited {
-            // It may have moved to another group.
-            self.child.kill()?;
+        // The leader is not yet reaped, so its id names no other process or group.
+        let leader = self.child.id() as i32;
+        if self.has_exited && self.pipes.iter().all(Option::is_none) {
+            // What has both left the group and closed the pipes is a server, such as a compiler's,
+            // which other runs may be using. The watchdog ends it with the sweep.
+            // SAFETY: no pointers.
+            unsafe { libc::kill(-leader, libc::SIGKILL) };
+        } else {
+            descendants::kill([leader], &self.tag);
         }
         self.watch = None;
         Ok(*self.status.insert(self.child.wait()?))
@@ -125,6 +133,17 @@ pub(super) fn survive_file_size_limit() {
     extern "C" fn do_nothing(_signal: libc::c_int) {}
     // SAFETY: a handler that does nothing is safe to run at any moment.
     unsafe { libc::signal(libc::SIGXFSZ, do_nothing as *const () as libc::sighandler_t) };
+}
+
+pub(super) fn most_at_once() -> usize {
+    // For the store, its lock and whatever was inherited.
+    const RESERVED: libc::rlim_t = 32;
+    // While a process starts: its input, and both ends of three pipes.
+    const EACH: libc::rlim_t = 7;
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the pointer is to a local, which keeps its value if the call fails.
+    unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) };
+    (limit.rlim_cur.saturating_sub(RESERVED) / EACH).max(1).try_into().unwrap_or(usize::MAX)
 }
 
 /// The signal that ended a process, if one did.

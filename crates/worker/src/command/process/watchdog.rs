@@ -1,4 +1,4 @@
-//! Ends the children's process groups when this process dies, even by SIGKILL.
+//! Ends the children and their descendants when this process dies, even by SIGKILL.
 //!
 //! One forked process waits on a pipe that only we hold open. The groups are listed in memory that
 //! it shares, so watching a child costs no system call.
@@ -8,6 +8,8 @@ use std::io::PipeWriter;
 use std::os::fd::AsRawFd;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, Ordering};
+
+use super::descendants;
 
 /// More children than any machine runs at once.
 const MOST_GROUPS: usize = 4_096;
@@ -50,9 +52,11 @@ impl Watchdog {
             (memory != libc::MAP_FAILED)
                 .then(|| std::slice::from_raw_parts(memory.cast::<AtomicI32>(), MOST_GROUPS))?
         };
-        // SAFETY: the child makes only async-signal-safe calls, as it must in a threaded program.
+        let tag = descendants::tag_prefix();
+        // SAFETY: the child takes no lock that another thread may hold. The C library resets the
+        // allocator's at a fork.
         match unsafe { libc::fork() } {
-            0 => keep_watch(reader.as_raw_fd(), lifeline.as_raw_fd(), groups),
+            0 => keep_watch(reader.as_raw_fd(), lifeline.as_raw_fd(), groups, tag),
             -1 => None,
             _ => Some(Self { groups, _lifeline: lifeline }),
         }
@@ -65,8 +69,8 @@ impl Drop for Watch {
     }
 }
 
-/// The forked process. It must not allocate, lock or return.
-fn keep_watch(pipe: i32, lifeline: i32, groups: &[AtomicI32]) -> ! {
+/// The forked process. It must not return.
+fn keep_watch(pipe: i32, lifeline: i32, groups: &[AtomicI32], tag: &str) -> ! {
     // Descriptors are handed out lowest first, and a sweep has a few dozen open.
     const MOST_DESCRIPTORS: i32 = 1_024;
     // SAFETY: plain system calls, whose only pointers are to a static name and a local byte.
@@ -86,9 +90,8 @@ fn keep_watch(pipe: i32, lifeline: i32, groups: &[AtomicI32]) -> ! {
         while libc::read(pipe, (&raw mut byte).cast(), 1) < 0
             && std::io::Error::last_os_error().kind() == std::io::ErrorKind::Interrupted
         {}
-        for group in groups.iter().map(|place| place.load(Ordering::SeqCst)).filter(|&id| id > 0) {
-            libc::kill(-group, libc::SIGKILL);
-        }
+        let leaders = groups.iter().map(|place| place.load(Ordering::SeqCst));
+        descendants::kill(leaders.filter(|&id| id > 0), tag);
         libc::_exit(0)
     }
 }

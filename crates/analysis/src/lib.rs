@@ -6,6 +6,7 @@ pub mod data;
 pub mod diff;
 pub mod export;
 pub mod fit;
+pub mod frames;
 pub mod report;
 pub mod responses;
 mod sweep;

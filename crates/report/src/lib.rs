@@ -1,18 +1,19 @@
 //! Internal to sweepgate: terminal, Markdown, HTML, JSON and JUnit reports, and charts.
 //!
-//! Nothing here computes a statistic or touches a file. [`console`], [`chart`] and [`mod@format`]
-//! are the toolkits that every command's report is made with.
+//! Nothing here computes a statistic or touches a file. Each command's result becomes a
+//! [`document`], with [`chart`]s, in the wording of [`mod@format`].
 
 pub mod chart;
-pub mod console;
 pub mod diff;
+pub mod document;
 pub mod fit;
 pub mod format;
 pub mod line;
-mod sweep;
+mod replay;
+pub mod sweep;
 pub mod tune;
 
-pub use sweep::{Context, files, terminal};
+pub use replay::ReplayCommand;
 
 /// A file for the caller to write into a results folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +29,8 @@ pub enum Error {
     Chart(String),
     #[error("could not fill in report.html: {0}")]
     Page(#[from] minijinja::Error),
+    #[error("could not write junit.xml: {0}")]
+    Junit(#[from] quick_junit::SerializeError),
 }
 
 /// A command's result as indented JSON that ends in a newline.

@@ -2,7 +2,7 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sweepgate_core::{Failure, KnobValues};
-use sweepgate_report::Context;
+use sweepgate_report::ReplayCommand;
 use sweepgate_report::format::harmless;
 use sweepgate_spec::Plan;
 use sweepgate_sweep::Event;
@@ -19,7 +19,7 @@ pub(crate) struct Progress {
     bar: ProgressBar,
     failed: usize,
     awaited: Awaited,
-    context: Context,
+    replay: ReplayCommand,
 }
 
 impl Progress {
@@ -30,7 +30,7 @@ impl Progress {
         let bar = ProgressBar::new(0)
             .with_style(style.progress_chars("━╸─"))
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, failed: 0, awaited: Awaited::of(plan), context: Context { replay } }
+        Self { bar, failed: 0, awaited: Awaited::of(plan), replay: ReplayCommand(replay) }
     }
 
     /// A handle by which the bar can be cleared once the runs are in.
@@ -73,7 +73,7 @@ impl Progress {
             terminal::to_stderr(&format!("  | {:.300}", harmless(line)));
         }
         if let Some(cell) = cell {
-            let replay = self.context.replay_of(cell);
+            let replay = self.replay.of(cell);
             terminal::to_stderr(&harmless(&format!("  again: {replay} {seed}")));
         }
     }

@@ -3,15 +3,24 @@
 use std::io::{ErrorKind, Write};
 
 use serde::Serialize;
-use sweepgate_report::console::{BAD, BOLD, Style, UNSURE};
+use sweepgate_report::document::{self, Document, Tone};
 use sweepgate_report::format::harmless;
 use sweepgate_spec::Diagnostics;
 
 use crate::app::Context;
 use crate::exit::{Exit, Message, Problem};
 
-/// Prints a command's result: as JSON under `--json`, and otherwise as `text`.
+/// Prints a command's result: as JSON under `--json`, and otherwise as its document.
 pub(crate) fn show(
+    context: &Context,
+    result: &impl Serialize,
+    document: impl FnOnce() -> Document,
+) -> Result<(), Problem> {
+    show_text(context, result, || document::terminal(&document()))
+}
+
+/// Like [`show`], for a result that is one line or a script, and must not be wrapped.
+pub(crate) fn show_text(
     context: &Context,
     result: &impl Serialize,
     text: impl FnOnce() -> String,
@@ -34,11 +43,20 @@ pub(crate) fn print_bytes(bytes: &[u8]) -> Result<(), Problem> {
 }
 
 pub(crate) fn note(text: &str) {
-    say("note", BOLD, text);
+    say("note", Tone::Strong, text);
 }
 
 pub(crate) fn warn(text: &str) {
-    say("warning", UNSURE.bold(), text);
+    say("warning", Tone::Unsure, text);
+}
+
+/// A last, quiet line that says where a command's files are.
+pub(crate) fn footer(text: &str) {
+    to_stderr(&format!("\n{}", toned(text, Tone::Quiet)));
+}
+
+pub(crate) fn toned(text: &str, tone: Tone) -> String {
+    format!("{0}{1}{0:#}", tone.ansi(), harmless(text))
 }
 
 pub(crate) fn diagnose(diagnostics: &Diagnostics) {
@@ -50,17 +68,18 @@ pub(crate) fn diagnose(diagnostics: &Diagnostics) {
 pub(crate) fn report(problem: &Problem) {
     match &problem.message {
         Message::Text(text) if problem.exit == Exit::Interrupted => note(text),
-        Message::Text(text) => say("error", BAD.bold(), text),
+        Message::Text(text) => say("error", Tone::Bad, text),
         Message::Spec(diagnostics) => diagnose(diagnostics),
     }
 }
 
-/// Writes a line that may hold styles. If even standard error is closed, nobody can be told.
+/// Writes a line that may hold styles. A failure is ignored, as there is nowhere to report it.
 pub(crate) fn to_stderr(line: &str) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
-fn say(label: &str, style: Style, text: &str) {
+fn say(label: &str, tone: Tone, text: &str) {
+    let style = tone.ansi().bold();
     let lines: Vec<String> = text.lines().map(harmless).collect();
     to_stderr(&format!("{style}{label}{style:#}: {}", lines.join("\n")));
 }

@@ -1,10 +1,8 @@
-//! A sweep's runs and stats as tables for other tools.
+//! A sweep's frames as files for other tools.
 
-mod frame;
-mod layout;
-pub(crate) mod notes;
-mod runs;
+mod parquet;
 mod summary;
 
-pub use runs::runs_parquet;
+pub(crate) use crate::frames::notes;
+pub use parquet::{runs_parquet, stats_parquet};
 pub use summary::summary_csv;

@@ -2,14 +2,14 @@
 
 use sweepgate_core::text::number;
 
-use super::Ink;
 use super::canvas::{Align, Chart, LEADING, MARGIN, WIDTH};
 use super::font::{BODY, SMALL};
+use super::style::Colour;
 use crate::format;
 
 /// An axis that covers whatever is plotted on it.
 #[derive(Clone, Debug, Default)]
-pub struct Axis {
+pub struct PlotAxis {
     /// With the unit.
     pub label: String,
     /// Values are shares, and ticks are percentages.
@@ -24,7 +24,7 @@ pub struct Axis {
     pub covers: Vec<f64>,
 }
 
-impl Axis {
+impl PlotAxis {
     pub fn new(name: &str, unit: &str) -> Self {
         Self { label: format::with_unit(name, unit), ..Self::default() }
     }
@@ -40,11 +40,11 @@ impl Axis {
     }
 
     /// Fits the axis to `values`, and lays it from pixel `ends[0]` to `ends[1]`.
-    pub(super) fn scale(&self, values: impl IntoIterator<Item = f64>, ends: [f64; 2]) -> Scale {
+    pub(super) fn scale(&self, values: impl IntoIterator<Item = f64>, ends: [f64; 2]) -> AxisScale {
         if !self.categories.is_empty() {
             let ticks = (0..).map(f64::from).zip(self.categories.iter().cloned()).collect();
             let range = [-0.5, self.categories.len() as f64 - 0.5];
-            return Scale { range, ends, logarithmic: false, ticks };
+            return AxisScale { range, ends, logarithmic: false, ticks };
         }
         // Anything larger would overflow the arithmetic below.
         let values =
@@ -59,7 +59,7 @@ impl Axis {
         let [from, to] = [low, high].map(|end| if logarithmic { libm::log10(end) } else { end });
         let range = [from - (to - from) * 0.03, to + (to - from) * 0.03];
         let ticks = if logarithmic { decades(range) } else { self.round_ticks(range) };
-        Scale { range, ends, logarithmic, ticks }
+        AxisScale { range, ends, logarithmic, ticks }
     }
 
     fn round_ticks(&self, [low, high]: [f64; 2]) -> Vec<(f64, String)> {
@@ -79,16 +79,16 @@ impl Axis {
     }
 }
 
-/// An axis laid on the page.
+/// An axis mapped to pixels.
 #[derive(Clone, Debug)]
-pub(super) struct Scale {
+pub(super) struct AxisScale {
     range: [f64; 2],
     pub ends: [f64; 2],
     logarithmic: bool,
     pub ticks: Vec<(f64, String)>,
 }
 
-impl Scale {
+impl AxisScale {
     /// The pixel of `value`, or of the nearer end if it lies outside.
     pub fn at(&self, value: f64) -> f64 {
         self.ends[0] + self.along(value).clamp(0.0, 1.0) * (self.ends[1] - self.ends[0])
@@ -106,17 +106,17 @@ impl Scale {
 }
 
 impl Chart {
-    pub(super) fn upright_grid(&mut self, scale: &Scale, top: f64, bottom: f64) {
+    pub(super) fn vertical_grid(&mut self, scale: &AxisScale, top: f64, bottom: f64) {
         for (at, _) in scale.ticks.iter().filter(|_| scale.ticks.len() <= 30) {
-            self.segment((scale.at(*at), top), (scale.at(*at), bottom), Ink::Grid, 1.0);
+            self.segment((scale.at(*at), top), (scale.at(*at), bottom), Colour::Grid, 1.0);
         }
     }
 
-    /// Ends the chart with a level axis at its present height.
-    pub(super) fn bottom_axis(&mut self, scale: &Scale, label: &str) {
+    /// Ends the chart with a horizontal axis at its present height.
+    pub(super) fn bottom_axis(&mut self, scale: &AxisScale, label: &str) {
         let [left, right] = scale.ends;
         let y = self.height;
-        self.segment((left, y), (right, y), Ink::Muted, 1.0);
+        self.segment((left, y), (right, y), Colour::Muted, 1.0);
         let room = ((right - left) / scale.ticks.len().max(1) as f64 - 8.0).max(84.0);
         let labels: Vec<_> = scale.ticks.iter().map(|tick| SMALL.wrap(&tick.1, room, 3)).collect();
         let widest = labels.iter().flatten().map(|line| SMALL.width(line)).fold(0.0, f64::max);
@@ -127,7 +127,7 @@ impl Chart {
                 continue;
             }
             free_from = x + widest + 7.0;
-            self.segment((x, y), (x, y + 4.0), Ink::Muted, 1.0);
+            self.segment((x, y), (x, y + 4.0), Colour::Muted, 1.0);
             for (index, line) in lines.iter().enumerate() {
                 let x = x.min(WIDTH - 2.0 - SMALL.width(line) / 2.0);
                 self.text(
@@ -135,7 +135,7 @@ impl Chart {
                     (x, y + 14.0 + 14.0 * index as f64),
                     Align::Centre,
                     SMALL,
-                    Ink::Muted,
+                    Colour::Muted,
                 );
             }
         }
@@ -143,26 +143,26 @@ impl Chart {
         let label = BODY.fit(label, WIDTH - 2.0 * MARGIN);
         let half = BODY.width(&label) / 2.0;
         let x = ((left + right) / 2.0).min(WIDTH - MARGIN - half).max(MARGIN + half);
-        self.text(&label, (x, self.height), Align::Centre, BODY, Ink::Text);
+        self.text(&label, (x, self.height), Align::Centre, BODY, Colour::Text);
         self.height += LEADING + 6.0;
     }
 
-    /// Labels the ticks of an upright axis to the left of `x`, as many as have room.
-    pub(super) fn side_labels(&mut self, scale: &Scale, x: f64) {
+    /// Labels the ticks of a vertical axis to the left of `x`, as many as have room.
+    pub(super) fn side_labels(&mut self, scale: &AxisScale, x: f64) {
         let mut last = f64::INFINITY;
         for (at, label) in &scale.ticks {
             let y = scale.at(*at);
             if (last - y).abs() >= LEADING {
                 let label = SMALL.fit(label, x - 7.0 - MARGIN);
-                self.text(&label, (x - 8.0, y), Align::Right, SMALL, Ink::Muted);
+                self.text(&label, (x - 8.0, y), Align::Right, SMALL, Colour::Muted);
                 last = y;
             }
         }
     }
 }
 
-/// Where a plot must start to leave room for the labels of its upright axis.
-pub(super) fn left_edge(scale: &Scale) -> f64 {
+/// Where a plot must start to leave room for the labels of its vertical axis.
+pub(super) fn left_edge(scale: &AxisScale) -> f64 {
     let widest = scale.ticks.iter().map(|tick| SMALL.width(&tick.1)).fold(0.0, f64::max);
     MARGIN + widest.min(200.0).ceil() + 8.0
 }
@@ -176,7 +176,7 @@ fn decades([low, high]: [f64; 2]) -> Vec<(f64, String)> {
         .collect()
 }
 
-/// Parsed, since `powi` may differ between platforms.
+/// Parsed from text, since `powi` may differ between platforms.
 fn power_of_ten(exponent: i32) -> f64 {
     format!("1e{exponent}").parse().unwrap_or(1.0)
 }

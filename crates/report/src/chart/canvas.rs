@@ -1,7 +1,7 @@
 //! A drawing as a list of shapes, and the parts that all plots share.
 
 use super::font::{BODY, Font, TITLE};
-use super::{Ink, Key, Line, Marker};
+use super::style::{Colour, LineStyle, Marker, SeriesStyle};
 use crate::{Error, File, format};
 
 pub(super) const WIDTH: f64 = 880.0;
@@ -17,31 +17,31 @@ pub(super) type Xy = (f64, f64);
 pub struct Chart {
     pub title: String,
     pub(super) height: f64,
-    pub(super) shapes: Vec<Shape>,
+    pub(super) shapes: Vec<Primitive>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Shape {
+pub(super) enum Primitive {
     Rect {
         from: Xy,
         to: Xy,
-        ink: Ink,
+        colour: Colour,
         opacity: f64,
     },
     Polygon {
         points: Vec<Xy>,
-        ink: Ink,
+        colour: Colour,
         opacity: f64,
     },
     Path {
         points: Vec<Xy>,
-        ink: Ink,
+        colour: Colour,
         width: f64,
     },
     Disc {
         centre: Xy,
         radius: f64,
-        ink: Ink,
+        colour: Colour,
     },
     /// `at` is level with the middle of a lower-case letter.
     Text {
@@ -49,7 +49,7 @@ pub(super) enum Shape {
         at: Xy,
         align: Align,
         font: Font,
-        ink: Ink,
+        colour: Colour,
     },
 }
 
@@ -61,8 +61,8 @@ pub(super) enum Align {
 }
 
 impl Chart {
-    /// `charts/STEM.svg` and `charts/STEM.png`. Put users' text through `text::file_stem` first.
-    pub fn files(&self, stem: &str) -> Result<Vec<File>, Error> {
+    /// `charts/STEM.svg` and `charts/STEM.png`.
+    pub(crate) fn files(&self, stem: &str) -> Result<Vec<File>, Error> {
         Ok(vec![
             File { path: format!("charts/{stem}.svg"), bytes: self.svg()?.into_bytes() },
             File { path: format!("charts/{stem}.png"), bytes: self.png()? },
@@ -72,22 +72,22 @@ impl Chart {
     /// Starts a chart. `height` is where the next part goes, and grows as parts are added.
     pub(super) fn titled(title: &str, subtitle: &str) -> Self {
         let mut chart = Self { title: title.to_owned(), height: 14.0, shapes: Vec::new() };
-        chart.paragraph(title, TITLE, Ink::Text);
-        chart.paragraph(subtitle, BODY, Ink::Muted);
+        chart.paragraph(title, TITLE, Colour::Text);
+        chart.paragraph(subtitle, BODY, Colour::Muted);
         chart.height += 6.0;
         chart
     }
 
-    pub(super) fn paragraph(&mut self, text: &str, font: Font, ink: Ink) {
+    pub(super) fn paragraph(&mut self, text: &str, font: Font, colour: Colour) {
         let leading = f64::from(font.size) * 1.5;
         for line in font.wrap(text, WIDTH - 2.0 * MARGIN, 3).iter().filter(|line| !line.is_empty())
         {
-            self.text(line, (MARGIN, self.height + leading / 2.0), Align::Left, font, ink);
+            self.text(line, (MARGIN, self.height + leading / 2.0), Align::Left, font, colour);
             self.height += leading;
         }
     }
 
-    pub(super) fn legend<'a>(&mut self, keys: impl IntoIterator<Item = &'a Key>) {
+    pub(super) fn legend<'a>(&mut self, keys: impl IntoIterator<Item = &'a SeriesStyle>) {
         let mut x = MARGIN;
         for key in keys.into_iter().filter(|key| !key.label.is_empty()) {
             let label = BODY.fit(&key.label, WIDTH - 2.0 * MARGIN - 40.0);
@@ -99,10 +99,10 @@ impl Chart {
             }
             let y = self.height + LEADING / 2.0;
             if let Some(line) = key.line {
-                self.line(&[(x, y), (x + sample, y)], key.ink, 2.0, line);
+                self.line(&[(x, y), (x + sample, y)], key.colour, 2.0, line);
             }
             self.marker((x + sample / 2.0, y), key);
-            self.text(&label, (x + sample + 6.0, y), Align::Left, BODY, Ink::Text);
+            self.text(&label, (x + sample + 6.0, y), Align::Left, BODY, Colour::Text);
             x += width + 20.0;
         }
         if x > MARGIN {
@@ -110,83 +110,97 @@ impl Chart {
         }
     }
 
-    pub(super) fn text(&mut self, text: &str, at: Xy, align: Align, font: Font, ink: Ink) {
+    pub(super) fn text(&mut self, text: &str, at: Xy, align: Align, font: Font, colour: Colour) {
         if !text.is_empty() {
-            self.shapes.push(Shape::Text { text: format::harmless(text), at, align, font, ink });
+            self.shapes.push(Primitive::Text {
+                text: format::harmless(text),
+                at,
+                align,
+                font,
+                colour,
+            });
         }
     }
 
-    pub(super) fn rect(&mut self, from: Xy, to: Xy, ink: Ink, opacity: f64) {
+    pub(super) fn rect(&mut self, from: Xy, to: Xy, colour: Colour, opacity: f64) {
         let (from, to) =
             ((from.0.min(to.0), from.1.min(to.1)), (from.0.max(to.0), from.1.max(to.1)));
-        self.shapes.push(Shape::Rect { from, to, ink, opacity });
+        self.shapes.push(Primitive::Rect { from, to, colour, opacity });
     }
 
-    pub(super) fn polygon(&mut self, points: Vec<Xy>, ink: Ink, opacity: f64) {
-        self.shapes.push(Shape::Polygon { points, ink, opacity });
+    pub(super) fn polygon(&mut self, points: Vec<Xy>, colour: Colour, opacity: f64) {
+        self.shapes.push(Primitive::Polygon { points, colour, opacity });
     }
 
-    pub(super) fn segment(&mut self, from: Xy, to: Xy, ink: Ink, width: f64) {
-        self.line(&[from, to], ink, width, Line::Solid);
+    pub(super) fn segment(&mut self, from: Xy, to: Xy, colour: Colour, width: f64) {
+        self.line(&[from, to], colour, width, LineStyle::Solid);
     }
 
-    pub(super) fn line(&mut self, points: &[Xy], ink: Ink, width: f64, line: Line) {
+    pub(super) fn line(&mut self, points: &[Xy], colour: Colour, width: f64, line: LineStyle) {
         let pieces = match line {
-            Line::Solid => vec![points.to_vec()],
-            Line::Dashed => dashes(points, 7.0, 4.0),
-            Line::Dotted => dashes(points, 2.0, 3.0),
+            LineStyle::Solid => vec![points.to_vec()],
+            LineStyle::Dashed => dashes(points, 7.0, 4.0),
+            LineStyle::Dotted => dashes(points, 2.0, 3.0),
         };
         let drawn = pieces.into_iter().filter(|points| points.len() > 1);
-        self.shapes.extend(drawn.map(|points| Shape::Path { points, ink, width }));
+        self.shapes.extend(drawn.map(|points| Primitive::Path { points, colour, width }));
     }
 
     /// A bar between two points. An end that is `open` gets an arrowhead.
-    pub(super) fn interval(&mut self, ends: [Xy; 2], open: [bool; 2], ink: Ink) {
-        self.segment(ends[0], ends[1], ink, 1.5);
-        let upright = ends[0].1 != ends[1].1;
+    pub(super) fn interval(&mut self, ends: [Xy; 2], open: [bool; 2], colour: Colour) {
+        self.segment(ends[0], ends[1], colour, 1.5);
+        let vertical = ends[0].1 != ends[1].1;
         for ((x, y), back) in [0, 1]
             .into_iter()
             .filter(|&end| open[end])
             .map(|end| (ends[end], 6.0 - 12.0 * end as f64))
         {
             let base =
-                |side: f64| if upright { (x + side, y - back) } else { (x + back, y + side) };
-            self.polygon(vec![(x, y), base(-3.5), base(3.5)], ink, 1.0);
+                |side: f64| if vertical { (x + side, y - back) } else { (x + back, y + side) };
+            self.polygon(vec![(x, y), base(-3.5), base(3.5)], colour, 1.0);
         }
     }
 
-    pub(super) fn marker(&mut self, (x, y): Xy, key: &Key) {
-        let ink = key.ink;
+    pub(super) fn marker(&mut self, (x, y): Xy, key: &SeriesStyle) {
+        let colour = key.colour;
         let around = |offsets: &[Xy]| offsets.iter().map(|(dx, dy)| (x + dx, y + dy)).collect();
         match key.marker {
             None => {}
             Some(Marker::Circle) => {
-                self.shapes.push(Shape::Disc { centre: (x, y), radius: 4.0, ink })
+                self.shapes.push(Primitive::Disc { centre: (x, y), radius: 4.0, colour })
             }
             Some(Marker::Ring) => {
-                self.shapes.push(Shape::Disc { centre: (x, y), radius: 4.5, ink });
-                self.shapes.push(Shape::Disc { centre: (x, y), radius: 3.0, ink: Ink::Paper });
+                self.shapes.push(Primitive::Disc { centre: (x, y), radius: 4.5, colour });
+                self.shapes.push(Primitive::Disc {
+                    centre: (x, y),
+                    radius: 3.0,
+                    colour: Colour::Background,
+                });
             }
-            Some(Marker::Square) => self.rect((x - 3.5, y - 3.5), (x + 3.5, y + 3.5), ink, 1.0),
+            Some(Marker::Square) => self.rect((x - 3.5, y - 3.5), (x + 3.5, y + 3.5), colour, 1.0),
             Some(Marker::Triangle) => {
-                self.polygon(around(&[(0.0, -5.0), (4.5, 3.5), (-4.5, 3.5)]), ink, 1.0);
+                self.polygon(around(&[(0.0, -5.0), (4.5, 3.5), (-4.5, 3.5)]), colour, 1.0);
             }
             Some(Marker::Diamond) => {
-                self.polygon(around(&[(0.0, -5.0), (5.0, 0.0), (0.0, 5.0), (-5.0, 0.0)]), ink, 1.0);
+                self.polygon(
+                    around(&[(0.0, -5.0), (5.0, 0.0), (0.0, 5.0), (-5.0, 0.0)]),
+                    colour,
+                    1.0,
+                );
             }
             Some(Marker::Cross) => {
-                self.segment((x - 4.0, y - 4.0), (x + 4.0, y + 4.0), ink, 2.0);
-                self.segment((x - 4.0, y + 4.0), (x + 4.0, y - 4.0), ink, 2.0);
+                self.segment((x - 4.0, y - 4.0), (x + 4.0, y + 4.0), colour, 2.0);
+                self.segment((x - 4.0, y + 4.0), (x + 4.0, y - 4.0), colour, 2.0);
             }
         }
     }
 
     /// Adds lines of labels, each centred on its stretch of x and moved down a line where it would
     /// collide. A stretch of some width is underlined, which tells overlapping ones apart.
-    pub(super) fn labels_above(&mut self, labels: &[([f64; 2], &str, Ink)]) {
+    pub(super) fn labels_above(&mut self, labels: &[([f64; 2], &str, Colour)]) {
         const PITCH: f64 = LEADING + 4.0;
         let mut lines: Vec<Vec<[f64; 2]>> = Vec::new();
-        for &([from, to], label, ink) in labels.iter().filter(|label| !label.1.is_empty()) {
+        for &([from, to], label, colour) in labels.iter().filter(|label| !label.1.is_empty()) {
             let label = BODY.fit(label, WIDTH / 2.0);
             let width = BODY.width(&label);
             let left = ((from + to - width) / 2.0).clamp(MARGIN, WIDTH - MARGIN - width);
@@ -197,9 +211,9 @@ impl Chart {
             lines.resize(lines.len().max(line + 1), Vec::new());
             lines[line].push(span);
             let y = self.height + line as f64 * PITCH + LEADING / 2.0;
-            self.text(&label, (left, y), Align::Left, BODY, ink);
+            self.text(&label, (left, y), Align::Left, BODY, colour);
             if from < to {
-                self.segment((from, y + 10.0), (to, y + 10.0), ink, 2.0);
+                self.segment((from, y + 10.0), (to, y + 10.0), colour, 2.0);
             }
         }
         self.height += lines.len() as f64 * PITCH;

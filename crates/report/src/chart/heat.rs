@@ -1,9 +1,9 @@
 //! A value over two axes, as coloured squares.
 
-use super::axis::left_edge;
+use super::axis::{PlotAxis, left_edge};
 use super::canvas::{Align, Chart, MARGIN, WIDTH};
 use super::font::{BODY, SMALL};
-use super::{Axis, Ink};
+use super::style::Colour;
 use crate::format;
 
 const COLOUR_BAR: f64 = 110.0;
@@ -13,9 +13,9 @@ pub struct HeatPlot {
     pub title: String,
     pub subtitle: String,
     /// With a category for each column.
-    pub x: Axis,
+    pub x: PlotAxis,
     /// With a category for each row, from the bottom up.
-    pub y: Axis,
+    pub y: PlotAxis,
     pub is_rate: bool,
     /// By row, then by column.
     pub squares: Vec<Vec<Square>>,
@@ -34,7 +34,7 @@ pub struct Square {
 impl HeatPlot {
     pub fn draw(&self) -> Chart {
         let mut chart = Chart::titled(&self.title, &self.subtitle);
-        chart.paragraph(&self.y.label, BODY, Ink::Text);
+        chart.paragraph(&self.y.label, BODY, Colour::Text);
         let rows = self.squares.len() as f64;
         let top = chart.height + 6.0;
         let bottom = top + (rows * 36.0).clamp(140.0, 400.0);
@@ -52,14 +52,14 @@ impl HeatPlot {
             square
                 .value
                 .is_finite()
-                .then(|| (share * (Ink::HEAT_STEPS - 1) as f64).round() as usize)
+                .then(|| (share * (Colour::HEAT_STEPS - 1) as f64).round() as usize)
         };
         for (row, squares) in self.squares.iter().enumerate() {
             let mut column = 0;
             for alike in squares.chunk_by(|a, b| step(a) == step(b)) {
                 if let Some(step) = step(&alike[0]) {
                     let to = corner(column + alike.len(), row + 1);
-                    chart.rect(corner(column, row), to, Ink::Heat(step), 1.0);
+                    chart.rect(corner(column, row), to, Colour::Heat(step), 1.0);
                 }
                 column += alike.len();
             }
@@ -77,10 +77,15 @@ impl HeatPlot {
                 let Some(step) = step(square) else { continue };
                 if has_room {
                     let centre = (x.at(column as f64), y.at(row as f64));
-                    chart.text(&label(square), centre, Align::Centre, SMALL, Ink::OnHeat(step));
+                    chart.text(&label(square), centre, Align::Centre, SMALL, Colour::OnHeat(step));
                 }
                 for [from, to] in self.outline(column, row) {
-                    chart.segment(corner(from.0, from.1), corner(to.0, to.1), Ink::Series(1), 2.0);
+                    chart.segment(
+                        corner(from.0, from.1),
+                        corner(to.0, to.1),
+                        Colour::Series(1),
+                        2.0,
+                    );
                 }
             }
         }
@@ -112,14 +117,19 @@ impl HeatPlot {
 
     fn colour_bar(&self, chart: &mut Chart, [low, high]: [f64; 2], [bottom, top]: [f64; 2]) {
         let left = WIDTH - MARGIN - COLOUR_BAR + 18.0;
-        let level = |step: usize| bottom + (top - bottom) * step as f64 / Ink::HEAT_STEPS as f64;
-        for step in 0..Ink::HEAT_STEPS {
-            chart.rect((left, level(step)), (left + 14.0, level(step + 1)), Ink::Heat(step), 1.0);
+        let level = |step: usize| bottom + (top - bottom) * step as f64 / Colour::HEAT_STEPS as f64;
+        for step in 0..Colour::HEAT_STEPS {
+            chart.rect(
+                (left, level(step)),
+                (left + 14.0, level(step + 1)),
+                Colour::Heat(step),
+                1.0,
+            );
         }
         for share in [0.0, 0.5, 1.0] {
             let label = format::value(low + share * (high - low), self.is_rate);
             let at = (left + 20.0, bottom - 6.0 + share * (top - bottom + 12.0));
-            chart.text(&SMALL.fit(&label, 88.0), at, Align::Left, SMALL, Ink::Muted);
+            chart.text(&SMALL.fit(&label, 88.0), at, Align::Left, SMALL, Colour::Muted);
         }
     }
 }

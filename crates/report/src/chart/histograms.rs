@@ -1,14 +1,15 @@
 //! Histograms one under another, over shared bins.
 
+use super::axis::PlotAxis;
 use super::canvas::Chart;
-use super::rows::plot_ends;
-use super::{Axis, Ink, Key, Line, Marker, Row};
+use super::rows::{PlotRow, plot_ends};
+use super::style::{Colour, LineStyle, Marker, SeriesStyle};
 
 #[derive(Clone, Debug)]
 pub struct HistogramPlot {
     pub title: String,
     pub subtitle: String,
-    pub axis: Axis,
+    pub axis: PlotAxis,
     pub edges: Vec<f64>,
     pub histograms: Vec<Histogram>,
 }
@@ -17,24 +18,25 @@ pub struct HistogramPlot {
 #[derive(Clone, Debug)]
 pub struct Histogram {
     /// Its label and note.
-    pub row: Row,
+    pub row: PlotRow,
     pub counts: Vec<usize>,
     /// How many of each count reached the cap.
     pub capped: Vec<usize>,
     pub median: f64,
-    /// Where two groups part.
+    /// The value that separates two groups of runs.
     pub divide: Option<f64>,
 }
 
 impl HistogramPlot {
     pub fn draw(&self) -> Chart {
-        let runs = Key::new("runs", Ink::Series(0), Marker::Square);
-        let capped = Key::new("runs that reached the cap", Ink::Series(4), Marker::Square);
-        let median = Key::new("median", Ink::Text, Marker::Triangle);
-        let divide = Key {
+        let runs = SeriesStyle::new("runs", Colour::Series(0), Marker::Square);
+        let capped =
+            SeriesStyle::new("runs that reached the cap", Colour::Series(4), Marker::Square);
+        let median = SeriesStyle::new("median", Colour::Text, Marker::Triangle);
+        let divide = SeriesStyle {
             marker: None,
-            line: Some(Line::Dotted),
-            ..Key::new("between the two groups", Ink::Bad, Marker::Cross)
+            line: Some(LineStyle::Dotted),
+            ..SeriesStyle::new("between the two groups", Colour::Bad, Marker::Cross)
         };
         let any = |has: fn(&Histogram) -> bool| self.histograms.iter().any(has);
         let mut chart = Chart::titled(&self.title, &self.subtitle);
@@ -59,15 +61,15 @@ impl HistogramPlot {
                 let (left, right) = (scale.at(edges[0]) + 0.5, scale.at(edges[1]) - 0.5);
                 let ended = level(count.saturating_sub(at_cap));
                 if count > at_cap {
-                    chart.rect((left, floor), (right, ended), runs.ink, 1.0);
+                    chart.rect((left, floor), (right, ended), runs.colour, 1.0);
                 }
                 if at_cap > 0 {
-                    chart.rect((left, ended), (right, level(count)), capped.ink, 1.0);
+                    chart.rect((left, ended), (right, level(count)), capped.colour, 1.0);
                 }
             }
             chart.marker((scale.at(histogram.median), floor + 4.5), &median);
             if let Some(x) = histogram.divide.map(|divide| scale.at(divide)) {
-                chart.line(&[(x, top + 3.0), (x, floor)], divide.ink, 1.5, Line::Dotted);
+                chart.line(&[(x, top + 3.0), (x, floor)], divide.colour, 1.5, LineStyle::Dotted);
             }
         }
         chart.bottom_axis(&scale, &self.axis.label);

@@ -7,13 +7,13 @@
 //! ```text
 //! let plot = XyPlot {
 //!     title: "Wins against tower damage".into(),
-//!     x: Axis::new("tower_damage", ""),
-//!     y: Axis::stat("rate(won)", "", true),
-//!     series: vec![Series::nth(0, "scan", points).joined(Line::Solid)],
+//!     x: PlotAxis::new("tower_damage", ""),
+//!     y: PlotAxis::stat("rate(won)", "", true),
+//!     series: vec![PlotSeries::nth(0, "scan", points).joined(LineStyle::Solid)],
 //!     ranges: vec![MarkedRange::new(0.92, 0.95, "cliff")],
 //!     ..XyPlot::default()
 //! };
-//! plot.draw().files("cliff")?     // charts/cliff.svg and charts/cliff.png
+//! section.chart(Figure::new("cliff", plot.draw()));
 //! ```
 
 mod axis;
@@ -21,31 +21,18 @@ mod canvas;
 mod font;
 mod heat;
 mod histograms;
-mod ink;
 mod png;
 mod rows;
+mod style;
 mod svg;
 #[cfg(test)]
 mod tests;
 mod xy;
 
-pub use axis::Axis;
+pub use axis::PlotAxis;
 pub use canvas::Chart;
 pub use heat::{HeatPlot, Square};
 pub use histograms::{Histogram, HistogramPlot};
-pub use ink::{Ink, Key, Line, Marker};
-pub use rows::{Mark, Row, RowPlot};
-pub use xy::{MarkedRange, Point, Series, XyPlot};
-
-/// A labelled dashed line across a plot, such as a gate's threshold.
-#[derive(Clone, Debug)]
-pub struct Rule {
-    pub at: f64,
-    pub label: String,
-}
-
-impl Rule {
-    pub fn new(at: f64, label: impl Into<String>) -> Self {
-        Self { at, label: label.into() }
-    }
-}
+pub use rows::{Mark, PlotRow, RowPlot};
+pub use style::{Colour, LineStyle, Marker, Rule, SeriesStyle};
+pub use xy::{MarkedRange, PlotPoint, PlotSeries, XyPlot};

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use plotters::prelude::*;
 
-use super::Ink;
-use super::canvas::{Align, Chart, SCALE, Shape, Xy, device};
-use super::svg::{colour, draw, failed};
+use super::canvas::{Align, Chart, Primitive, SCALE, Xy, device};
+use super::style::Colour;
+use super::svg::{draw, failed, rgba};
 use crate::Error;
 
 type Rgb = [u8; 3];
@@ -34,9 +34,9 @@ impl Chart {
     }
 }
 
-fn paint(backend: &mut BitMapBackend, shape: &Shape) -> Result<(), Error> {
+fn paint(backend: &mut BitMapBackend, shape: &Primitive) -> Result<(), Error> {
     match shape {
-        Shape::Text { text, at, align, font, ink } => {
+        Primitive::Text { text, at, align, font, colour } => {
             let mut x = match align {
                 Align::Left => at.0,
                 Align::Centre => at.0 - font.width(text) / 2.0,
@@ -45,16 +45,16 @@ fn paint(backend: &mut BitMapBackend, shape: &Shape) -> Result<(), Error> {
             for c in text.chars() {
                 let (left, middle) = device((x, at.1));
                 for &(dx, dy, cover) in font.glyph(c).iter() {
-                    let shade = colour(*ink, cover.into()).to_backend_color();
+                    let shade = rgba(*colour, cover.into()).to_backend_color();
                     backend.draw_pixel((left + dx, middle + dy), shade).map_err(failed)?;
                 }
                 x += font.advance(c);
             }
             Ok(())
         }
-        Shape::Path { points, ink, width } => {
-            points.windows(2).try_for_each(|ends| stroke(backend, ends[0], ends[1], *ink, *width))
-        }
+        Primitive::Path { points, colour, width } => points
+            .windows(2)
+            .try_for_each(|ends| stroke(backend, ends[0], ends[1], *colour, *width)),
         _ => draw(backend, shape),
     }
 }
@@ -64,20 +64,20 @@ fn stroke(
     backend: &mut BitMapBackend,
     from: Xy,
     to: Xy,
-    ink: Ink,
+    colour: Colour,
     width: f64,
 ) -> Result<(), Error> {
     let (dx, dy, half) = (to.0 - from.0, to.1 - from.1, width / 2.0);
     if dx == 0.0 || dy == 0.0 {
         let corner = (from.0.min(to.0) - half, from.1.min(to.1) - half);
         let to = (from.0.max(to.0) + half, from.1.max(to.1) + half);
-        return draw(backend, &Shape::Rect { from: corner, to, ink, opacity: 1.0 });
+        return draw(backend, &Primitive::Rect { from: corner, to, colour, opacity: 1.0 });
     }
     // A polygon is filled up to and including its edge, which adds a device pixel.
     let across = (half - 0.5 / SCALE) / (dx * dx + dy * dy).sqrt();
     let beside = |(x, y): Xy, side: f64| (x - side * dy * across, y + side * dx * across);
     let points = vec![beside(from, 1.0), beside(to, 1.0), beside(to, -1.0), beside(from, -1.0)];
-    draw(backend, &Shape::Polygon { points, ink, opacity: 1.0 })
+    draw(backend, &Primitive::Polygon { points, colour, opacity: 1.0 })
 }
 
 /// The 256 commonest colours, and for each pixel the nearest of them.
@@ -109,7 +109,7 @@ fn indexed(pixels: &[u8]) -> (Vec<Rgb>, Vec<u8>) {
     (palette, indices)
 }
 
-/// Stretches of one colour. Most of a chart is paper, so they are compared in long strides.
+/// Stretches of one colour. Most of a chart is background, so they are compared in long strides.
 fn runs(pixels: &[u8]) -> Vec<(u32, usize)> {
     let mut runs = Vec::new();
     let mut rest = pixels;

@@ -1,9 +1,9 @@
 //! Labelled rows of estimates with intervals, over one axis.
 
-use super::axis::Scale;
+use super::axis::{AxisScale, PlotAxis};
 use super::canvas::{Align, Chart, LEADING, MARGIN, WIDTH};
 use super::font::{BODY, SMALL, STRONG};
-use super::{Axis, Ink, Key, Line, Rule};
+use super::style::{Colour, LineStyle, Rule, SeriesStyle};
 
 const WIDEST_LABEL: f64 = 300.0;
 const WIDEST_NOTE: f64 = 170.0;
@@ -15,22 +15,22 @@ pub struct RowPlot {
     pub title: String,
     /// How to read the chart, in a sentence.
     pub subtitle: String,
-    pub axis: Axis,
+    pub axis: PlotAxis,
     /// The legend, which each [`Mark`] points into.
-    pub keys: Vec<Key>,
-    pub rows: Vec<Row>,
+    pub keys: Vec<SeriesStyle>,
+    pub rows: Vec<PlotRow>,
     pub rules: Vec<Rule>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Row {
+pub struct PlotRow {
     pub label: String,
     pub bold: bool,
     /// Drawn one under another.
     pub marks: Vec<Mark>,
     /// Written to the right of the plot, such as a verdict.
     pub note: String,
-    pub note_ink: Ink,
+    pub note_colour: Colour,
     /// The stretch in which this row passes, which is shaded. An open side is infinite.
     pub passing: Option<[f64; 2]>,
 }
@@ -54,18 +54,18 @@ impl RowPlot {
         let scale = self.axis.scale(values, plot_ends(&self.rows));
         let rules = || self.rules.iter().filter(|rule| rule.at.is_finite());
         let labels: Vec<_> =
-            rules().map(|rule| ([scale.at(rule.at); 2], &*rule.label, Ink::Text)).collect();
+            rules().map(|rule| ([scale.at(rule.at); 2], &*rule.label, Colour::Text)).collect();
         chart.labels_above(&labels);
 
         let top = chart.height;
         for row in &self.rows {
             let [upper, lower] = chart.row(row, &scale, row.marks.len() as f64 * LANE + 10.0);
             if let Some([low, high]) = row.passing.filter(|[low, high]| low <= high) {
-                chart.rect((scale.at(low), upper), (scale.at(high), lower), Ink::Good, 0.1);
+                chart.rect((scale.at(low), upper), (scale.at(high), lower), Colour::Good, 0.1);
                 for x in
                     [low, high].into_iter().filter(|end| end.is_finite()).map(|end| scale.at(end))
                 {
-                    chart.segment((x, upper), (x, lower), Ink::Good, 1.5);
+                    chart.segment((x, upper), (x, lower), Colour::Good, 1.5);
                 }
             }
             let first = (upper + lower - (row.marks.len() as f64 - 1.0) * LANE) / 2.0;
@@ -74,22 +74,22 @@ impl RowPlot {
             }
         }
         for x in rules().map(|rule| scale.at(rule.at)) {
-            chart.line(&[(x, top), (x, chart.height)], Ink::Text, 1.0, Line::Dashed);
+            chart.line(&[(x, top), (x, chart.height)], Colour::Text, 1.0, LineStyle::Dashed);
         }
         chart.bottom_axis(&scale, &self.axis.label);
         chart
     }
 
-    fn draw_mark(&self, chart: &mut Chart, mark: &Mark, scale: &Scale, y: f64) {
+    fn draw_mark(&self, chart: &mut Chart, mark: &Mark, scale: &AxisScale, y: f64) {
         let Some(key) = self.keys.get(mark.key).filter(|_| !mark.value.is_nan()) else { return };
         if key.marker.is_none() {
-            chart.rect((scale.at(0.0), y - 4.0), (scale.at(mark.value), y + 4.0), key.ink, 1.0);
+            chart.rect((scale.at(0.0), y - 4.0), (scale.at(mark.value), y + 4.0), key.colour, 1.0);
         }
         if let Some(ci) = mark.ci.filter(|[low, high]| low <= high) {
             chart.interval(
                 ci.map(|end| (scale.at(end), y)),
                 ci.map(|end| scale.is_outside(end)),
-                key.ink,
+                key.colour,
             );
         }
         chart.marker((scale.at(mark.value), y), key);
@@ -97,8 +97,8 @@ impl RowPlot {
 }
 
 /// The stretch that the rows' labels and notes leave for the plot.
-pub(super) fn plot_ends(rows: &[Row]) -> [f64; 2] {
-    let label = |row: &Row| if row.bold { STRONG } else { BODY }.width(&row.label);
+pub(super) fn plot_ends(rows: &[PlotRow]) -> [f64; 2] {
+    let label = |row: &PlotRow| if row.bold { STRONG } else { BODY }.width(&row.label);
     let labels = rows.iter().map(label).fold(0.0, f64::max).min(WIDEST_LABEL);
     let notes = rows.iter().map(|row| SMALL.width(&row.note)).fold(0.0, f64::max).min(WIDEST_NOTE);
     [MARGIN + labels.ceil() + 12.0, WIDTH - MARGIN - notes.ceil() - 12.0]
@@ -106,15 +106,15 @@ pub(super) fn plot_ends(rows: &[Row]) -> [f64; 2] {
 
 impl Chart {
     /// Adds a row's label, note and grid, and returns its top and bottom.
-    pub(super) fn row(&mut self, row: &Row, scale: &Scale, least_height: f64) -> [f64; 2] {
+    pub(super) fn row(&mut self, row: &PlotRow, scale: &AxisScale, least_height: f64) -> [f64; 2] {
         let font = if row.bold { STRONG } else { BODY };
         let [left, right] = scale.ends;
         let label = font.wrap(&row.label, WIDEST_LABEL, 3);
         let note = SMALL.wrap(&row.note, WIDEST_NOTE, 2);
         let height = (label.len().max(note.len()) as f64 * LEADING + 8.0).max(least_height);
         let (top, bottom) = (self.height, self.height + height);
-        self.upright_grid(scale, top, bottom);
-        self.segment((MARGIN, top), (WIDTH - MARGIN, top), Ink::Grid, 0.5);
+        self.vertical_grid(scale, top, bottom);
+        self.segment((MARGIN, top), (WIDTH - MARGIN, top), Colour::Grid, 0.5);
         let level = |line: usize, of: usize| {
             top + height / 2.0 + (line as f64 - (of - 1) as f64 / 2.0) * LEADING
         };
@@ -124,7 +124,7 @@ impl Chart {
                 (left - 12.0, level(index, label.len())),
                 Align::Right,
                 font,
-                Ink::Text,
+                Colour::Text,
             );
         }
         for (index, line) in note.iter().enumerate() {
@@ -133,7 +133,7 @@ impl Chart {
                 (right + 12.0, level(index, note.len())),
                 Align::Left,
                 SMALL,
-                row.note_ink,
+                row.note_colour,
             );
         }
         self.height = bottom;

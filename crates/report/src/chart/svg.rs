@@ -3,8 +3,8 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::Ink;
-use super::canvas::{Align, Chart, SCALE, Shape, device};
+use super::canvas::{Align, Chart, Primitive, SCALE, device};
+use super::style::Colour;
 use crate::Error;
 
 /// plotters divides a font's size by this when it writes SVG.
@@ -15,8 +15,10 @@ impl Chart {
         let (width, height) = self.pixels();
         let mut svg = String::new();
         let mut backend = SVGBackend::with_string(&mut svg, (width, height));
-        let paper = colour(Ink::Paper, 1.0);
-        backend.draw_rect((0, 0), (width as i32, height as i32), &paper, true).map_err(failed)?;
+        let background = rgba(Colour::Background, 1.0);
+        backend
+            .draw_rect((0, 0), (width as i32, height as i32), &background, true)
+            .map_err(failed)?;
         self.shapes.iter().try_for_each(|shape| draw(&mut backend, shape))?;
         backend.present().map_err(failed)?;
         drop(backend);
@@ -31,37 +33,37 @@ impl Chart {
     }
 }
 
-pub(super) fn draw(backend: &mut impl DrawingBackend, shape: &Shape) -> Result<(), Error> {
+pub(super) fn draw(backend: &mut impl DrawingBackend, shape: &Primitive) -> Result<(), Error> {
     match shape {
-        Shape::Rect { from, to, ink, opacity } => {
-            backend.draw_rect(device(*from), device(*to), &colour(*ink, *opacity), true)
+        Primitive::Rect { from, to, colour, opacity } => {
+            backend.draw_rect(device(*from), device(*to), &rgba(*colour, *opacity), true)
         }
-        Shape::Polygon { points, ink, opacity } => {
-            backend.fill_polygon(points.iter().copied().map(device), &colour(*ink, *opacity))
+        Primitive::Polygon { points, colour, opacity } => {
+            backend.fill_polygon(points.iter().copied().map(device), &rgba(*colour, *opacity))
         }
-        Shape::Path { points, ink, width } => {
-            let style = colour(*ink, 1.0).stroke_width((width * SCALE) as u32);
+        Primitive::Path { points, colour, width } => {
+            let style = rgba(*colour, 1.0).stroke_width((width * SCALE) as u32);
             backend.draw_path(points.iter().copied().map(device), &style)
         }
-        Shape::Disc { centre, radius, ink } => {
-            backend.draw_circle(device(*centre), (radius * SCALE) as u32, &colour(*ink, 1.0), true)
+        Primitive::Disc { centre, radius, colour } => {
+            backend.draw_circle(device(*centre), (radius * SCALE) as u32, &rgba(*colour, 1.0), true)
         }
-        Shape::Text { text, at, align, font, ink } => {
+        Primitive::Text { text, at, align, font, colour } => {
             let side = match align {
                 Align::Left => HPos::Left,
                 Align::Centre => HPos::Center,
                 Align::Right => HPos::Right,
             };
             let font = font.described(f64::from(font.size) * SCALE * SVG_FONT_FACTOR);
-            let style = font.color(&colour(*ink, 1.0)).pos(Pos::new(side, VPos::Center));
+            let style = font.color(&rgba(*colour, 1.0)).pos(Pos::new(side, VPos::Center));
             backend.draw_text(text, &style, device(*at))
         }
     }
     .map_err(failed)
 }
 
-pub(super) fn colour(ink: Ink, opacity: f64) -> RGBAColor {
-    let [red, green, blue] = ink.rgb();
+pub(super) fn rgba(colour: Colour, opacity: f64) -> RGBAColor {
+    let [red, green, blue] = colour.rgb();
     RGBAColor(red, green, blue, opacity)
 }
 

@@ -1,4 +1,4 @@
-use super::canvas::{Align, Shape, WIDTH};
+use super::canvas::{Align, Primitive, WIDTH};
 use super::*;
 
 const AWKWARD: [f64; 8] =
@@ -13,7 +13,7 @@ fn long_name(index: usize) -> String {
 fn assert_legible(chart: &Chart) {
     let mut boxes: Vec<(&str, [f64; 4])> = Vec::new();
     for shape in &chart.shapes {
-        let Shape::Text { text, at: (x, y), align, font, .. } = shape else { continue };
+        let Primitive::Text { text, at: (x, y), align, font, .. } = shape else { continue };
         let (width, half) = (font.width(text), f64::from(font.size) / 2.0);
         let left = match align {
             Align::Left => *x,
@@ -32,24 +32,27 @@ fn assert_legible(chart: &Chart) {
     assert!(chart.files("x").unwrap()[1].bytes.starts_with(b"\x89PNG"));
 }
 
-fn categories(count: usize) -> Axis {
-    Axis { categories: (0..count).map(long_name).collect(), ..Axis::new(&long_name(19), "s") }
+fn categories(count: usize) -> PlotAxis {
+    PlotAxis {
+        categories: (0..count).map(long_name).collect(),
+        ..PlotAxis::new(&long_name(19), "s")
+    }
 }
 
 #[test]
 fn rows_with_long_names_and_crowded_rules_stay_legible() {
-    let row = |index: usize| Row {
+    let row = |index: usize| PlotRow {
         label: long_name(3 * index),
         bold: index.is_multiple_of(2),
         note: long_name(index),
         marks: vec![Mark { key: 0, value: index as f64, ci: Some([0.0, f64::INFINITY]) }],
-        ..Row::default()
+        ..PlotRow::default()
     };
     let plot = RowPlot {
         title: long_name(19).repeat(9),
         subtitle: "word ".repeat(200),
-        axis: Axis::new(&long_name(19), "s"),
-        keys: (0..5).map(|index| Key::nth(index, long_name(4 * index))).collect(),
+        axis: PlotAxis::new(&long_name(19), "s"),
+        keys: (0..5).map(|index| SeriesStyle::nth(index, long_name(4 * index))).collect(),
         rows: (0..7).map(row).collect(),
         rules: (0..4).map(|index| Rule::new(index as f64 / 100.0, long_name(index))).collect(),
     };
@@ -58,12 +61,13 @@ fn rows_with_long_names_and_crowded_rules_stay_legible() {
 
 #[test]
 fn crowded_categories_points_and_rules_stay_legible() {
-    let point = |index| Point { label: long_name(index), ..Point::new(index as f64, 0.5, None) };
+    let point =
+        |index| PlotPoint { label: long_name(index), ..PlotPoint::new(index as f64, 0.5, None) };
     for count in [1, 3, 9, 200] {
         let plot = XyPlot {
             x: categories(count),
-            y: Axis::stat("rate(won)", "", true).covering([0.0, 1.0]),
-            series: vec![Series::nth(0, "a", (0..count).map(point))],
+            y: PlotAxis::stat("rate(won)", "", true).covering([0.0, 1.0]),
+            series: vec![PlotSeries::nth(0, "a", (0..count).map(point))],
             y_rules: [0.0, 0.001, 0.999, 1.0].map(|at| Rule::new(at, long_name(5))).into(),
             ranges: vec![MarkedRange::new(0.0, 1.0, "step"), MarkedRange::new(0.0, 1.0, "turn")],
             ..XyPlot::default()
@@ -93,11 +97,12 @@ fn heat_maps_of_any_size_stay_legible() {
 fn any_number_can_be_plotted() {
     for (index, value) in AWKWARD.into_iter().enumerate() {
         let other = AWKWARD[(index + 3) % AWKWARD.len()];
-        let points = [Point::new(value, value, Some([other, value])), Point::new(1.0, other, None)];
+        let points =
+            [PlotPoint::new(value, value, Some([other, value])), PlotPoint::new(1.0, other, None)];
         let plot = XyPlot {
             title: "odd".to_owned(),
-            x: Axis { logarithmic: true, ..Axis::default() },
-            series: vec![Series::nth(0, "a", points).joined(Line::Dashed)],
+            x: PlotAxis { logarithmic: true, ..PlotAxis::default() },
+            series: vec![PlotSeries::nth(0, "a", points).joined(LineStyle::Dashed)],
             ranges: vec![MarkedRange::new(value, other, "range")],
             ..XyPlot::default()
         };
@@ -107,16 +112,16 @@ fn any_number_can_be_plotted() {
 
 #[test]
 fn ticks_are_round_and_carry_the_digits_that_tell_them_apart() {
-    let ticks = |axis: Axis, values: [f64; 2]| {
+    let ticks = |axis: PlotAxis, values: [f64; 2]| {
         let labels: Vec<_> =
             axis.scale(values, [0.0, 1.0]).ticks.into_iter().map(|t| t.1).collect();
         labels.join(" ")
     };
-    assert_eq!(ticks(Axis::stat("", "", true), [0.0, 1.0]), "0% 20% 40% 60% 80% 100%");
+    assert_eq!(ticks(PlotAxis::stat("", "", true), [0.0, 1.0]), "0% 20% 40% 60% 80% 100%");
     assert_eq!(
-        ticks(Axis::default(), [1000.01, 1000.05]),
+        ticks(PlotAxis::default(), [1000.01, 1000.05]),
         "1000.01 1000.02 1000.03 1000.04 1000.05"
     );
-    let logarithmic = Axis { logarithmic: true, ..Axis::default() };
+    let logarithmic = PlotAxis { logarithmic: true, ..PlotAxis::default() };
     assert_eq!(ticks(logarithmic, [1.0, 100.0]), "1 2 5 10 20 50 100");
 }

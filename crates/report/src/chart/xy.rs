@@ -1,9 +1,9 @@
 //! Points, lines and intervals over two axes.
 
-use super::axis::{Scale, left_edge};
+use super::axis::{AxisScale, PlotAxis, left_edge};
 use super::canvas::{Align, Chart, LEADING, MARGIN, WIDTH, Xy};
 use super::font::{BODY, SMALL};
-use super::{Axis, Ink, Key, Line, Rule};
+use super::style::{Colour, LineStyle, Rule, SeriesStyle};
 
 const PLOT_HEIGHT: f64 = 300.0;
 
@@ -12,27 +12,27 @@ pub struct XyPlot {
     pub title: String,
     /// How to read the chart, in a sentence.
     pub subtitle: String,
-    pub x: Axis,
-    pub y: Axis,
-    pub series: Vec<Series>,
-    /// Upright lines, at values of x.
+    pub x: PlotAxis,
+    pub y: PlotAxis,
+    pub series: Vec<PlotSeries>,
+    /// Vertical lines, at values of x.
     pub x_rules: Vec<Rule>,
-    /// Level lines, at values of y.
+    /// Horizontal lines, at values of y.
     pub y_rules: Vec<Rule>,
     pub ranges: Vec<MarkedRange>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Series {
-    pub key: Key,
+pub struct PlotSeries {
+    pub key: SeriesStyle,
     /// In the order that a line joins them.
-    pub points: Vec<Point>,
+    pub points: Vec<PlotPoint>,
     /// Draw the intervals as one shaded band, not a bar each.
     pub band: bool,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Point {
+pub struct PlotPoint {
     pub x: f64,
     pub y: f64,
     /// An interval for y.
@@ -47,10 +47,10 @@ pub struct MarkedRange {
     pub from: f64,
     pub to: f64,
     pub label: String,
-    pub ink: Ink,
+    pub colour: Colour,
 }
 
-impl Point {
+impl PlotPoint {
     pub fn new(x: f64, y: f64, ci: Option<[f64; 2]>) -> Self {
         Self { x, y, ci, label: String::new() }
     }
@@ -62,25 +62,25 @@ impl Point {
 
 impl MarkedRange {
     pub fn new(from: f64, to: f64, label: impl Into<String>) -> Self {
-        Self { from, to, label: label.into(), ink: Ink::Bad }
+        Self { from, to, label: label.into(), colour: Colour::Bad }
     }
 
-    fn ends(&self, x: &Scale) -> [f64; 2] {
+    fn ends(&self, x: &AxisScale) -> [f64; 2] {
         [self.from.min(self.to), self.from.max(self.to)].map(|end| x.at(end))
     }
 }
 
-impl Series {
-    pub fn new(key: Key, points: impl IntoIterator<Item = Point>) -> Self {
+impl PlotSeries {
+    pub fn new(key: SeriesStyle, points: impl IntoIterator<Item = PlotPoint>) -> Self {
         Self { key, points: points.into_iter().collect(), band: false }
     }
 
-    /// Markers with interval bars, in the nth look.
-    pub fn nth(index: usize, label: &str, points: impl IntoIterator<Item = Point>) -> Self {
-        Self::new(Key::nth(index, label), points)
+    /// Markers with interval bars, in the nth style.
+    pub fn nth(index: usize, label: &str, points: impl IntoIterator<Item = PlotPoint>) -> Self {
+        Self::new(SeriesStyle::nth(index, label), points)
     }
 
-    pub fn joined(mut self, line: Line) -> Self {
+    pub fn joined(mut self, line: LineStyle) -> Self {
         self.key.line = Some(line);
         self
     }
@@ -95,30 +95,30 @@ impl Series {
         self
     }
 
-    fn drawable(&self) -> impl DoubleEndedIterator<Item = &Point> {
+    fn drawable(&self) -> impl DoubleEndedIterator<Item = &PlotPoint> {
         self.points.iter().filter(|point| point.x.is_finite() && point.y.is_finite())
     }
 
-    fn draw_band(&self, chart: &mut Chart, x: &Scale, y: &Scale) {
+    fn draw_band(&self, chart: &mut Chart, x: &AxisScale, y: &AxisScale) {
         let edge = |end: usize| {
             self.drawable()
                 .filter_map(move |point| Some((x.at(point.x), y.at(point.interval()?[end]))))
         };
         let outline: Vec<_> = edge(0).chain(edge(1).rev()).collect();
         if outline.len() > 2 {
-            chart.polygon(outline, self.key.ink, 0.16);
+            chart.polygon(outline, self.key.colour, 0.16);
         }
     }
 
-    fn draw(&self, chart: &mut Chart, x: &Scale, y: &Scale) {
+    fn draw(&self, chart: &mut Chart, x: &AxisScale, y: &AxisScale) {
         let places: Vec<_> = self.drawable().map(|point| (x.at(point.x), y.at(point.y))).collect();
         if let Some(line) = self.key.line {
-            chart.line(&places, self.key.ink, 2.0, line);
+            chart.line(&places, self.key.colour, 2.0, line);
         }
         for (point, &place) in self.drawable().zip(&places) {
             if let Some(ci) = point.interval().filter(|_| !self.band) {
                 let ends = ci.map(|end| (place.0, y.at(end)));
-                chart.interval(ends, ci.map(|end| y.is_outside(end)), self.key.ink);
+                chart.interval(ends, ci.map(|end| y.is_outside(end)), self.key.colour);
             }
             chart.marker(place, &self.key);
         }
@@ -129,9 +129,9 @@ impl XyPlot {
     pub fn draw(&self) -> Chart {
         let mut chart = Chart::titled(&self.title, &self.subtitle);
         chart.legend(self.series.iter().map(|series| &series.key));
-        chart.paragraph(&self.y.label, BODY, Ink::Text);
+        chart.paragraph(&self.y.label, BODY, Colour::Text);
 
-        let points = || self.series.iter().flat_map(Series::drawable);
+        let points = || self.series.iter().flat_map(PlotSeries::drawable);
         let ys = points().flat_map(|point| point.ci.into_iter().flatten().chain([point.y]));
         let mut y = self.y.scale(ys.chain(self.y_rules.iter().map(|rule| rule.at)), [0.0; 2]);
         let xs = (points().map(|point| point.x))
@@ -144,20 +144,20 @@ impl XyPlot {
 
         let x_rules = || self.x_rules.iter().filter(|rule| rule.at.is_finite());
         let labels: Vec<_> = (self.ranges.iter())
-            .map(|range| (range.ends(&x), &*range.label, range.ink))
-            .chain(x_rules().map(|rule| ([x.at(rule.at); 2], &*rule.label, Ink::Text)))
+            .map(|range| (range.ends(&x), &*range.label, range.colour))
+            .chain(x_rules().map(|rule| ([x.at(rule.at); 2], &*rule.label, Colour::Text)))
             .collect();
         chart.labels_above(&labels);
         let (top, bottom) = (chart.height + 4.0, chart.height + 4.0 + PLOT_HEIGHT);
         y.ends = [bottom, top];
 
         for (at, _) in &y.ticks {
-            chart.segment((left, y.at(*at)), (right, y.at(*at)), Ink::Grid, 1.0);
+            chart.segment((left, y.at(*at)), (right, y.at(*at)), Colour::Grid, 1.0);
         }
         chart.side_labels(&y, left);
         for range in &self.ranges {
             let [from, to] = range.ends(&x);
-            chart.rect((from - 1.0, top), (to + 1.0, bottom), range.ink, 0.1);
+            chart.rect((from - 1.0, top), (to + 1.0, bottom), range.colour, 0.1);
         }
         for series in self.series.iter().filter(|series| series.band) {
             series.draw_band(&mut chart, &x, &y);
@@ -165,12 +165,12 @@ impl XyPlot {
         for rule in x_rules() {
             chart.line(
                 &[(x.at(rule.at), top), (x.at(rule.at), bottom)],
-                Ink::Text,
+                Colour::Text,
                 1.0,
-                Line::Dashed,
+                LineStyle::Dashed,
             );
         }
-        self.draw_level_rules(&mut chart, &x, &y);
+        self.draw_horizontal_rules(&mut chart, &x, &y);
         for series in &self.series {
             series.draw(&mut chart, &x, &y);
         }
@@ -180,27 +180,27 @@ impl XyPlot {
         chart
     }
 
-    fn draw_level_rules(&self, chart: &mut Chart, x: &Scale, y: &Scale) {
+    fn draw_horizontal_rules(&self, chart: &mut Chart, x: &AxisScale, y: &AxisScale) {
         let [left, right] = x.ends;
         let mut rules: Vec<_> = self.y_rules.iter().filter(|rule| rule.at.is_finite()).collect();
         rules.sort_by(|a, b| a.at.total_cmp(&b.at));
         let mut lowest_free = y.ends[0] - 4.0;
         for rule in rules {
             let level = y.at(rule.at);
-            chart.line(&[(left, level), (right, level)], Ink::Text, 1.0, Line::Dashed);
+            chart.line(&[(left, level), (right, level)], Colour::Text, 1.0, LineStyle::Dashed);
             let label = SMALL.fit(&rule.label, WIDTH - MARGIN - right - 5.0);
             chart.text(
                 &label,
                 (right + 6.0, level.min(lowest_free)),
                 Align::Left,
                 SMALL,
-                Ink::Text,
+                Colour::Text,
             );
             lowest_free = level.min(lowest_free) - 14.0;
         }
     }
 
-    fn label_points(&self, chart: &mut Chart, x: &Scale, y: &Scale) {
+    fn label_points(&self, chart: &mut Chart, x: &AxisScale, y: &AxisScale) {
         let mut taken: Vec<(Xy, f64)> = Vec::new();
         for series in &self.series {
             for point in series.drawable().filter(|point| !point.label.is_empty()) {
@@ -219,7 +219,7 @@ impl XyPlot {
                         && taken.iter().all(clear)
                 };
                 if let Some(place) = places.into_iter().find(has_room) {
-                    chart.text(&label, place, Align::Left, SMALL, series.key.ink);
+                    chart.text(&label, place, Align::Left, SMALL, series.key.colour);
                     taken.push((place, width));
                 }
             }

@@ -1,4 +1,4 @@
-//! The terminal report of `diff`.
+//! The report of `diff`.
 
 use std::cmp::Reverse;
 
@@ -6,7 +6,7 @@ use sweepgate_analysis::diff::{Both, CellDiff, Change, Diff, Effect, ValueChange
 use sweepgate_core::Value;
 use sweepgate_core::text::{count, list, number};
 
-use crate::console::{BAD, GOOD, PLAIN, Page, Style, Table, Text, UNSURE};
+use crate::document::{Document, Section, Table, Text, Tone};
 use crate::format;
 
 const MOST_CELLS: usize = 12;
@@ -15,33 +15,31 @@ const MOST_EFFECTS: usize = 20;
 const MOST_WITH_NOISE: usize = 8;
 const MOST_NAMED: usize = 4;
 
-/// The report with ANSI styles. `folders` names the two builds.
-pub fn terminal(diff: &Diff, folders: Both<&str>) -> String {
-    let (answer, style) = words(diff.outcome);
-    let mut page = Page::new();
-    page.banner(answer, style, &format!("{} → {}", folders.before, folders.after));
-    page.paragraph(summary(diff));
+/// `folders` names the two builds.
+pub fn document(diff: &Diff, folders: Both<&str>) -> Document {
+    let (answer, tone) = words(diff.outcome);
+    let mut document =
+        Document::new(Text::new(answer, tone), format!("{} → {}", folders.before, folders.after));
+    document.lead.paragraph(summary(diff));
+    effects(document.section("Effects, clearest first"), diff);
     let mut differing: Vec<&CellDiff> =
         diff.cells.iter().filter(|cell| cell.outcome != Change::Identical).collect();
     differing.sort_by_key(|cell| Reverse(cell.outcome));
     let shown = &differing[..differing.len().min(MOST_CELLS)];
-    effects(&mut page, diff);
-    if !shown.is_empty() {
-        page.heading("Cells that are not identical");
-    }
-    shown.iter().for_each(|cell| describe(&mut page, cell));
+    let section = document.section("Cells that are not identical");
+    shown.iter().for_each(|cell| describe(section, cell));
     if differing.len() > shown.len() {
-        page.note(&format!("And {} more; --json lists them all.", differing.len() - shown.len()));
+        section.note(format!("And {} more; --json lists them all.", differing.len() - shown.len()));
     }
-    not_compared(&mut page, diff);
-    page.finish()
+    document.section("Unmatched or left out").bullets(not_compared(diff));
+    document
 }
 
-fn words(change: Change) -> (&'static str, Style) {
+fn words(change: Change) -> (&'static str, Tone) {
     match change {
-        Change::Identical => ("identical", GOOD),
-        Change::WithinNoise => ("within noise", UNSURE),
-        Change::Changed => ("changed", BAD),
+        Change::Identical => ("identical", Tone::Good),
+        Change::WithinNoise => ("within noise", Tone::Unsure),
+        Change::Changed => ("changed", Tone::Bad),
     }
 }
 
@@ -70,7 +68,7 @@ fn summary(diff: &Diff) -> String {
     }
 }
 
-fn effects(page: &mut Page, diff: &Diff) {
+fn effects(section: &mut Section, diff: &Diff) {
     let mut effects: Vec<(&CellDiff, &Effect)> =
         diff.cells.iter().flat_map(|cell| cell.effects.iter().map(move |e| (cell, e))).collect();
     if effects.is_empty() {
@@ -86,58 +84,63 @@ fn effects(page: &mut Page, diff: &Diff) {
     let mut table =
         Table::new(["cell", "stat", "before", "after", "difference", "p", ""]).right_aligned(2..6);
     for (cell, effect) in &effects[..shown] {
-        let (word, style) = if effect.noise_level { ("noise", PLAIN) } else { ("changed", BAD) };
+        let (word, tone) =
+            if effect.noise_level { ("noise", Tone::Plain) } else { ("changed", Tone::Bad) };
         table.row([
-            cell.name.as_str().into(),
-            effect.stat.as_str().into(),
+            Text::name(&cell.name),
+            Text::name(&effect.stat),
             format::value(effect.before, effect.is_rate).into(),
             format::value(effect.after, effect.is_rate).into(),
             format::difference(effect.difference, effect.ci, effect.is_rate).into(),
             p_value(effect.p_adjusted).into(),
-            Text::styled(word, style),
+            Text::new(word, tone),
         ]);
     }
-    page.heading("Effects, clearest first").table(&table);
+    section.table(table);
     let rest = match (effects.len() - shown, beyond_noise.saturating_sub(shown)) {
         (0, _) => String::new(),
         (rest, 0) => format!(" Not listed: {rest} more within noise."),
         (rest, changed) => format!(" Of {rest} more, {changed} changed; --json lists them all."),
     };
     let tests = count(diff.tests, "test");
-    page.note(&format!("Brackets hold 95% intervals; p is corrected for {tests}.{rest}"));
+    section.note(format!("Brackets hold 95% intervals; p is corrected for {tests}.{rest}"));
 }
 
 fn p_value(p: f64) -> String {
     if p < 0.001 { "<0.001".to_owned() } else { format!("{p:.3}") }
 }
 
-fn describe(page: &mut Page, cell: &CellDiff) {
-    let (word, style) = words(cell.outcome);
-    page.paragraph(Text::styled(format!("{}: {word}", cell.name), style));
+fn describe(section: &mut Section, cell: &CellDiff) {
+    let (word, tone) = words(cell.outcome);
+    section.paragraph(Text::new(format!("{}: {word}", cell.name), tone));
     if !cell.changed_knobs.is_empty() {
-        page.bullet(format!("Knobs: {}", changes(&cell.changed_knobs)));
+        section.bullets([format!("Knobs: {}", changes(&cell.changed_knobs))]);
     }
     if let Some(first) = cell.differing_seeds.first() {
-        page.bullet(format!(
+        section.bullets([format!(
             "Differs on {} of {} ({}) in {}",
             cell.differing_seeds.len(),
             count(cell.compared, "seed"),
             some(&cell.differing_seeds),
             some(&cell.differing_metrics)
-        ));
-        page.bullet(format!("Seed {first}: {}", changes(&cell.example)));
+        )]);
+        section.bullets([format!("Seed {first}: {}", changes(&cell.example))]);
     }
     for (what, seeds) in [("Failed", &cell.failed_seeds), ("Played only", &cell.unmatched_seeds)] {
         for (side, seeds) in sides(seeds) {
-            page.bullet(format!("{what} {side}: {} ({})", count(seeds.len(), "seed"), some(seeds)));
+            section.bullets([format!(
+                "{what} {side}: {} ({})",
+                count(seeds.len(), "seed"),
+                some(seeds)
+            )]);
         }
     }
     if !cell.paired {
-        page.bullet("Compared unpaired, for want of shared seeds");
+        section.bullets(["Compared unpaired, for want of shared seeds"]);
     }
 }
 
-fn not_compared(page: &mut Page, diff: &Diff) {
+fn not_compared(diff: &Diff) -> Vec<String> {
     let unmatched = [("Cells", &diff.unmatched_cells), ("Metrics", &diff.unmatched_metrics)];
     let mut lines: Vec<String> = (unmatched.into_iter())
         .flat_map(|(what, both)| sides(both).map(move |(side, names)| (what, side, names)))
@@ -146,12 +149,7 @@ fn not_compared(page: &mut Page, diff: &Diff) {
     if !diff.ignored.is_empty() {
         lines.push(format!("Ignored metrics: {}", list(&diff.ignored)));
     }
-    if !lines.is_empty() {
-        page.heading("Unmatched or left out");
-    }
-    for line in lines {
-        page.bullet(line);
-    }
+    lines
 }
 
 /// The sides that have anything.

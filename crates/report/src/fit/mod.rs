@@ -3,46 +3,49 @@
 use sweepgate_analysis::fit::{Fit, Fits, Line, Point};
 use sweepgate_core::text::{count, file_stem, number};
 
-use crate::chart::{self, Axis, Ink, Key, Marker, Series, XyPlot};
-use crate::console::{GOOD, Page, Table, Text, UNSURE};
-use crate::{Error, File, format};
+use crate::chart::{
+    Colour, LineStyle, Marker, PlotAxis, PlotPoint, PlotSeries, SeriesStyle, XyPlot,
+};
+use crate::document::{Document, Figure, Table, Text, Tone};
+use crate::format;
 
 const MOST_ROWS_LISTED: usize = 10;
 /// More markers than this only darken a chart.
 const MOST_ROWS_DRAWN: usize = 1_000;
 
-/// The report for a terminal, with ANSI styles. `table` names the file.
-pub fn terminal(fits: &Fits, table: &str) -> String {
-    let strays: usize = fits.fits.iter().map(|fit| fit.outliers.len()).sum();
-    let (answer, style) = match strays {
-        0 => ("no outliers".to_owned(), GOOD),
-        _ => (count(strays, "outlier"), UNSURE),
+/// `table` names the file.
+pub fn document(fits: &Fits, table: &str) -> Document {
+    let outlier_count: usize = fits.fits.iter().map(|fit| fit.outliers.len()).sum();
+    let (answer, tone) = match outlier_count {
+        0 => ("no outliers".to_owned(), Tone::Good),
+        _ => (count(outlier_count, "outlier"), Tone::Unsure),
     };
     let subject = format!("{} of {table} against {}", count(fits.fits.len(), "column"), fits.x);
-    let mut page = Page::new();
-    page.banner(&answer, style, &subject);
+    let mut document = Document::new(Text::new(answer, tone), subject);
     let mut lines = Table::new(["column", "rows", "slope", "intercept", "R²"]).right_aligned(1..);
     for fit in &fits.fits {
-        lines.row(row(fit.column.as_str().into(), &fit.line));
+        lines.row(row(Text::name(&fit.column), &fit.line));
         if !fit.outliers.is_empty() {
-            lines
-                .row(row(Text::styled(format!("{}, no outliers", fit.column), UNSURE), &fit.trend));
+            lines.row(row(
+                Text::new(format!("{}, no outliers", fit.column), Tone::Unsure),
+                &fit.trend,
+            ));
         }
     }
-    page.heading("Least-squares lines").table(&lines);
-    page.note("Brackets hold 95% intervals, which assume that rows scatter evenly about a line.");
-    if strays > 0 {
-        page.heading("Rows that leave the trend").table(&outliers(fits));
-        page.note("A spike may be meant; a curve also shows as outliers at its ends.");
+    let section = document.section("Least-squares lines").table(lines);
+    section
+        .note("Brackets hold 95% intervals, which assume that rows scatter evenly about a line.");
+    for fit in &fits.fits {
+        section.chart(Figure::new(
+            format!("fit-{}", file_stem(&fit.column)),
+            plot(fit, &fits.x).draw(),
+        ));
     }
-    page.finish()
-}
-
-/// An SVG and a PNG for each column.
-pub fn files(fits: &Fits) -> Result<Vec<File>, Error> {
-    let draw =
-        |fit: &Fit| plot(fit, &fits.x).draw().files(&format!("fit-{}", file_stem(&fit.column)));
-    Ok(fits.fits.iter().map(draw).collect::<Result<Vec<_>, _>>()?.concat())
+    if outlier_count > 0 {
+        let section = document.section("Rows that leave the trend").table(outliers(fits));
+        section.note("A spike may be meant; a curve also shows as outliers at its ends.");
+    }
+    document
 }
 
 fn row(name: Text, line: &Line) -> [Text; 5] {
@@ -67,10 +70,10 @@ fn outliers(fits: &Fits) -> Table {
             let Point { x, y, expected, .. } = *point;
             let off_by = format::signed(y - expected, false);
             let cells = [fit.column.clone(), x.to_string(), number(y), number(expected), off_by];
-            table.row(cells.map(Text::from));
+            table.row(cells);
         }
         if let Some(more @ 1..) = fit.outliers.len().checked_sub(MOST_ROWS_LISTED) {
-            table.row([fit.column.as_str().into(), format!("{more} more").into()]);
+            table.row([fit.column.clone(), format!("{more} more")]);
         }
     }
     table
@@ -78,24 +81,26 @@ fn outliers(fits: &Fits) -> Table {
 
 fn plot(fit: &Fit, x: &str) -> XyPlot {
     let has_outliers = !fit.outliers.is_empty();
-    let line = |line: &Line, label: &str, ink, style| {
-        let key = Key::new(format!("{label}: {}", equation(line, x)), ink, Marker::Circle);
-        let points = line.heights.iter().map(|at| chart::Point::new(at.x, at.y, None));
-        Series::new(key, points).joined(style).without_markers()
+    let line = |line: &Line, label: &str, colour, style| {
+        let key =
+            SeriesStyle::new(format!("{label}: {}", equation(line, x)), colour, Marker::Circle);
+        let points = line.heights.iter().map(|at| PlotPoint::new(at.x, at.y, None));
+        PlotSeries::new(key, points).joined(style).without_markers()
     };
-    let rows = |is_outlier: bool, key: Key| {
+    let rows = |is_outlier: bool, key: SeriesStyle| {
         let points: Vec<_> = fit.points.iter().filter(|p| p.is_outlier == is_outlier).collect();
         let drawn = points.iter().step_by(points.len().div_ceil(MOST_ROWS_DRAWN).max(1));
-        Series::new(key, drawn.map(|point| chart::Point::new(point.x, point.y, None)))
+        PlotSeries::new(key, drawn.map(|point| PlotPoint::new(point.x, point.y, None)))
     };
-    let mut trend = line(&fit.trend, "trend", Ink::Series(0), chart::Line::Solid).banded();
+    let mut trend = line(&fit.trend, "trend", Colour::Series(0), LineStyle::Solid).banded();
     for (point, height) in trend.points.iter_mut().zip(&fit.trend.heights) {
         point.ci = Some(height.ci).filter(|ci| ci.iter().all(|end| end.is_finite()));
     }
-    let mut series = vec![trend, rows(false, Key::new("rows", Ink::Text, Marker::Circle))];
+    let mut series =
+        vec![trend, rows(false, SeriesStyle::new("rows", Colour::Text, Marker::Circle))];
     if has_outliers {
-        series.insert(1, line(&fit.line, "all rows", Ink::Muted, chart::Line::Dashed));
-        series.push(rows(true, Key::new("outliers", Ink::Bad, Marker::Diamond)));
+        series.insert(1, line(&fit.line, "all rows", Colour::Muted, LineStyle::Dashed));
+        series.push(rows(true, SeriesStyle::new("outliers", Colour::Bad, Marker::Diamond)));
     }
     let through = match has_outliers {
         true => format!("without {}", count(fit.outliers.len(), "outlier")),
@@ -107,8 +112,8 @@ fn plot(fit: &Fit, x: &str) -> XyPlot {
             "The least-squares line {through} has R² {}. The band is its 95% interval.",
             r_squared(&fit.trend)
         ),
-        x: Axis::new(x, ""),
-        y: Axis::new(&fit.column, ""),
+        x: PlotAxis::new(x, ""),
+        y: PlotAxis::new(&fit.column, ""),
         series,
         ..XyPlot::default()
     }

@@ -2,33 +2,32 @@
 
 use sweepgate_search::line::{Change, Cliff, CliffFinding};
 
-use super::{add_values, confirmed, in_arm, more_seeds, plot};
-use crate::chart::{Ink, MarkedRange};
-use crate::console::{BAD, GOOD, PLAIN, Page, UNSURE};
-use crate::{Error, File, format};
+use super::trace::{add_values, confirmed, in_arm, more_seeds, plot};
+use crate::chart::{Colour, MarkedRange};
+use crate::document::{Document, Figure, Text, Tone};
+use crate::format;
 
-pub fn terminal(cliff: &Cliff) -> String {
-    let (word, style) = match cliff.finding {
-        CliffFinding::Cliff => ("cliff", BAD),
-        CliffFinding::Gradual => ("gradual", GOOD),
-        CliffFinding::Flat => ("flat", PLAIN),
-        CliffFinding::Unresolved => ("unresolved", UNSURE),
+pub fn document(cliff: &Cliff) -> Document {
+    let (word, tone) = match cliff.finding {
+        CliffFinding::Cliff => ("cliff", Tone::Bad),
+        CliffFinding::Gradual => ("gradual", Tone::Good),
+        CliffFinding::Flat => ("flat", Tone::Plain),
+        CliffFinding::Unresolved => ("unresolved", Tone::Unsure),
     };
-    let mut page = Page::new();
-    page.banner(word, style, &headline(cliff)).blank();
-    page.paragraph(evidence(cliff)).paragraph(advice(cliff));
+    let mut document = Document::new(Text::new(word, tone), headline(cliff));
+    document.lead.paragraph(evidence(cliff)).paragraph(advice(cliff));
     let marked = located(cliff).map(Vec::from).unwrap_or_default();
-    add_values(&mut page, &cliff.trace, &marked, false);
-    page.finish()
+    add_values(&mut document, &cliff.trace, &marked, false, figure(cliff));
+    document
 }
 
-pub fn files(cliff: &Cliff) -> Result<Vec<File>, Error> {
+fn figure(cliff: &Cliff) -> Figure {
     let mut plot = plot(&cliff.trace, headline(cliff), evidence(cliff));
     plot.ranges.extend(located(cliff).map(|[low, high]| match cliff.finding {
         CliffFinding::Cliff => MarkedRange::new(low, high, "cliff"),
-        _ => MarkedRange { ink: Ink::Muted, ..MarkedRange::new(low, high, "unresolved") },
+        _ => MarkedRange { colour: Colour::Muted, ..MarkedRange::new(low, high, "unresolved") },
     }));
-    super::files("cliff", cliff, &plot)
+    Figure::new("cliff", plot.draw())
 }
 
 /// The stretch that is a cliff, or may be.

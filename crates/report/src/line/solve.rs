@@ -2,57 +2,60 @@
 
 use sweepgate_search::line::{Level, Solution, SolveFinding};
 
-use super::{add_values, confirmed, in_arm, more_seeds, plot};
-use crate::chart::{Ink, Line, MarkedRange, Point, Rule, Series};
-use crate::console::{BAD, GOOD, Page, UNSURE};
-use crate::{Error, File, format};
+use super::trace::{add_values, confirmed, in_arm, more_seeds, plot};
+use crate::chart::{Colour, LineStyle, MarkedRange, PlotPoint, PlotSeries, Rule};
+use crate::document::{Document, Figure, Text, Tone};
+use crate::format;
 
-pub fn terminal(solution: &Solution) -> String {
-    let (word, style) = match solution.finding {
-        SolveFinding::Solved => ("solved", GOOD),
-        SolveFinding::Nearest => ("nearest", GOOD),
-        SolveFinding::JumpedOver => ("jumped over", BAD),
-        SolveFinding::OutOfReach => ("out of reach", BAD),
-        SolveFinding::Unresolved => ("unresolved", UNSURE),
+pub fn document(solution: &Solution) -> Document {
+    let (word, tone) = match solution.finding {
+        SolveFinding::Solved => ("solved", Tone::Good),
+        SolveFinding::Nearest => ("nearest", Tone::Good),
+        SolveFinding::JumpedOver => ("jumped over", Tone::Bad),
+        SolveFinding::OutOfReach => ("out of reach", Tone::Bad),
+        SolveFinding::Unresolved => ("unresolved", Tone::Unsure),
     };
-    let mut page = Page::new();
-    page.banner(word, style, &headline(solution)).blank().paragraph(evidence(solution));
+    let mut document = Document::new(Text::new(word, tone), headline(solution));
+    document.lead.paragraph(evidence(solution));
     for advice in advice(solution) {
-        page.paragraph(advice);
+        document.lead.paragraph(advice);
     }
     let marked = solution.value.map(|value| vec![value]).or(solution.between.map(Vec::from));
+    let with_targets = solution.target_arm.is_some();
     add_values(
-        &mut page,
+        &mut document,
         &solution.trace,
         &marked.unwrap_or_default(),
-        solution.target_arm.is_some(),
+        with_targets,
+        figure(solution),
     );
-    page.finish()
+    document
 }
 
-pub fn files(solution: &Solution) -> Result<Vec<File>, Error> {
+fn figure(solution: &Solution) -> Figure {
     let trace = &solution.trace;
     let mut plot = plot(trace, headline(solution), evidence(solution));
-    let aim = |level: &Level| Point::new(level.value, level.target.unwrap_or(f64::NAN), None);
-    let aims: Vec<Point> = trace.confirmation.levels.iter().map(aim).collect();
+    let aim = |level: &Level| PlotPoint::new(level.value, level.target.unwrap_or(f64::NAN), None);
+    let aims: Vec<PlotPoint> = trace.confirmation.levels.iter().map(aim).collect();
     if aims.iter().all(|aim| aim.y == aims[0].y) {
         plot.y_rules.extend(aims.first().map(|aim| Rule::new(aim.y, "target")));
     } else {
         let aims = trace.search.levels.iter().map(aim);
-        plot.series.push(Series::nth(2, "target", aims).joined(Line::Dashed).without_markers());
+        plot.series
+            .push(PlotSeries::nth(2, "target", aims).joined(LineStyle::Dashed).without_markers());
     }
     if let Some(value) = solution.value {
         plot.x_rules.push(Rule::new(value, value.to_string()));
         let within_range = |end: f64| end.clamp(trace.range[0], trace.range[1]);
         let band = |[low, high]: [f64; 2]| MarkedRange {
-            ink: Ink::Good,
+            colour: Colour::Good,
             ..MarkedRange::new(low, high, "")
         };
         plot.ranges.extend(solution.ci.map(|ci| band(ci.map(within_range))));
     } else if let Some([low, high]) = solution.between {
         plot.ranges.push(MarkedRange::new(low, high, "jump"));
     }
-    super::files("solve", solution, &plot)
+    Figure::new("solve", plot.draw())
 }
 
 fn headline(solution: &Solution) -> String {

@@ -1,98 +1,74 @@
 //! `junit.xml`: a case for each deciding gate, failing exactly when the sweep does.
 
-use sweepgate_analysis::report::{CellReport, GateReport, Outcome, Report};
+use std::collections::HashMap;
+use std::time::Duration;
 
-use crate::format;
+use quick_junit::NonSuccessKind::{Error, Failure};
+use quick_junit::{SerializeError, TestCase, TestCaseStatus, TestSuite};
+use sweepgate_analysis::report::{Outcome, Report};
 
-struct Case {
-    class: String,
-    name: String,
-    status: Status,
-    message: String,
-}
+use crate::format::{self, harmless};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Status {
-    Passed,
-    Failure,
-    Error,
-    Skipped,
-}
-
-pub(super) fn junit(report: &Report) -> String {
-    let deciding = report.cells.iter().filter(|cell| cell.decides.is_some());
-    let of_cell = |cell| gate_cases(report, cell);
-    let mut cases: Vec<Case> = deciding.flat_map(of_cell).collect();
-    cases.extend(outcome_case(report, &cases));
-
-    let tally = |status| cases.iter().filter(|case| case.status == status).count();
-    let counts = format!(
-        r#"tests="{}" failures="{}" errors="{}""#,
-        cases.len(),
-        tally(Status::Failure),
-        tally(Status::Error)
-    );
-    format!(
-        r#"<?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="sweepgate" {counts}>
-  <testsuite name="{}" {counts} skipped="{}">
-{}  </testsuite>
-</testsuites>
-"#,
-        escaped(&report.name),
-        tally(Status::Skipped),
-        cases.iter().map(Case::xml).collect::<String>()
-    )
-}
-
-fn gate_cases<'a>(report: &'a Report, cell: &'a CellReport) -> impl Iterator<Item = Case> + 'a {
-    cell.gates.iter().map(move |gate: &GateReport| {
-        let (status, remark) = match (gate.stands_in_the_way, gate.verdict.passes()) {
-            (true, true) => (Status::Failure, " That is not enough for the sweep to be accepted."),
-            (true, false) => (Status::Failure, ""),
-            (false, true) => (Status::Passed, ""),
-            (false, false) => (Status::Skipped, " Another candidate passes."),
-        };
-        let name = format::gate_prefix(gate.name.as_deref());
-        Case {
-            class: format!("{}.{}", report.name, cell.name),
-            name: name + &gate.check,
-            status,
-            message: format!("{}: {}{remark}", gate.verdict.as_str(), gate.detail),
+pub(super) fn junit(report: &Report) -> Result<String, SerializeError> {
+    let mut suite = TestSuite::new(harmless(&report.name));
+    let mut seen: HashMap<(String, String), usize> = HashMap::new();
+    for cell in report.cells.iter().filter(|cell| cell.decides.is_some()) {
+        let class = classname(&[&report.name, &cell.name]);
+        for gate in &cell.gates {
+            let (status, remark) = match (gate.stands_in_the_way, gate.verdict.passes()) {
+                (true, true) => (
+                    TestCaseStatus::non_success(Failure),
+                    " That is not enough for the sweep to be accepted.",
+                ),
+                (true, false) => (TestCaseStatus::non_success(Failure), ""),
+                (false, true) => (TestCaseStatus::success(), ""),
+                (false, false) => (TestCaseStatus::skipped(), " Another candidate passes."),
+            };
+            let mut name = format::gate_prefix(gate.name.as_deref()) + &gate.check;
+            // GitLab keeps only one of the cases that share a class and a name.
+            let repeats = seen.entry((class.clone(), name.clone())).or_default();
+            *repeats += 1;
+            if *repeats > 1 {
+                name += &format!(" ({repeats})");
+            }
+            let message = format!("{}: {}{remark}", gate.verdict.as_str(), gate.detail);
+            suite.add_test_case(case(&class, &name, status, &message));
         }
-    })
+    }
+    if let Some(status) = outcome_status(report.outcome, &suite) {
+        let message = format!("{}: {}", report.outcome.as_str(), report.reason);
+        suite.add_test_case(case(&classname(&[&report.name]), "outcome", status, &message));
+    }
+    suite.set_time(Duration::ZERO);
+    quick_junit::Report::new("sweepgate").set_time(Duration::ZERO).add_test_suite(suite).to_string()
 }
 
 /// One more case where the gates do not tell the outcome: failed runs, `fail_on`, or no gates.
-fn outcome_case(report: &Report, cases: &[Case]) -> Option<Case> {
-    let status = match report.outcome {
-        Outcome::Incomplete => Status::Error,
-        Outcome::Accepted | Outcome::Ungated if cases.is_empty() => Status::Passed,
-        Outcome::Accepted | Outcome::Ungated => return None,
-        _ if cases.iter().any(|case| case.status == Status::Failure) => return None,
-        Outcome::Rejected | Outcome::Inconclusive => Status::Failure,
-    };
-    let message = format!("{}: {}", report.outcome.as_str(), report.reason);
-    Some(Case { class: report.name.clone(), name: "outcome".to_owned(), status, message })
-}
-
-impl Case {
-    fn xml(&self) -> String {
-        let [class, name, message] =
-            [&self.class, &self.name, &self.message].map(|text| escaped(text));
-        let body = match self.status {
-            Status::Passed => format!("<system-out>{message}</system-out>"),
-            Status::Failure => format!(r#"<failure message="{message}">{message}</failure>"#),
-            Status::Error => format!(r#"<error message="{message}">{message}</error>"#),
-            Status::Skipped => format!(r#"<skipped message="{message}"/>"#),
-        };
-        format!(
-            "    <testcase classname=\"{class}\" name=\"{name}\">\n      {body}\n    </testcase>\n"
-        )
+fn outcome_status(outcome: Outcome, suite: &TestSuite) -> Option<TestCaseStatus> {
+    match outcome {
+        Outcome::Incomplete => Some(TestCaseStatus::non_success(Error)),
+        Outcome::Accepted | Outcome::Ungated => (suite.tests == 0).then(TestCaseStatus::success),
+        Outcome::Rejected | Outcome::Inconclusive => {
+            (suite.failures == 0).then(|| TestCaseStatus::non_success(Failure))
+        }
     }
 }
 
-fn escaped(text: &str) -> String {
-    let text = format::harmless(text).replace('&', "&amp;");
-    text.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+/// Jenkins splits a class from its package at the last dot, which would cut `p=0.5` in two. A dot
+/// in a name becomes U+2024, which looks the same.
+fn classname(names: &[&str]) -> String {
+    let names = names.iter().map(|name| harmless(name).replace('.', "\u{2024}"));
+    names.collect::<Vec<_>>().join(".")
+}
+
+/// Ant's schema requires a time. It is zero so that the same runs give the same bytes.
+fn case(class: &str, name: &str, mut status: TestCaseStatus, message: &str) -> TestCase {
+    let message = harmless(message);
+    status.set_message(&*message).set_description(&*message);
+    let mut case = TestCase::new(harmless(name), status);
+    case.set_classname(class).set_time(Duration::ZERO);
+    if matches!(case.status, TestCaseStatus::Success { .. }) {
+        case.set_system_out(message);
+    }
+    case
 }

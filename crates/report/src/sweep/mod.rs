@@ -1,51 +1,81 @@
 //! The reports of a sweep.
 //!
-//! [`sections`] chooses what to say, as [`parts`] that belong to no medium. The terminal, Markdown
-//! and HTML each pick their sections, set how much of each they have room for, and write them out.
+//! To add a section, write a method under [`sections`] and list it in [`document`].
 
+mod browser;
 mod charts;
-mod html;
 mod junit;
-mod markdown;
-mod parts;
 mod sections;
-mod terminal;
+mod select;
 
 use rayon::prelude::*;
+use sweepgate_analysis::frames::StatsPivot;
 use sweepgate_analysis::report::Report;
-use sweepgate_core::text::shell_quote;
-pub use terminal::terminal;
 
-use crate::{Error, File};
+use crate::document::{self, Document, Text};
+use crate::{Error, File, ReplayCommand};
+use charts::{Gallery, TopicFigure};
+use sections::{Medium, Sections};
 
-/// What a report needs that depends on where the spec lies.
-#[derive(Clone, Debug)]
-pub struct Context {
-    /// Such as `sweepgate replay experiments/normal.yaml`; a cell and a seed complete it.
-    pub replay: String,
+/// A terminal's reader starts at the bottom, so what calls for action goes there, in this order.
+const LAST_IN_A_TERMINAL: [&str; 3] = ["Flags", "Failed runs", "What to do next"];
+
+/// The report for a terminal, with ANSI styles.
+pub fn terminal(report: &Report, stats: &StatsPivot, replay: &ReplayCommand) -> String {
+    document::terminal(&document(report, stats, &[], replay, Medium::Terminal))
 }
 
 /// `report.md`, `report.json`, `report.html`, `junit.xml` and the charts.
 ///
-/// Only the page uses `context`, so the rest is the same wherever the spec lies.
-pub fn files(report: &Report, context: &Context) -> Result<Vec<File>, Error> {
-    let figures = charts::figures(report);
+/// Only the page uses `replay`, so the rest is the same wherever the spec lies.
+pub fn files(
+    report: &Report,
+    stats: &StatsPivot,
+    replay: &ReplayCommand,
+) -> Result<Vec<File>, Error> {
+    let figures = charts::figures(report, stats);
+    let document = |medium| document(report, stats, &figures, replay, medium);
+    let markdown = document(Medium::Markdown);
     let file = |path: &str, bytes: Vec<u8>| Ok(vec![File { path: path.to_owned(), bytes }]);
-    let texts: [&(dyn Fn() -> Result<Vec<File>, Error> + Sync); 4] = [
-        &|| file("report.md", markdown::markdown(report, &figures).into()),
+    let makers: [&(dyn Fn() -> Result<Vec<File>, Error> + Sync); 5] = [
+        &|| file("report.md", document::markdown(&markdown).into()),
         &|| file("report.json", crate::json(report)),
-        &|| file("report.html", html::html(report, &figures, context)?.into()),
-        &|| file("junit.xml", junit::junit(report).into()),
+        &|| file("report.html", document::html(&document(Medium::Html))?.into()),
+        &|| file("junit.xml", junit::junit(report)?.into()),
+        &|| markdown.chart_files(),
     ];
-    let drawings = figures.par_iter().map(|figure| figure.chart.files(&figure.stem));
-    let made: Result<Vec<_>, _> = texts.par_iter().map(|make| make()).chain(drawings).collect();
+    let made: Result<Vec<_>, _> = makers.par_iter().map(|make| make()).collect();
     Ok(made?.into_iter().flatten().collect())
 }
 
-impl Context {
-    /// The command that replays `cell`, up to the seed.
-    pub fn replay_of(&self, cell: &str) -> String {
-        let end_of_options = if cell.starts_with('-') { " --" } else { "" };
-        format!("{}{end_of_options} {}", self.replay, shell_quote(cell))
+fn document(
+    report: &Report,
+    stats: &StatsPivot,
+    figures: &[TopicFigure],
+    replay: &ReplayCommand,
+    medium: Medium,
+) -> Document {
+    let sections = Sections { report, stats, replay, medium, gallery: Gallery::new(figures) };
+    let (size, blocks) = (sections.size(), sections.blocks());
+    let (subject, about) = match medium {
+        Medium::Terminal => (format!("{}: {size}", report.name), String::new()),
+        Medium::Markdown | Medium::Html => (report.name.clone(), format!("{size}. {blocks}")),
+    };
+    let mut document = Document::new(Text::outcome(report.outcome), subject);
+    document.lead.paragraph(&report.reason).bullets(&report.findings).note(about);
+    document.sections = vec![
+        sections.advice(),
+        sections.failed_runs(),
+        sections.gates(),
+        sections.cells(),
+        sections.flags(),
+        sections.baseline(),
+        sections.knobs(),
+        sections.distributions(),
+    ];
+    if medium == Medium::Terminal {
+        let place = |heading: &str| LAST_IN_A_TERMINAL.iter().position(|last| *last == heading);
+        document.sections.sort_by_key(|section| place(section.heading()));
     }
+    document
 }

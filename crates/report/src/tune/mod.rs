@@ -1,21 +1,21 @@
-//! What `tune` found: the terminal report, the chart and the values to ship.
+//! What `tune` found: the report, the chart and the values to ship.
 
 mod chart;
-mod page;
+mod document;
 mod values;
 
 use sweepgate_gates::Outcome;
 use sweepgate_search::tune::Tuning;
 
 use crate::{Error, File, json};
-pub use page::terminal;
+pub use document::document;
 
 /// The tuned values as arms for the spec, and as one flat object. Only a pass has them.
 pub const VALUE_FILES: [&str; 2] = ["tuned.yaml", "tuned.json"];
 
 /// None of the names is one that a sweep's report uses.
 pub fn files(tuning: &Tuning) -> Result<Vec<File>, Error> {
-    let mut files = chart::plot(tuning).draw().files("tune")?;
+    let mut files = document(tuning).chart_files()?;
     files.push(File { path: "tune.json".to_owned(), bytes: json(tuning) });
     if tuning.outcome == Outcome::Accepted {
         let contents = [values::arms(tuning).into_bytes(), json(&tuning.game_knobs)];

@@ -1,6 +1,6 @@
 //! `cliff`: find where a small change of one knob makes a large change in a stat.
 
-use sweepgate_report::line::cliff::{files, terminal};
+use sweepgate_report::line::cliff::document;
 use sweepgate_search::line::{CliffFinding, cliff};
 
 use super::line::LineArgs;
@@ -27,9 +27,9 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let found = args.line.search(
         context,
+        "cliff",
         |plan, question, player| cliff(plan, question, &args.stat, player),
-        files,
-        terminal,
+        document,
     )?;
     Ok(match found.finding {
         CliffFinding::Cliff | CliffFinding::Gradual | CliffFinding::Flat => Exit::Success,

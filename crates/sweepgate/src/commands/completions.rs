@@ -23,6 +23,6 @@ pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
     clap_complete::generate(args.shell, &mut Cli::command(), project::program_name(), &mut script);
     let script = String::from_utf8_lossy(&script);
     let result = json!({"shell": args.shell.to_string(), "script": script});
-    terminal::show(context, &result, || script.into_owned())?;
+    terminal::show_text(context, &result, || script.into_owned())?;
     Ok(Exit::Success)
 }

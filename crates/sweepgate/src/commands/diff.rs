@@ -31,7 +31,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let found = diff(&read(&args.before)?, &read(&args.after)?).map_err(Problem::bad_input)?;
     let (before, after) = (&*args.before.to_string_lossy(), &*args.after.to_string_lossy());
     terminal::show(context, &found, || {
-        sweepgate_report::diff::terminal(&found, Both { before, after })
+        sweepgate_report::diff::document(&found, Both { before, after })
     })?;
     Ok(match found.outcome {
         Change::Identical => Exit::Success,

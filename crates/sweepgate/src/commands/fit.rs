@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use sweepgate_analysis::fit::fit_table;
 use sweepgate_core::text::file_stem;
-use sweepgate_report::console::DIM;
 
 use crate::app::Context;
 use crate::exit::{Exit, Problem};
@@ -34,9 +33,10 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     fits.notices.iter().for_each(|notice| terminal::note(notice));
     let stem = file_stem(&args.table.file_stem().unwrap_or_default().to_string_lossy());
     let dir = args.out.unwrap_or_else(|| Path::new("results").join(format!("{stem}-fit")));
-    folder::write_files(&dir, &sweepgate_report::fit::files(&fits)?)?;
     let name = args.table.file_name().unwrap_or_default().to_string_lossy();
-    terminal::show(context, &fits, || sweepgate_report::fit::terminal(&fits, &name))?;
-    terminal::to_stderr(&format!("\n{DIM}Charts: {}{DIM:#}", dir.join("charts").display()));
+    let document = sweepgate_report::fit::document(&fits, &name);
+    folder::write_files(&dir, &document.chart_files()?)?;
+    terminal::show(context, &fits, || document)?;
+    terminal::footer(&format!("Charts: {}", dir.join("charts").display()));
     Ok(Exit::Success)
 }

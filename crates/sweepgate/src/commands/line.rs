@@ -3,8 +3,7 @@
 use sweepgate_core::RunTable;
 use sweepgate_core::text::did_you_mean;
 use sweepgate_report::File;
-use sweepgate_report::console::DIM;
-use sweepgate_report::format::harmless;
+use sweepgate_report::document::Document;
 use sweepgate_search::line::Question;
 use sweepgate_search::{Player, Trial};
 use sweepgate_spec::Plan;
@@ -43,13 +42,13 @@ pub(super) struct LineArgs {
 }
 
 impl LineArgs {
-    /// Runs `search` over the store, writes its `files` and prints its `report`.
+    /// Runs `search` over the store, writes `NAME.json` and the chart, and prints the `document`.
     pub fn search<T: serde::Serialize>(
         &self,
         context: &Context,
+        name: &str,
         search: impl Fn(&Plan, &Question, &mut dyn Player) -> Result<T, sweepgate_search::Error>,
-        files: fn(&T) -> Result<Vec<File>, sweepgate_report::Error>,
-        report: fn(&T) -> String,
+        document: fn(&T) -> Document,
     ) -> Result<T, Problem> {
         let project = Project::load(context, &self.spec, &[])?;
         let (plan, question) = (&project.plan, self.question());
@@ -57,18 +56,17 @@ impl LineArgs {
         if let Err(sweepgate_search::Error::Usage(why)) = search(plan, &question, &mut NoPlayer) {
             return Err(Problem::bad_input(why));
         }
-        warn_of_an_unheard_of_knob(plan, &self.knob);
+        warn_of_an_unknown_knob(plan, &self.knob);
         let playing = Playing::open(context, &project, &self.out, &self.play)?;
         let dir = playing.dir.clone();
         let found = playing.search(|player| search(plan, &question, player))?;
 
-        let files = files(&found)?;
+        let document = document(&found);
+        let mut files = document.chart_files()?;
+        files.push(File { path: format!("{name}.json"), bytes: sweepgate_report::json(&found) });
         folder::write_files(&dir, &files)?;
-        terminal::show(context, &found, || report(&found))?;
-        if let Some(chart) = files.iter().find(|file| file.path.ends_with(".svg")) {
-            let chart = harmless(&dir.join(&chart.path).to_string_lossy());
-            terminal::to_stderr(&format!("\n{DIM}Chart: {chart}{DIM:#}"));
-        }
+        terminal::show(context, &found, || document)?;
+        terminal::footer(&format!("Chart: {}", dir.join(&files[0].path).display()));
         Ok(found)
     }
 
@@ -93,7 +91,7 @@ impl Player for NoPlayer {
 }
 
 /// A command without a registry takes any name, and a misspelt knob would look flat.
-fn warn_of_an_unheard_of_knob(plan: &Plan, knob: &str) {
+fn warn_of_an_unknown_knob(plan: &Plan, knob: &str) {
     let names = || plan.cells.iter().flat_map(|cell| cell.set.keys());
     if plan.knobs.get(knob).is_none() && names().all(|name| name != knob) {
         let hint = did_you_mean(knob, names()).unwrap_or("check that the program reads it".into());

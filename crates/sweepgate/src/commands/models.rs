@@ -1,9 +1,9 @@
 //! `models`: the games in this binary, with their knobs and metrics.
 
 use serde_json::{Value as Json, json};
-use sweepgate_core::text::{did_you_mean, list};
+use sweepgate_core::text::{count, did_you_mean, list};
 use sweepgate_core::{Cap, GameInfo, KnobInfo, KnobKind, MetricInfo};
-use sweepgate_report::console::{BOLD, Page, Table, Text};
+use sweepgate_report::document::{Document, Table, Text, Tone};
 
 use crate::app::Context;
 use crate::exit::{Exit, Problem};
@@ -42,24 +42,26 @@ pub(super) fn find<'a>(context: &'a Context, name: &str) -> Result<&'a GameInfo,
     })
 }
 
-fn overview(games: &[&GameInfo]) -> String {
+fn overview(games: &[&GameInfo]) -> Document {
     let mut table = Table::new(["model", "knobs", "metrics", "what it is"]).right_aligned(1..3);
     for game in games {
         let [knobs, metrics] = [game.knobs.len(), game.metrics.len()].map(|n| n.to_string().into());
-        table.row([Text::styled(&game.name, BOLD), knobs, metrics, game.help.as_str().into()]);
+        table.row([Text::new(&game.name, Tone::Strong), knobs, metrics, game.help.as_str().into()]);
     }
     let hint =
         format!("`{} models NAME` lists a game's knobs and metrics.", project::program_name());
-    Page::new().table(&table).blank().note(&hint).finish()
+    let mut document = Document::new("models".into(), count(games.len(), "game"));
+    document.lead.table(table).note(hint);
+    document
 }
 
-fn describe(game: &GameInfo) -> String {
+fn describe(game: &GameInfo) -> Document {
     let mut knobs = Table::new(["knob", "default", "values", "what it does"]);
     for knob in &game.knobs {
         let default =
             knob.default.as_ref().map(|value| format!("{value} {}", knob.unit)).unwrap_or_default();
         knobs.row([
-            Text::styled(&knob.name, BOLD),
+            Text::new(&knob.name, Tone::Strong),
             default.trim().into(),
             values(knob).into(),
             knob.help.as_str().into(),
@@ -68,14 +70,16 @@ fn describe(game: &GameInfo) -> String {
     let mut metrics = Table::new(["metric", "type", "what it measures"]);
     for metric in &game.metrics {
         metrics.row([
-            Text::styled(&metric.name, BOLD),
+            Text::new(&metric.name, Tone::Strong),
             metric_type(metric).into(),
             metric.help.as_str().into(),
         ]);
     }
-    let mut page = Page::new();
-    page.labelled(Text::styled(&game.name, BOLD), game.help.as_str());
-    page.heading("Knobs").table(&knobs).heading("Metrics").table(&metrics).finish()
+    let mut document = Document::new("model".into(), &game.name);
+    document.lead.paragraph(&game.help);
+    document.section("Knobs").table(knobs);
+    document.section("Metrics").table(metrics);
+    document
 }
 
 fn values(knob: &KnobInfo) -> String {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use sweepgate_core::text::{count, list};
 use sweepgate_gates::Schedule;
-use sweepgate_report::console::{GOOD, Page};
+use sweepgate_report::document::{Document, Text, Tone};
 use sweepgate_spec::Plan;
 
 use crate::app::Context;
@@ -59,7 +59,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     Ok(Exit::Success)
 }
 
-fn describe(plan: &Plan, size: &Size) -> String {
+fn describe(plan: &Plan, size: &Size) -> Document {
     let runs = |runs: u64| count(runs as usize, "run");
     let total = match size.runs_at_least == size.runs {
         true => runs(size.runs),
@@ -73,13 +73,12 @@ fn describe(plan: &Plan, size: &Size) -> String {
     let blocks: Vec<String> =
         plan.blocks.iter().map(|block| format!("{}: {block}", block.name)).collect();
     let gates: Vec<String> = plan.gates.iter().map(|gate| format!("`{}`", gate.check)).collect();
-    Page::new()
-        .banner("valid", GOOD, &plan.name)
-        .blank()
-        .labelled("cells ", format!("{}: {cells}", count(size.cells, "cell")))
-        .labelled("blocks", blocks.join("; "))
-        .labelled("gates ", if gates.is_empty() { "none".to_owned() } else { gates.join(", ") })
-        .labelled("runs  ", total)
-        .labelled("stored", runs(size.stored))
-        .finish()
+    let mut document = Document::new(Text::new("valid", Tone::Good), &plan.name);
+    (document.lead)
+        .labelled("cells", [format!("{}: {cells}", count(size.cells, "cell"))])
+        .labelled("blocks", [blocks.join("; ")])
+        .labelled("gates", [if gates.is_empty() { "none".to_owned() } else { gates.join(", ") }])
+        .labelled("runs", [total])
+        .labelled("stored", [runs(size.stored)]);
+    document
 }

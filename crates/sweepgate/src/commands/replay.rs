@@ -6,7 +6,7 @@ use std::io::Write;
 use serde::Serialize;
 use sweepgate_core::{KnobValues, RunTable, Value};
 use sweepgate_gates::compare_runs;
-use sweepgate_report::console::{BAD, COMMAND, GOOD, PLAIN, Page, Table, Text, UNSURE};
+use sweepgate_report::document::{Document, Table, Text, Tone};
 use sweepgate_report::format::{NONE, harmless};
 use sweepgate_spec::Plan;
 use sweepgate_sweep::{Error, Results, Seen};
@@ -103,7 +103,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 fn pass_on(seen: Seen) {
     match seen {
         Seen::Command(line) => {
-            terminal::to_stderr(&format!("{COMMAND}$ {}{COMMAND:#}", harmless(line)))
+            terminal::to_stderr(&terminal::toned(&format!("$ {line}"), Tone::Command))
         }
         Seen::Output(_, bytes) | Seen::File(bytes) => drop(std::io::stderr().write_all(bytes)),
     }
@@ -114,18 +114,22 @@ fn repeats(plan: &Plan, now: &RunTable, stored: &RunTable, seed: u64) -> bool {
     identity.differing.is_empty() && Played::of(now).cause == Played::of(stored).cause
 }
 
-fn describe(plan: &Plan, replayed: &Replayed) -> String {
+fn describe(plan: &Plan, replayed: &Replayed) -> Document {
     let Replayed { cell, seed, now, stored, identical, .. } = replayed;
-    let (answer, style, reason) = match (&now.cause, identical) {
-        (Some(cause), _) => ("failed", BAD, format!("The run failed: {cause}")),
-        (None, Some(true)) => ("identical", GOOD, "The run repeats the stored one.".to_owned()),
+    let (answer, tone, reason) = match (&now.cause, identical) {
+        (Some(cause), _) => ("failed", Tone::Bad, format!("The run failed: {cause}")),
+        (None, Some(true)) => {
+            ("identical", Tone::Good, "The run repeats the stored one.".to_owned())
+        }
         (None, Some(false)) => (
             "different",
-            BAD,
+            Tone::Bad,
             "The run differs from the stored one: the game has changed, or is not repeatable."
                 .to_owned(),
         ),
-        (None, None) => ("played", UNSURE, "No such run is stored to compare it with.".to_owned()),
+        (None, None) => {
+            ("played", Tone::Unsure, "No such run is stored to compare it with.".to_owned())
+        }
     };
     let mut names: Vec<&String> =
         now.metrics.keys().chain(stored.iter().flat_map(|run| run.metrics.keys())).collect();
@@ -139,17 +143,15 @@ fn describe(plan: &Plan, replayed: &Replayed) -> String {
             before.as_ref().is_some_and(|before| *before != text(now)) && !plan.ignores(name);
         table.row([
             name.as_str().into(),
-            Text::styled(text(now), if differs { BAD } else { PLAIN }),
+            Text::new(text(now), if differs { Tone::Bad } else { Tone::Plain }),
             before.unwrap_or_default().into(),
         ]);
     }
-    let mut page = Page::new();
-    page.banner(answer, style, &format!("{cell}, seed {seed}")).paragraph(reason);
+    let mut document = Document::new(Text::new(answer, tone), format!("{cell}, seed {seed}"));
+    document.lead.paragraph(reason);
     if let Some(cause) = stored.as_ref().and_then(|run| run.cause.as_ref()) {
-        page.paragraph(format!("The stored run failed: {cause}"));
+        document.lead.paragraph(format!("The stored run failed: {cause}"));
     }
-    if !names.is_empty() {
-        page.blank().table(&table);
-    }
-    page.finish()
+    document.lead.table(table);
+    document
 }

@@ -24,7 +24,7 @@ pub(crate) fn run(
     let status = playing.session.play_shard(&project.plan, shard)?;
     Manifest { work: playing.finish(), ..Manifest::read(&playing.dir) }.write(&playing.dir)?;
     let is_done = status.state == ShardState::Done;
-    terminal::show(context, &status, || {
+    terminal::show_text(context, &status, || {
         let state = if is_done { "is done" } else { "stopped" };
         let failed =
             if status.failed > 0 { format!(", {} failed", status.failed) } else { String::new() };

@@ -1,6 +1,6 @@
 //! `solve`: find the value of one knob that brings a stat to a target.
 
-use sweepgate_report::line::solve::{files, terminal};
+use sweepgate_report::line::solve::document;
 use sweepgate_search::line::{SolveFinding, solve};
 
 use super::line::LineArgs;
@@ -27,9 +27,9 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let found = args.line.search(
         context,
+        "solve",
         |plan, question, player| solve(plan, question, &args.target, player),
-        files,
-        terminal,
+        document,
     )?;
     Ok(match found.finding {
         SolveFinding::Solved | SolveFinding::Nearest => Exit::Success,

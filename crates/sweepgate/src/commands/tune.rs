@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use sweepgate_core::RunTable;
 use sweepgate_gates::Outcome;
-use sweepgate_report::console::DIM;
-use sweepgate_report::tune::{VALUE_FILES, files, terminal as page};
+use sweepgate_report::tune::{VALUE_FILES, document, files};
 use sweepgate_search::tune::{check, tune};
 use sweepgate_search::{Error as SearchError, Player, Trial};
 
@@ -57,11 +56,11 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         remove_earlier_values(&dir)?;
     }
     folder::write_files(&dir, &files(&tuning)?)?;
-    terminal::show(context, &tuning, || page(&tuning))?;
+    terminal::show(context, &tuning, || document(&tuning))?;
     let [arm, flat] = VALUE_FILES;
     let values = if accepted { format!("{arm}, {flat}, ") } else { String::new() };
     let dir = dir.display();
-    terminal::to_stderr(&format!("\n{DIM}In {dir}: {values}tune.json, charts/tune.png{DIM:#}"));
+    terminal::footer(&format!("In {dir}: {values}tune.json, charts/tune.png"));
     Ok(tuning.outcome.into())
 }
 

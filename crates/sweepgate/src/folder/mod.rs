@@ -6,11 +6,10 @@ mod manifest;
 
 use std::path::Path;
 
-use sweepgate_analysis::report::Report;
+use sweepgate_analysis::frames::StatsFrame;
 use sweepgate_analysis::{analyse, export};
 use sweepgate_gates::{Runs, Schedule};
-use sweepgate_report::File;
-use sweepgate_report::console::DIM;
+use sweepgate_report::{File, ReplayCommand};
 use sweepgate_spec::Player;
 use sweepgate_sweep::write_atomically;
 
@@ -42,11 +41,9 @@ pub(crate) fn publish(
     let printout = match manifest.current_printout(&dir, inputs) {
         Some(printout) => printout.clone(),
         None => {
-            let (report, mut files) = render(project, runs)?;
+            let (printout, mut files) = render(project, runs, &ReplayCommand(replay))?;
             keep_data_file(project, &dir, &mut files)?;
             write_files(&dir, &files)?;
-            let text = sweepgate_report::terminal(&report, &sweepgate_report::Context { replay });
-            let printout = Printout { outcome: report.outcome, text };
             manifest.replace_report(&dir, inputs, &files, printout.clone());
             printout
         }
@@ -58,7 +55,7 @@ pub(crate) fn publish(
         false => terminal::print(&printout.text)?,
     }
     let (page, played) = (dir.join("report.html"), sweepgate_core::text::count(played, "run"));
-    terminal::to_stderr(&format!("\n{DIM}Played {played}. Full report: {}{DIM:#}", page.display()));
+    terminal::footer(&format!("Played {played}. Full report: {}", page.display()));
     Ok(printout.outcome.into())
 }
 
@@ -84,28 +81,34 @@ fn read_json_report(dir: &Path) -> Result<Vec<u8>, Problem> {
         .map_err(|why| Problem::incomplete(format!("cannot read {}: {why}", path.display())))
 }
 
-fn render(project: &Project, runs: &Runs) -> Result<(Report, Vec<File>), Problem> {
+fn render(
+    project: &Project,
+    runs: &Runs,
+    replay: &ReplayCommand,
+) -> Result<(Printout, Vec<File>), Problem> {
     let plan = &project.plan;
     let counted = Schedule::counted(plan, runs);
-    let context = sweepgate_report::Context { replay: project.portable_replay_command() };
-    let parquet = || {
-        let mut bytes = Vec::new();
-        export::runs_parquet(plan, runs, &counted, &mut bytes).map(|()| bytes)
-    };
-    let reports = || {
+    let portable = ReplayCommand(project.portable_replay_command());
+    let reports = || -> Result<_, Problem> {
         let report = analyse(plan, runs, &counted);
-        let (pages, summary) = rayon::join(
-            || sweepgate_report::files(&report, &context),
-            || export::summary_csv(&report),
-        );
-        (report, pages, summary)
+        let stats = StatsFrame::new(&report).map_err(Problem::incomplete)?;
+        let pages = || -> Result<_, Problem> {
+            let pivot = stats.pivot().map_err(Problem::incomplete)?;
+            let text = sweepgate_report::sweep::terminal(&report, &pivot, replay);
+            let files = sweepgate_report::sweep::files(&report, &pivot, &portable)?;
+            Ok((Printout { outcome: report.outcome, text }, files))
+        };
+        Ok(rayon::join(pages, || (export::summary_csv(&stats), export::stats_parquet(&stats))))
     };
-    // One thread writes all of the Parquet, so it starts at once rather than after the analysis.
-    let (parquet, (report, pages, summary)) = rayon::join(parquet, reports);
-    let mut files = pages?;
-    for (path, bytes) in [("runs.parquet", parquet), ("summary.csv", summary)] {
+    // One thread writes all of runs.parquet, so it starts at once rather than after the analysis.
+    let (parquet, reports) = rayon::join(|| export::runs_parquet(plan, runs, &counted), reports);
+    let (pages, (summary, stats)) = reports?;
+    let (printout, mut files) = pages?;
+    for (path, bytes) in
+        [("runs.parquet", parquet), ("summary.csv", summary), ("stats.parquet", stats)]
+    {
         files.push(File { path: path.to_owned(), bytes: bytes.map_err(Problem::incomplete)? });
     }
-    files.extend(logs::of_failed_runs(plan, runs, &context));
-    Ok((report, files))
+    files.extend(logs::of_failed_runs(plan, runs, &portable));
+    Ok((printout, files))
 }

@@ -80,7 +80,8 @@ fn exports_do_not_depend_on_what_else_the_store_holds() {
     used.sweep(0);
     used.write("spec.yaml", spec(33_000)).sweep(0);
     fresh.run(&["run", "spec.yaml", "--jobs", "1"]).exits(0);
-    for file in ["results/spec/runs.parquet", "results/spec/summary.csv"] {
+    for file in ["runs.parquet", "stats.parquet", "summary.csv"] {
+        let file = &format!("results/spec/{file}");
         assert!(
             std::fs::read(fresh.path(file)).unwrap() == std::fs::read(used.path(file)).unwrap()
         );
@@ -98,6 +99,25 @@ fn the_summary_has_a_row_for_each_block_and_stat_and_no_live_formula() {
 "'=SUM(1,2)","'=SUM(1,2)",pooled,max(-x),-2.0,,,false,false,2,0,
 "#;
     assert_eq!(sandbox.read("results/spec/summary.csv"), expected);
+}
+
+#[test]
+fn stats_parquet_holds_each_block_s_value_beside_the_cell_s_knobs() {
+    let sandbox = Sandbox::with_spec("data: {file: runs.csv, knobs: [group]}\nshow: [max(x)]");
+    sandbox.write("runs.csv", "group,block,x\n1,A,2\n1,B,4\n7,A,10\n").sweep(0);
+    assert!(sandbox.read("results/spec/summary.csv").contains(",verdict,group\n"));
+
+    // Read as a table of runs, its rows are the blocks A, B and pooled of each cell.
+    let data = "data: {file: results/spec/stats.parquet}";
+    sandbox.write("back.yaml", format!("{data}\nshow: [max(value), max(runs), max(knob.group)]"));
+    let report = sandbox.run(&["run", "back.yaml", "--json"]).exits(0).json();
+    let value = |name, block: &str, stat: &str| {
+        cell(&report, name)["blocks"][block]["stats"][stat]["value"].as_f64()
+    };
+    assert_eq!(value("group=1", "A", "max(value)"), Some(2.0));
+    assert_eq!(value("group=1", "pooled", "max(value)"), Some(4.0));
+    assert_eq!(value("group=1", "pooled", "max(runs)"), Some(2.0));
+    assert_eq!(value("group=7", "pooled", "max(knob.group)"), Some(7.0));
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn tally(sandbox: &Sandbox) -> [usize; 4] {
         ["<testcase ", "<failure ", "<error ", "<skipped "].map(|tag| xml.matches(tag).count());
     let [tests, failures, errors, skipped] = counts;
     let header =
-        format!(r#"tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}""#);
+        format!(r#"tests="{tests}" skipped="{skipped}" errors="{errors}" failures="{failures}""#);
     assert!(xml.contains(&header), "{xml}");
     counts
 }
@@ -69,4 +69,18 @@ fn a_failed_candidate_s_passing_gate_is_no_failure() {
     let sandbox = Sandbox::with_spec(&format!("data: {{file: runs.csv}}\n{gates}\naccept: any"));
     sandbox.write("runs.csv", format!("arm,seed,won\n{csv}")).sweep(1);
     assert_eq!(tally(&sandbox), [4, 2, 0, 0]);
+}
+
+#[test]
+fn every_case_has_a_time_a_name_of_its_own_and_one_dot_in_its_class() {
+    let gates = "gates: [rate(win) > 10%, {check: rate(win) > 10%, where: p > 0.8}]";
+    let spec = "name: v1.2\nmodel: coin\nseeds: {A: {from: 0, count: 80}}\ngrid: {p: [0.5, 0.9]}";
+    let xml = run(&format!("{spec}\n{gates}"), 0).0.read("results/v1.2/junit.xml");
+    let cases: Vec<_> =
+        xml.lines().filter_map(|line| line.trim().strip_prefix("<testcase ")).collect();
+    let expected = [("", 5), ("", 9), (" (2)", 9)].map(|(repeat, tenths)| {
+        let class = format!("v1\u{2024}2.p=0\u{2024}{tenths}");
+        format!(r#"name="rate(win) &gt; 10%{repeat}" classname="{class}" time="0.000">"#)
+    });
+    assert_eq!(cases, expected);
 }

@@ -2,16 +2,17 @@
 
 use sweepgate_analysis::report::{Comparison, Report, StatInfo};
 
-use super::{Figure, MOST_ROWS, Topic, gated_first, selection};
-use crate::chart::{Axis, Ink, Key, Mark, Marker, Row, RowPlot, Rule};
+use super::gallery::{Topic, TopicFigure};
+use super::shared::{MOST_ROWS, gated_first, selection};
+use crate::chart::{Colour, Mark, Marker, PlotAxis, PlotRow, RowPlot, Rule, SeriesStyle};
 use crate::format;
-use crate::sweep::sections::{compared, reading, stat};
+use crate::sweep::select::{compared, reading, stat};
 
 const MOST_CHARTS: usize = 3;
 /// Up to this many cells also share one chart of all their stats.
 const MOST_RATIO_CELLS: usize = 3;
 
-pub(super) fn figures(report: &Report) -> Vec<Figure> {
+pub(super) fn figures(report: &Report) -> Vec<TopicFigure> {
     let cells = compared(report, MOST_ROWS);
     let Some(first) = report.comparisons.first() else { return Vec::new() };
     let is_shared = report.comparisons.iter().all(|other| other.baseline == first.baseline);
@@ -43,7 +44,7 @@ fn differences(
     cells: &[Vec<&Comparison>],
     stat: &StatInfo,
     baseline: &str,
-) -> Figure {
+) -> TopicFigure {
     let factor = if stat.is_rate { 100.0 } else { 1.0 };
     let of_stat = cells.iter().flatten().filter(|comparison| comparison.stat == stat.text);
     let rows: Vec<_> = of_stat
@@ -60,7 +61,7 @@ fn differences(
              just misses zero may be noise.{}",
             selection(rows.len(), total)
         ),
-        axis: Axis::new(
+        axis: PlotAxis::new(
             &format!("difference in {}", stat.text),
             if stat.is_rate { "percentage points" } else { &stat.unit },
         ),
@@ -68,7 +69,7 @@ fn differences(
         rows,
         rules: vec![Rule::new(0.0, "no difference")],
     };
-    Figure::new(
+    TopicFigure::new(
         Topic::Differences(Some(stat.text.clone())),
         "differences",
         &[&stat.text],
@@ -77,7 +78,7 @@ fn differences(
 }
 
 /// Stats of different units on one axis, as percentages of the baseline's.
-fn ratios(report: &Report, cells: &[Vec<&Comparison>], baseline: &str) -> Option<Figure> {
+fn ratios(report: &Report, cells: &[Vec<&Comparison>], baseline: &str) -> Option<TopicFigure> {
     let of_comparison = |c: &&Comparison| {
         let label =
             if cells.len() == 1 { c.stat.clone() } else { format!("{}: {}", c.cell, c.stat) };
@@ -90,25 +91,28 @@ fn ratios(report: &Report, cells: &[Vec<&Comparison>], baseline: &str) -> Option
     let plot = RowPlot {
         title: format!("{subject} as a share of {baseline}"),
         subtitle: "Ratios with 95% intervals.".to_owned(),
-        axis: Axis::stat(&format!("share of the same stat in {baseline}"), "", true),
+        axis: PlotAxis::stat(&format!("share of the same stat in {baseline}"), "", true),
         keys: keys(),
         rows,
         rules: vec![Rule::new(1.0, "the same")],
     };
-    (!plot.rows.is_empty()).then(|| Figure::new(Topic::Ratios, "ratios", &[], plot.draw()))
+    (!plot.rows.is_empty()).then(|| TopicFigure::new(Topic::Ratios, "ratios", &[], plot.draw()))
 }
 
-fn keys() -> Vec<Key> {
-    vec![Key::nth(0, "a real difference"), Key::new("within noise", Ink::Muted, Marker::Ring)]
+fn keys() -> Vec<SeriesStyle> {
+    vec![
+        SeriesStyle::nth(0, "a real difference"),
+        SeriesStyle::new("within noise", Colour::Muted, Marker::Ring),
+    ]
 }
 
-fn row(comparison: &Comparison, label: String, size: String, value: f64, ci: [f64; 2]) -> Row {
+fn row(comparison: &Comparison, label: String, size: String, value: f64, ci: [f64; 2]) -> PlotRow {
     let is_noise = comparison.noise_level;
-    Row {
+    PlotRow {
         label,
         marks: vec![Mark { key: usize::from(is_noise), value, ci: Some(ci) }],
         note: if is_noise { format!("{size}, {}", reading(comparison)) } else { size },
-        note_ink: if is_noise { Ink::Muted } else { Ink::Text },
-        ..Row::default()
+        note_colour: if is_noise { Colour::Muted } else { Colour::Text },
+        ..PlotRow::default()
     }
 }

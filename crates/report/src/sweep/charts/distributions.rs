@@ -2,16 +2,18 @@
 
 use sweepgate_analysis::report::{CellDistribution, Distribution, Report};
 
-use super::{Figure, Topic, selection};
+use super::gallery::{Topic, TopicFigure};
+use super::shared::selection;
 use crate::chart::{
-    Axis, Histogram, HistogramPlot, Ink, Key, Line, Point, Row, Rule, Series, XyPlot,
+    Colour, Histogram, HistogramPlot, LineStyle, PlotAxis, PlotPoint, PlotRow, PlotSeries, Rule,
+    SeriesStyle, XyPlot,
 };
 
 const MOST_HISTOGRAMS: usize = 4;
 const MOST_SURVIVAL_CHARTS: usize = 2;
 const MOST_CURVES: usize = 6;
 
-pub(super) fn figures(report: &Report) -> Vec<Figure> {
+pub(super) fn figures(report: &Report) -> Vec<TopicFigure> {
     let mut metrics: Vec<_> =
         report.distributions.iter().filter(|metric| metric.edges.len() > 2).collect();
     metrics.sort_by_key(|metric| metric.cells.iter().all(|cell| cell.divide.is_none()));
@@ -24,14 +26,14 @@ pub(super) fn figures(report: &Report) -> Vec<Figure> {
         .collect()
 }
 
-fn histograms(report: &Report, distribution: &Distribution) -> Figure {
+fn histograms(report: &Report, distribution: &Distribution) -> TopicFigure {
     let Distribution { metric, unit, edges, cells } = distribution;
     let histogram = |cell: &CellDistribution| Histogram {
-        row: Row {
+        row: PlotRow {
             label: report.cells[cell.cell].name.clone(),
             note: cell.divide.map(|(kind, _)| kind.as_str().to_owned()).unwrap_or_default(),
-            note_ink: Ink::Bad,
-            ..Row::default()
+            note_colour: Colour::Bad,
+            ..PlotRow::default()
         },
         counts: cell.counts.clone(),
         capped: cell.capped.clone(),
@@ -44,14 +46,19 @@ fn histograms(report: &Report, distribution: &Distribution) -> Figure {
             "Each row is scaled to its own tallest bar.{}",
             selection(cells.len(), report.cells.len())
         ),
-        axis: Axis::new(metric, unit),
+        axis: PlotAxis::new(metric, unit),
         edges: edges.clone(),
         histograms: cells.iter().map(histogram).collect(),
     };
-    Figure::new(Topic::Distribution(Some(metric.clone())), "distribution", &[metric], plot.draw())
+    TopicFigure::new(
+        Topic::Distribution(Some(metric.clone())),
+        "distribution",
+        &[metric],
+        plot.draw(),
+    )
 }
 
-fn survival(report: &Report, distribution: &Distribution) -> Figure {
+fn survival(report: &Report, distribution: &Distribution) -> TopicFigure {
     let Distribution { metric, unit, edges, cells } = distribution;
     let ranked = report
         .ranking
@@ -67,18 +74,21 @@ fn survival(report: &Report, distribution: &Distribution) -> Figure {
     shown.sort_by_key(|cell| cell.cell);
     let start = edges.first().map_or(0.0, |&first| if first > -1.0 { 0.0 } else { first });
     let curve = |(index, cell): (usize, &&CellDistribution)| {
-        let mut points = vec![Point::new(start, 1.0, None)];
+        let mut points = vec![PlotPoint::new(start, 1.0, None)];
         let mut share = 1.0;
         for &(time, next) in &cell.survival {
-            points.extend([Point::new(time, share, None), Point::new(time, next, None)]);
+            points.extend([PlotPoint::new(time, share, None), PlotPoint::new(time, next, None)]);
             share = next;
         }
         let last_run = cell.counts.iter().rposition(|&count| count > 0).map(|bin| edges[bin + 1]);
         points.extend(
-            cell.cap.or(last_run).filter(|_| share > 0.0).map(|end| Point::new(end, share, None)),
+            cell.cap
+                .or(last_run)
+                .filter(|_| share > 0.0)
+                .map(|end| PlotPoint::new(end, share, None)),
         );
-        let line = [Line::Solid, Line::Dashed, Line::Dotted][index % 3];
-        Series::new(Key::nth(index, &report.cells[cell.cell].name), points)
+        let line = [LineStyle::Solid, LineStyle::Dashed, LineStyle::Dotted][index % 3];
+        PlotSeries::new(SeriesStyle::nth(index, &report.cells[cell.cell].name), points)
             .joined(line)
             .without_markers()
     };
@@ -91,11 +101,11 @@ fn survival(report: &Report, distribution: &Distribution) -> Figure {
             "A steep drop is where runs end.{}",
             selection(shown.len(), report.cells.len())
         ),
-        x: Axis::new(metric, unit),
-        y: Axis::stat("runs still going", "", true).covering([0.0, 1.0]),
+        x: PlotAxis::new(metric, unit),
+        y: PlotAxis::stat("runs still going", "", true).covering([0.0, 1.0]),
         series: shown.iter().enumerate().map(curve).collect(),
         x_rules: cap.map(|cap| Rule::new(cap, "cap")).into_iter().collect(),
         ..XyPlot::default()
     };
-    Figure::new(Topic::Survival(Some(metric.clone())), "survival", &[metric], plot.draw())
+    TopicFigure::new(Topic::Survival(Some(metric.clone())), "survival", &[metric], plot.draw())
 }

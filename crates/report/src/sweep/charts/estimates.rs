@@ -1,49 +1,54 @@
 //! Each cell's estimate against its gates.
 
-use sweepgate_analysis::report::{CellReport, Report, StatInfo, Summary};
+use sweepgate_analysis::frames::StatsPivot;
+use sweepgate_analysis::report::{CellReport, Report, StatInfo, StatValue};
 use sweepgate_core::text::count;
 
-use super::{Figure, MOST_ROWS, Topic, axis, gate_rules, gated_first, selection};
-use crate::chart::{Axis, Ink, Key, Line, Mark, Marker, Point, Row, RowPlot, Series, XyPlot};
+use super::gallery::{Topic, TopicFigure};
+use super::shared::{MOST_ROWS, axis, gate_rules, gated_first, selection};
+use crate::chart::{
+    Colour, LineStyle, Mark, Marker, PlotAxis, PlotPoint, PlotRow, PlotSeries, RowPlot,
+    SeriesStyle, XyPlot,
+};
 use crate::format;
-use crate::sweep::sections::leading;
+use crate::sweep::select::leading;
 
 const MOST_CHARTS: usize = 6;
 /// With more blocks than this, only the pooled estimate is drawn.
 const MOST_BLOCKS: usize = 3;
 const MOST_POINTS: usize = 400;
 
-pub(super) fn figures(report: &Report) -> Vec<Figure> {
+pub(super) fn figures(report: &Report, pivot: &StatsPivot) -> Vec<TopicFigure> {
     let stats = gated_first(report);
     let overview = stats
         .first()
         .filter(|_| report.cells.len() > MOST_ROWS)
-        .map(|stat| all_cells(report, stat));
-    stats.iter().take(MOST_CHARTS).map(|stat| by_block(report, stat)).chain(overview).collect()
+        .map(|stat| all_cells(report, pivot, stat));
+    stats
+        .iter()
+        .take(MOST_CHARTS)
+        .map(|stat| by_block(report, pivot, stat))
+        .chain(overview)
+        .collect()
 }
 
-fn by_block(report: &Report, stat: &StatInfo) -> Figure {
+fn by_block(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> TopicFigure {
     let blocks = if report.blocks.len() > MOST_BLOCKS { &[] } else { &report.blocks[..] };
     let mut keys: Vec<_> = (0..)
         .zip(blocks)
-        .map(|(index, block)| Key::nth(index, format!("block {}", block.name)))
+        .map(|(index, block)| SeriesStyle::nth(index, format!("block {}", block.name)))
         .collect();
     if blocks.len() != 1 {
-        keys.push(Key::new("pooled", Ink::Text, Marker::Diamond));
+        keys.push(SeriesStyle::new("pooled", Colour::Text, Marker::Diamond));
     }
     let row = |cell: &&CellReport| {
-        let mark = |key: usize, summary: &Summary| {
-            summary.stats.get(&stat.text).map(|found| Mark {
-                key,
-                value: found.value,
-                ci: found.ci,
-            })
-        };
-        let of_blocks =
-            (0..).zip(blocks).filter_map(|(key, block)| mark(key, cell.blocks.get(&block.name)?));
-        let pooled =
-            mark(blocks.len(), &cell.pooled).filter(|_| cell.blocks.len() > 1 || blocks.is_empty());
-        Row { marks: of_blocks.chain(pooled).collect(), ..judged(report, cell, stat) }
+        let mark = |key, found: StatValue| Mark { key, value: found.value, ci: found.ci };
+        let of_blocks = (0..).zip(blocks).filter_map(|(key, block)| {
+            Some(mark(key, pivot.in_block(&cell.name, &block.name, &stat.text)?))
+        });
+        let pooled = pivot.pooled(&cell.name, &stat.text).map(|found| mark(blocks.len(), found));
+        let pooled = pooled.filter(|_| cell.blocks.len() > 1 || blocks.is_empty());
+        PlotRow { marks: of_blocks.chain(pooled).collect(), ..judged(report, pivot, cell, stat) }
     };
     let rows: Vec<_> = leading(report, MOST_ROWS, |_| true).iter().map(row).collect();
     let checks = report.gates.iter().filter(|gate| gate.is_on(stat));
@@ -74,16 +79,21 @@ fn by_block(report: &Report, stat: &StatInfo) -> Figure {
         rows,
         rules: Vec::new(),
     };
-    Figure::new(Topic::Estimates(Some(stat.text.clone())), "estimates", &[&stat.text], plot.draw())
+    TopicFigure::new(
+        Topic::Estimates(Some(stat.text.clone())),
+        "estimates",
+        &[&stat.text],
+        plot.draw(),
+    )
 }
 
 /// A row with the range that all of the cell's gates on `stat` allow, and their worst verdict.
-fn judged(report: &Report, cell: &CellReport, stat: &StatInfo) -> Row {
+fn judged(report: &Report, pivot: &StatsPivot, cell: &CellReport, stat: &StatInfo) -> PlotRow {
     let gates = cell.gates.iter().filter(|gate| report.gates[gate.gate].is_on(stat));
     let verdict = gates.clone().map(|gate| gate.verdict).min();
     let value =
-        cell.pooled.stats.get(&stat.text).map(|pooled| format::bounded(pooled, stat.is_rate));
-    Row {
+        pivot.pooled(&cell.name, &stat.text).map(|pooled| format::bounded(&pooled, stat.is_rate));
+    PlotRow {
         label: cell.name.clone(),
         bold: cell.decides.is_some() && report.cells.iter().any(|cell| cell.decides.is_none()),
         marks: Vec::new(),
@@ -91,30 +101,32 @@ fn judged(report: &Report, cell: &CellReport, stat: &StatInfo) -> Row {
             .map(|verdict| format::verdict(verdict).to_owned())
             .or(value)
             .unwrap_or_default(),
-        note_ink: verdict.map_or(Ink::Muted, Ink::of),
+        note_colour: verdict.map_or(Colour::Muted, Colour::of),
         passing: gates.map(|gate| gate.limits).reduce(|a, b| [a[0].max(b[0]), a[1].min(b[1])]),
     }
 }
 
 /// Every cell in order of its estimate, for a sweep too large to give each a row.
-fn all_cells(report: &Report, stat: &StatInfo) -> Figure {
-    let estimates = report.cells.iter().filter_map(|cell| cell.pooled.stats.get(&stat.text));
+fn all_cells(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> TopicFigure {
+    let estimates = report.cells.iter().filter_map(|cell| pivot.pooled(&cell.name, &stat.text));
     let mut estimates: Vec<_> = estimates.filter(|estimate| estimate.value.is_finite()).collect();
     estimates.sort_by(|a, b| a.value.total_cmp(&b.value));
     let stride = estimates.len().div_ceil(MOST_POINTS).max(1);
     let ranks =
         (0..estimates.len()).filter(|rank| rank % stride == 0 || rank + 1 == estimates.len());
-    let points =
-        ranks.map(|rank| Point::new(rank as f64 + 1.0, estimates[rank].value, estimates[rank].ci));
+    let points = ranks
+        .map(|rank| PlotPoint::new(rank as f64 + 1.0, estimates[rank].value, estimates[rank].ci));
     let plot = XyPlot {
         title: format!("{} over all {}", stat.text, count(report.cells.len(), "cell")),
         subtitle: "Pooled estimates, with a band of their 95% intervals. The ends are partly luck."
             .to_owned(),
-        x: Axis::new("cells, from the lowest estimate to the highest", ""),
+        x: PlotAxis::new("cells, from the lowest estimate to the highest", ""),
         y: axis(stat),
-        series: vec![Series::nth(0, "", points).joined(Line::Solid).without_markers().banded()],
+        series: vec![
+            PlotSeries::nth(0, "", points).joined(LineStyle::Solid).without_markers().banded(),
+        ],
         y_rules: gate_rules(report, stat, |_| true),
         ..XyPlot::default()
     };
-    Figure::new(Topic::AllCells, "all-cells", &[&stat.text], plot.draw())
+    TopicFigure::new(Topic::AllCells, "all-cells", &[&stat.text], plot.draw())
 }

@@ -5,12 +5,14 @@ use sweepgate_analysis::report::{self, FlagKind, HeatMap, KnobReport, Report, St
 use sweepgate_core::Value;
 use sweepgate_core::text::percent;
 
-use super::{Figure, MOST_ROWS, Topic, axis, gate_rules};
+use super::gallery::{Topic, TopicFigure};
+use super::shared::{MOST_ROWS, axis, gate_rules};
 use crate::chart::{
-    Axis, HeatPlot, Ink, Key, Line, Mark, MarkedRange, Point, Row, RowPlot, Series, Square, XyPlot,
+    Colour, HeatPlot, LineStyle, Mark, MarkedRange, PlotAxis, PlotPoint, PlotRow, PlotSeries,
+    RowPlot, SeriesStyle, Square, XyPlot,
 };
 use crate::format;
-use crate::sweep::sections::{stat, stat_heading};
+use crate::sweep::select::{stat, stat_heading};
 
 const MOST_RANKINGS: usize = 2;
 const MOST_RESPONSES: usize = 6;
@@ -19,7 +21,7 @@ const MOST_ARMS: usize = 5;
 /// Beyond this many levels, markers and bars run together.
 const MOST_MARKERS: usize = 40;
 
-pub(super) fn figures(report: &Report) -> Vec<Figure> {
+pub(super) fn figures(report: &Report) -> Vec<TopicFigure> {
     let grids = report.knobs.chunk_by(|a, b| a.stat == b.stat && a.arm == b.arm);
     let grids = grids.filter(|grid| grid.len() > 1 && grid[0].importance > 0.0);
     let mut curves: IndexMap<(&str, &str), Vec<&KnobReport>> = IndexMap::new();
@@ -45,31 +47,38 @@ pub(super) fn figures(report: &Report) -> Vec<Figure> {
     grids.take(MOST_RANKINGS).map(importance).chain(responses).chain(maps).collect()
 }
 
-fn importance(grid: &[KnobReport]) -> Figure {
+fn importance(grid: &[KnobReport]) -> TopicFigure {
     let KnobReport { stat, arm, .. } = &grid[0];
-    let row = |knob: &KnobReport| Row {
+    let row = |knob: &KnobReport| PlotRow {
         label: knob.name.clone(),
         marks: vec![Mark { key: usize::from(knob.noise_level), value: knob.importance, ci: None }],
         note: percent((knob.importance * 100.0).round() / 100.0)
             + if knob.noise_level { ", within noise" } else { "" },
-        note_ink: if knob.noise_level { Ink::Muted } else { Ink::Text },
-        ..Row::default()
+        note_colour: if knob.noise_level { Colour::Muted } else { Colour::Text },
+        ..PlotRow::default()
     };
     let plot = RowPlot {
         title: format!("Which knob moves {stat}{}", in_arm(arm.as_deref())),
         subtitle:
             "Over the ranges that this grid tries: a wider range would give a knob a larger share."
                 .to_owned(),
-        axis: Axis::stat("share of the knobs' effect", "", true).covering([0.0, 1.0]),
-        keys: [Ink::Series(0), Ink::Muted].map(|ink| Key { ink, ..Key::default() }).into(),
+        axis: PlotAxis::stat("share of the knobs' effect", "", true).covering([0.0, 1.0]),
+        keys: [Colour::Series(0), Colour::Muted]
+            .map(|colour| SeriesStyle { colour, ..SeriesStyle::default() })
+            .into(),
         rows: grid.iter().take(MOST_ROWS).map(row).collect(),
         rules: Vec::new(),
     };
-    Figure::new(Topic::Importance, "importance", &[arm.as_deref().unwrap_or(""), stat], plot.draw())
+    TopicFigure::new(
+        Topic::Importance,
+        "importance",
+        &[arm.as_deref().unwrap_or(""), stat],
+        plot.draw(),
+    )
 }
 
 /// One knob and one stat, with a curve for each arm.
-fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> Figure {
+fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> TopicFigure {
     let KnobReport { name, unit, .. } = arms[0];
     let x = knob_axis(name, unit, arms);
     let place =
@@ -87,13 +96,13 @@ fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> Figure {
         let points = knob
             .levels
             .iter()
-            .map(|l| Point::new(place(&l.value) + shift, l.estimate.value, l.estimate.ci));
-        let series = Series::nth(index, knob.arm.as_deref().unwrap_or(""), points);
+            .map(|l| PlotPoint::new(place(&l.value) + shift, l.estimate.value, l.estimate.ci));
+        let series = PlotSeries::nth(index, knob.arm.as_deref().unwrap_or(""), points);
         match knob.levels.len() {
             _ if !x.categories.is_empty() => series,
-            ..=MOST_MARKERS => series.joined(Line::Solid),
+            ..=MOST_MARKERS => series.joined(LineStyle::Solid),
             _ => series
-                .joined([Line::Solid, Line::Dashed, Line::Dotted][index % 3])
+                .joined([LineStyle::Solid, LineStyle::Dashed, LineStyle::Dotted][index % 3])
                 .without_markers()
                 .banded(),
         }
@@ -105,21 +114,21 @@ fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> Figure {
         let rises = knob.levels[to].estimate.value > knob.levels[from].estimate.value;
         let arm = in_arm(knob.arm.as_deref().filter(|_| arms.len() > 1));
         let label = format!("{}{arm}: {}", kind.as_str(), if rises { "rises" } else { "falls" });
-        let ink = if kind == FlagKind::SteepStep { Ink::Bad } else { Ink::Unsure };
+        let colour = if kind == FlagKind::SteepStep { Colour::Bad } else { Colour::Unsure };
         ranges.push(MarkedRange {
             from: place(&knob.levels[from].value),
             to: place(&knob.levels[to].value),
             label,
-            ink,
+            colour,
         });
     }
     let is_averaged =
         report.knobs.iter().any(|other| other.arm == arms[0].arm && other.name != *name);
     // On one scale for all of a grid's knobs, a knob that does little looks flat.
-    let rivals =
+    let same_grid =
         report.knobs.iter().filter(|other| other.arm == arms[0].arm && other.stat == stat.text);
     let reach =
-        rivals.flat_map(|other| &other.levels).flat_map(|level| level.estimate.ci).flatten();
+        same_grid.flat_map(|other| &other.levels).flat_map(|level| level.estimate.ci).flatten();
     let plot = XyPlot {
         title: format!("How {} responds to {name}", stat.text),
         subtitle: format!(
@@ -139,7 +148,7 @@ fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> Figure {
         x,
     };
     let topic = Topic::Response(Some((name.clone(), stat.text.clone())));
-    Figure::new(topic, "response", &[name, &stat.text], plot.draw())
+    TopicFigure::new(topic, "response", &[name, &stat.text], plot.draw())
 }
 
 /// For each kind of flag, its shortest stretch: a turn shows better without the trend around it.
@@ -149,8 +158,8 @@ fn marks(knob: &KnobReport) -> impl Iterator<Item = (FlagKind, usize, usize)> {
 }
 
 /// Categories for labels and booleans, and a logarithmic scale for levels that crowd at the low end.
-fn knob_axis(name: &str, unit: &str, arms: &[&KnobReport]) -> Axis {
-    let mut axis = Axis::new(name, unit);
+fn knob_axis(name: &str, unit: &str, arms: &[&KnobReport]) -> PlotAxis {
+    let mut axis = PlotAxis::new(name, unit);
     let values = || arms.iter().flat_map(|knob| &knob.levels).map(|level| &level.value);
     if values().all(|value| matches!(value, Value::Number(_))) {
         let levels: Vec<f64> =
@@ -165,10 +174,10 @@ fn knob_axis(name: &str, unit: &str, arms: &[&KnobReport]) -> Axis {
     axis
 }
 
-fn heat_map(map: &HeatMap, stat: &StatInfo) -> Figure {
-    let side = |axis: &report::Axis| Axis {
+fn heat_map(map: &HeatMap, stat: &StatInfo) -> TopicFigure {
+    let side = |axis: &report::Axis| PlotAxis {
         categories: axis.values.iter().map(Value::to_string).collect(),
-        ..Axis::new(&axis.knob, &axis.unit)
+        ..PlotAxis::new(&axis.knob, &axis.unit)
     };
     let square = |(&value, verdict): (&f64, &Option<Verdict>)| Square {
         value,
@@ -190,7 +199,7 @@ fn heat_map(map: &HeatMap, stat: &StatInfo) -> Figure {
         is_rate: stat.is_rate,
         squares,
     };
-    Figure::new(
+    TopicFigure::new(
         Topic::HeatMap,
         "heat",
         &[map.arm.as_deref().unwrap_or(""), &stat.text],

@@ -6,16 +6,15 @@ use indexmap::{IndexMap, IndexSet};
 use sweepgate_analysis::report::{Flag, FlagKind};
 use sweepgate_core::text::count;
 
-use super::Sections;
-
+use super::builder::Sections;
+use crate::document::{Section, Text, Tone};
 use crate::sweep::charts::Topic;
-use crate::sweep::parts::{Part, Section};
 
 /// Room for the names of further flagged cells, in characters.
 const NAMES: usize = 60;
 
 /// A flag, with the cell or the knob's arm that raised it.
-struct Raised<'a> {
+struct RaisedFlag<'a> {
     flag: &'a Flag,
     owner: Option<&'a str>,
     knob: Option<&'a str>,
@@ -24,35 +23,35 @@ struct Raised<'a> {
 impl Sections<'_> {
     pub fn flags(&self) -> Section {
         let on_cells = self.ranked().flat_map(|cell| {
-            cell.flags.iter().map(|flag| Raised { flag, owner: Some(&cell.name), knob: None })
+            cell.flags.iter().map(|flag| RaisedFlag { flag, owner: Some(&cell.name), knob: None })
         });
         let on_knobs = self.report.knobs.iter().flat_map(|knob| {
-            knob.flags.iter().map(|flag| Raised {
+            knob.flags.iter().map(|flag| RaisedFlag {
                 flag,
                 owner: knob.arm.as_deref(),
                 knob: Some(&knob.name),
             })
         });
-        let mut by_kind: BTreeMap<FlagKind, Vec<Raised>> = BTreeMap::new();
+        let mut by_kind: BTreeMap<FlagKind, Vec<RaisedFlag>> = BTreeMap::new();
         for raised in on_cells.chain(on_knobs) {
             by_kind.entry(raised.flag.kind).or_default().push(raised);
         }
-        let parts = by_kind.iter().flat_map(|(kind, all)| self.of_kind(*kind, all)).collect();
-        Section { heading: "Flags", parts }
+        let mut section = Section::folded("Flags");
+        by_kind.iter().for_each(|(kind, all)| self.add_flags(&mut section, *kind, all));
+        section
     }
 
     /// One example for each chart that shows the flag, before a second for any.
-    fn of_kind(&self, kind: FlagKind, all: &[Raised]) -> Vec<Part> {
-        let mut by_topic: IndexMap<Option<Topic>, Vec<&Raised>> = IndexMap::new();
+    fn add_flags(&self, section: &mut Section, kind: FlagKind, all: &[RaisedFlag]) {
+        let mut by_topic: IndexMap<Option<Topic>, Vec<&RaisedFlag>> = IndexMap::new();
         all.iter().for_each(|raised| by_topic.entry(raised.topic()).or_default().push(raised));
         let stats = &self.report.stats;
         by_topic.sort_by_key(|_, alike| {
             stats.iter().position(|stat| alike[0].flag.stat.as_ref() == Some(&stat.text))
         });
-        let shown = by_topic.len().min(self.room.examples);
-        let mut parts = Vec::new();
+        let shown = by_topic.len().min(self.most_examples());
         for (index, (topic, alike)) in by_topic.iter().take(shown).enumerate() {
-            let (examples, rest) = alike.split_at(alike.len().min(self.room.examples / shown));
+            let (examples, rest) = alike.split_at(alike.len().min(self.most_examples() / shown));
             let mut sentences: Vec<_> = examples.iter().map(|raised| raised.sentence()).collect();
             let mut also: Vec<_> =
                 owners(rest).map(|owners| format!("in {owners}")).into_iter().collect();
@@ -61,14 +60,13 @@ impl Sections<'_> {
                 also.extend(names(others, "other stat").map(|others| format!("on {others}")));
             }
             sentences.extend((!also.is_empty()).then(|| format!("Also {}.", also.join("; "))));
-            parts.push(Part::Flag { kind, sentences });
-            parts.extend(topic.clone().map(Part::Charts));
+            section.labelled(Text::new(format!("{:15}", kind.as_str()), Tone::Unsure), sentences);
+            self.gallery.place(section, topic.clone());
         }
-        parts
     }
 }
 
-impl Raised<'_> {
+impl RaisedFlag<'_> {
     fn sentence(&self) -> String {
         let owner = self.owner.map(|owner| format!("`{owner}`: ")).unwrap_or_default();
         owner + &self.flag.detail
@@ -99,7 +97,7 @@ impl Raised<'_> {
     }
 }
 
-fn owners(rest: &[&Raised]) -> Option<String> {
+fn owners(rest: &[&RaisedFlag]) -> Option<String> {
     let noun = if rest.first()?.knob.is_some() { "other arm" } else { "other cell" };
     names(rest.iter().filter_map(|raised| Some(format!("`{}`", raised.owner?))), noun)
 }

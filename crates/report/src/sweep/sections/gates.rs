@@ -3,31 +3,31 @@
 use std::cmp::Reverse;
 
 use sweepgate_analysis::report::{CellReport, Decides, GateInfo, GateReport};
-
 use sweepgate_core::text::{count, grouped};
 
-use super::{Sections, left_out, stat};
+use super::builder::{Sections, left_out};
+use crate::document::{Section, Table, Text, Tone};
 use crate::format;
 use crate::sweep::charts::Topic;
-use crate::sweep::parts::{Field, Part, Section, Sheet, SheetRow, Tone};
+use crate::sweep::select::stat;
 
 /// More blocks than this share one column, without their intervals.
 const MOST_BLOCK_COLUMNS: usize = 2;
 
-type Judged<'a> = (&'a CellReport, &'a GateReport);
+type CellGate<'a> = (&'a CellReport, &'a GateReport);
 
 impl Sections<'_> {
     pub fn gates(&self) -> Section {
         let report = self.report;
-        let mut by_gate: Vec<Vec<Judged>> = vec![Vec::new(); report.gates.len()];
+        let mut by_gate: Vec<Vec<CellGate>> = vec![Vec::new(); report.gates.len()];
         for cell in self.ranked() {
             cell.gates.iter().for_each(|gate| by_gate[gate.gate].push((cell, gate)));
         }
         by_gate.retain(|judged| !judged.is_empty());
         let gates = by_gate.len();
-        if gates > self.room.rows {
+        if gates > self.most_rows() {
             by_gate.sort_by_key(|judged| !judged.iter().any(|(_, gate)| gate.stands_in_the_way));
-            by_gate.truncate(self.room.rows);
+            by_gate.truncate(self.most_rows());
         }
 
         let blocks: Vec<String> = match report.blocks.len() {
@@ -36,21 +36,22 @@ impl Sections<'_> {
             }
             _ => vec!["each block".to_owned(), "pooled".to_owned()],
         };
-        let mut sheet =
-            Sheet::new(["cell".to_owned()].into_iter().chain(blocks).chain(["verdict".to_owned()]));
-        let each = (self.room.rows / gates.max(2)).max(2);
+        let mut table =
+            Table::new(["cell".to_owned()].into_iter().chain(blocks).chain(["verdict".to_owned()]));
+        let each = (self.most_rows() / gates.max(2)).max(2);
         for judged in &mut by_gate {
-            self.add_gate(&mut sheet, judged, each);
+            self.add_gate(&mut table, judged, each);
         }
-        let mut parts: Vec<_> = sheet.finish().into_iter().collect();
-        parts.extend(left_out(by_gate.len(), gates, "gate"));
+        let mut section = Section::new("Gates");
+        section.table(table).note(left_out(by_gate.len(), gates, "gate"));
         let gated = report.gates.iter().filter_map(|gate| gate.stat.clone());
         let gated: indexmap::IndexSet<_> = gated.collect();
-        parts.extend(gated.into_iter().map(|stat| Part::Charts(Topic::Estimates(Some(stat)))));
-        Section { heading: "Gates", parts }
+        self.gallery
+            .place(&mut section, gated.into_iter().map(|stat| Topic::Estimates(Some(stat))));
+        section
     }
 
-    fn add_gate(&self, sheet: &mut Sheet, judged: &mut Vec<Judged>, most: usize) {
+    fn add_gate(&self, table: &mut Table, judged: &mut Vec<CellGate>, most: usize) {
         let info = &self.report.gates[judged[0].1.gate];
         let (total, passing) =
             (judged.len(), judged.iter().filter(|j| j.1.verdict.passes()).count());
@@ -75,46 +76,43 @@ impl Sections<'_> {
             true => format!(" ({} of {} pass)", grouped(passing), count(total, "cell")),
             false => String::new(),
         };
-        sheet.rows.push(SheetRow::Caption(format!("{name}`{}`{tally}", info.check)));
+        table.caption(format!("{name}`{}`{tally}", info.check));
         for (index, &(cell, gate)) in judged.iter().enumerate() {
-            let name = Field::new(&cell.name, Tone::Name);
-            let verdict = Field::verdict(Some(gate.verdict));
-            sheet.row([name].into_iter().chain(self.by_block(info, cell, gate)).chain([verdict]));
+            let name = Text::name(&cell.name);
+            let verdict = Text::verdict(gate.verdict);
+            table.row([name].into_iter().chain(self.by_block(info, cell, gate)).chain([verdict]));
             // The row alone does not show what another arm makes the limit.
-            if (gate.stands_in_the_way && index < self.room.examples)
+            if (gate.stands_in_the_way && index < self.most_examples())
                 || (gate.is_against_arm && index == 0)
             {
-                sheet.rows.push(SheetRow::Remark(gate.detail.clone()));
+                table.remark(&gate.detail);
             }
         }
     }
 
-    fn by_block(&self, info: &GateInfo, cell: &CellReport, gate: &GateReport) -> Vec<Field> {
+    fn by_block(&self, info: &GateInfo, cell: &CellReport, gate: &GateReport) -> Vec<Text> {
         let stat = info.stat.as_ref().and_then(|text| stat(self.report, text));
         let of_block = |name: &String| {
             let meets = gate.blocks.get(name);
-            let field = match (stat, cell.blocks.get(name), meets) {
-                (Some(stat), Some(block), _) => {
-                    Field::estimate(block.stats.get(&stat.text), stat.is_rate)
+            let entry = match (stat, meets) {
+                (Some(stat), _) => {
+                    Text::estimate(self.stats.in_block(&cell.name, name, &stat.text), stat.is_rate)
                 }
-                (None, _, Some(&meets)) => {
-                    Field::plain(if meets { "identical" } else { "differs" })
-                }
-                _ => Field::new(format::NONE, Tone::Quiet),
+                (None, Some(&meets)) => Text::from(if meets { "identical" } else { "differs" }),
+                _ => Text::new(format::NONE, Tone::Quiet),
             };
             match meets {
-                Some(false) => {
-                    Field { text: format!("✗ {}", field.text), tone: Tone::Bad, ..field }
-                }
-                _ => field,
+                Some(false) => entry.reworded(|value| format!("✗ {value}"), Tone::Bad),
+                _ => entry,
             }
         };
         if self.report.blocks.len() <= MOST_BLOCK_COLUMNS {
             return self.report.blocks.iter().map(|block| of_block(&block.name)).collect();
         }
-        let each: Vec<_> = cell.blocks.keys().map(|name| of_block(name).text).collect();
-        let pooled =
-            stat.map(|stat| Field::estimate(cell.pooled.stats.get(&stat.text), stat.is_rate));
-        vec![Field::plain(each.join(", ")), pooled.unwrap_or_default()]
+        let each: Vec<_> =
+            cell.blocks.keys().map(|name| of_block(name).words().to_owned()).collect();
+        let pooled = stat
+            .map(|stat| Text::estimate(self.stats.pooled(&cell.name, &stat.text), stat.is_rate));
+        vec![format::shortened(&each.join(", "), 200).into(), pooled.unwrap_or_default()]
     }
 }

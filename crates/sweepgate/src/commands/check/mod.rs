@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use sweepgate_core::text::quote_path;
 use sweepgate_core::{MetricKind, Value};
-use sweepgate_report::console::{BAD, DIM, GOOD, Page, Table, Text, UNSURE};
+use sweepgate_report::document::{Document, Section, Table, Text, Tone};
 use sweepgate_report::format::{NONE, shortened};
 
 use crate::app::Context;
@@ -82,70 +82,66 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     }
 }
 
-fn describe(checked: &Checked, worst: Status, has_mistakes: bool, next: &str) -> String {
-    let (answer, style) = match worst {
-        Status::Failed => ("failed", BAD),
-        Status::Problem => ("not ready", BAD),
-        _ if has_mistakes => ("not ready", BAD),
-        Status::Warning => ("ready, with doubts", UNSURE),
-        _ => ("ready", GOOD),
+fn describe(checked: &Checked, worst: Status, has_mistakes: bool, next: &str) -> Document {
+    let (answer, tone) = match worst {
+        Status::Failed => ("failed", Tone::Bad),
+        Status::Problem => ("not ready", Tone::Bad),
+        _ if has_mistakes => ("not ready", Tone::Bad),
+        Status::Warning => ("ready, with doubts", Tone::Unsure),
+        _ => ("ready", Tone::Good),
     };
-    let mut page = Page::new();
-    page.banner(answer, style, &format!("{}, seed {}", checked.cell, checked.seed));
+    let subject = format!("{}, seed {}", checked.cell, checked.seed);
+    let mut document = Document::new(Text::new(answer, tone), subject);
     let Shown { command, stdout, stderr, file } = &checked.shown;
     if let Some(command) = command {
-        page.heading("Command").command(command);
+        document.section("Command").command(command);
     }
     for (heading, text) in
         [("Standard output", stdout), ("Standard error", stderr), ("Results file", file)]
     {
-        if !text.is_empty() {
-            describe_output(page.heading(heading), text);
-        }
+        describe_output(document.section(heading), text);
     }
-    if !checked.fields.is_empty() {
-        describe_fields(page.heading("Fields read"), &checked.fields);
-    }
-    page.heading("Checks");
+    describe_fields(document.section("Fields read"), &checked.fields);
+    let checks = document.section("Checks");
     for Finding { status, detail, .. } in &checked.findings {
-        let (label, style) = match status {
-            Status::Ok => ("ok     ", GOOD),
-            Status::Skipped => ("skipped", DIM),
-            Status::Warning => ("warning", UNSURE),
-            Status::Problem => ("problem", BAD),
-            Status::Failed => ("failed ", BAD),
+        let (label, tone) = match status {
+            Status::Ok => ("ok", Tone::Good),
+            Status::Skipped => ("skipped", Tone::Quiet),
+            Status::Warning => ("warning", Tone::Unsure),
+            Status::Problem => ("problem", Tone::Bad),
+            Status::Failed => ("failed", Tone::Bad),
         };
-        page.labelled(Text::styled(label, style), detail);
+        checks.labelled(Text::new(label, tone), [detail]);
     }
     if worst <= Status::Warning && !has_mistakes {
-        page.heading("Next").command(next);
+        document.section("Next").command(next);
     }
-    page.finish()
+    document
 }
 
-fn describe_output(page: &mut Page, text: &str) {
+fn describe_output(section: &mut Section, text: &str) {
     const FIRST_LINES: usize = 4;
     const LAST_LINES: usize = 12;
     let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
     for (index, line) in lines.iter().enumerate() {
         if index < FIRST_LINES || index + LAST_LINES >= lines.len() {
-            page.paragraph(shortened(line, 400));
+            section.paragraph(shortened(line, 400));
         } else if index == FIRST_LINES {
-            page.note("…");
+            section.note("…");
         }
     }
 }
 
-fn describe_fields(page: &mut Page, fields: &BTreeMap<String, Option<Value>>) {
+fn describe_fields(section: &mut Section, fields: &BTreeMap<String, Option<Value>>) {
     const MOST: usize = 60;
     let mut table = Table::new(["field", "value", "read as"]);
     for (name, value) in fields.iter().take(MOST) {
         let kind = value.as_ref().map_or("missing", |value| MetricKind::of(value).as_str());
         let value = value.as_ref().map_or(NONE.to_owned(), Value::to_string);
-        table.row([name.into(), shortened(&value, 40).into(), kind.into()]);
+        table.row([name, &shortened(&value, 40), kind]);
     }
-    page.table(&table);
+    section.table(table);
     if fields.len() > MOST {
-        page.note(&format!("and {} more, which --json lists", fields.len() - MOST));
+        section.note(format!("and {} more, which --json lists", fields.len() - MOST));
     }
 }

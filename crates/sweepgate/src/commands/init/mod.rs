@@ -12,7 +12,7 @@ use std::time::Duration;
 use clap::builder::PossibleValuesParser;
 use serde::Serialize;
 use sweepgate_core::text::quote_path;
-use sweepgate_report::console::{GOOD, Page};
+use sweepgate_report::document::{Document, Text, Tone};
 use sweepgate_sweep::write_atomically;
 
 use crate::app::Context;
@@ -112,11 +112,9 @@ fn refuse_to_replace(path: &Path, force: bool) -> Result<(), Problem> {
     }
 }
 
-fn describe(written: &Written) -> String {
-    let mut page = Page::new();
-    page.banner("written", GOOD, &written.files.join(", ")).blank();
-    for note in &written.notes {
-        page.bullet(note);
-    }
-    page.heading("Next").command(&written.next).finish()
+fn describe(written: &Written) -> Document {
+    let mut document = Document::new(Text::new("written", Tone::Good), written.files.join(", "));
+    document.lead.bullets(&written.notes);
+    document.section("Next").command(&written.next);
+    document
 }

@@ -1,27 +1,28 @@
-//! Every cell as JSON, from which the page's script draws one page of the table at a time.
+//! Every cell, as the data from which the page's script draws one page of the table at a time.
 
 use std::collections::HashMap;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use sweepgate_analysis::report::{CellReport, Comparison, Report, StatInfo, Summary, Verdict};
+use sweepgate_analysis::frames::StatsPivot;
+use sweepgate_analysis::report::{CellReport, Comparison, Decides, Report, StatInfo, Verdict};
 
+use super::select::{reading, stat_heading};
+use crate::ReplayCommand;
 use crate::format::{self, harmless};
-use crate::sweep::Context;
-use crate::sweep::sections::{reading, role, stat_heading};
 
 #[derive(Serialize)]
-struct Data<'a> {
+pub(super) struct BrowserData<'a> {
     stats: Vec<String>,
     knobs: Vec<String>,
     gates: Vec<String>,
     /// Those most worth showing first.
-    cells: Vec<Cell<'a>>,
+    cells: Vec<BrowserCell<'a>>,
 }
 
 /// Arrays stand in for objects where ten thousand cells would repeat the keys.
 #[derive(Serialize)]
-struct Cell<'a> {
+struct BrowserCell<'a> {
     name: String,
     role: &'static str,
     verdict: Option<Verdict>,
@@ -31,7 +32,7 @@ struct Cell<'a> {
     /// The number to sort by, the value in words, and its interval.
     stats: Vec<(f64, String, String)>,
     knobs: Vec<String>,
-    /// A position in [`Data::gates`], the verdict and the evidence.
+    /// A position in [`BrowserData::gates`], the verdict and the evidence.
     gates: Vec<(usize, Verdict, &'a str)>,
     flags: Vec<(&'static str, String)>,
     /// Further rows of stats, each after its label.
@@ -42,38 +43,47 @@ struct Cell<'a> {
     seeds: Vec<(String, String)>,
 }
 
-pub(super) fn json(report: &Report, context: &Context) -> String {
+pub(super) fn cells<'a>(
+    report: &'a Report,
+    stats: &StatsPivot,
+    replay: &ReplayCommand,
+) -> BrowserData<'a> {
     let comparisons = report.comparisons.chunk_by(|a, b| a.cell == b.cell);
     let comparisons: HashMap<&str, _> = comparisons.map(|all| (&*all[0].cell, all)).collect();
     let cell = |&position: &usize| {
         let cell = &report.cells[position];
-        Cell::new(report, cell, comparisons.get(&*cell.name).copied().unwrap_or_default(), context)
+        BrowserCell::new(
+            report,
+            stats,
+            cell,
+            comparisons.get(&*cell.name).copied().unwrap_or_default(),
+            replay,
+        )
     };
     let gates = report.gates.iter().map(|gate| {
         let name = format::gate_prefix(gate.name.as_deref());
         harmless(&format!("{name}`{}`", gate.check))
     });
-    let data = Data {
+    BrowserData {
         stats: report.stats.iter().map(|stat| harmless(&stat_heading(stat))).collect(),
         knobs: report.varied.keys().map(|knob| harmless(knob)).collect(),
         gates: gates.collect(),
         cells: report.ranking.par_iter().map(cell).collect(),
-    };
-    // Inside a script element, only `<` can end the element or open a comment.
-    serde_json::to_string(&data).expect("the data has no maps").replace('<', "\\u003c")
+    }
 }
 
-impl<'a> Cell<'a> {
+impl<'a> BrowserCell<'a> {
     fn new(
         report: &Report,
+        stats: &StatsPivot,
         cell: &'a CellReport,
         comparisons: &[Comparison],
-        context: &Context,
+        replay: &ReplayCommand,
     ) -> Self {
-        let pooled = |stat: &StatInfo| match cell.pooled.stats.get(&stat.text) {
+        let pooled = |stat: &StatInfo| match stats.pooled(&cell.name, &stat.text) {
             Some(found) if !found.value.is_nan() => {
                 let interval = found.ci.map(|ci| format::interval(ci, stat.is_rate));
-                (found.value, format::bounded(found, stat.is_rate), interval.unwrap_or_default())
+                (found.value, format::bounded(&found, stat.is_rate), interval.unwrap_or_default())
             }
             _ => (f64::NAN, format::NONE.to_owned(), String::new()),
         };
@@ -95,15 +105,20 @@ impl<'a> Cell<'a> {
                 .iter()
                 .map(|flag| (flag.kind.as_str(), harmless(&flag.detail)))
                 .collect(),
-            more: more(report, cell, comparisons),
-            replay: context.replay_of(&cell.name),
+            more: more(report, stats, cell, comparisons),
+            replay: replay.of(&cell.name),
             seeds: if report.can_replay { seeds(cell) } else { Vec::new() },
         }
     }
 }
 
 /// Each block, the quartiles, the baseline and each run's value, as far as the cell has them.
-fn more(report: &Report, cell: &CellReport, comparisons: &[Comparison]) -> Vec<Vec<String>> {
+fn more(
+    report: &Report,
+    stats: &StatsPivot,
+    cell: &CellReport,
+    comparisons: &[Comparison],
+) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
     let mut add = |label: String, text: &dyn Fn(&StatInfo) -> Option<String>| {
         let texts: Vec<_> =
@@ -112,14 +127,15 @@ fn more(report: &Report, cell: &CellReport, comparisons: &[Comparison]) -> Vec<V
             rows.push([harmless(&label)].into_iter().chain(texts).collect());
         }
     };
-    for (name, Summary { stats, .. }) in cell.blocks.iter().filter(|_| cell.blocks.len() > 1) {
+    for name in cell.blocks.keys().filter(|_| cell.blocks.len() > 1) {
         add(format!("block {name}"), &|stat| {
-            Some(format::estimate(stats.get(&stat.text)?, stat.is_rate))
+            Some(format::estimate(&stats.in_block(&cell.name, name, &stat.text)?, stat.is_rate))
         });
     }
     add("middle half of the runs".to_owned(), &|stat| {
-        let [low, high] = stat.quartiles.as_ref()?.each_ref().map(|key| cell.pooled.stats.get(key));
-        Some(format!("{} to {}", format::bounded(low?, false), format::bounded(high?, false)))
+        let [low, high] =
+            stat.quartiles.as_ref()?.each_ref().map(|key| stats.pooled(&cell.name, key));
+        Some(format!("{} to {}", format::bounded(&low?, false), format::bounded(&high?, false)))
     });
     if let Some(first) = comparisons.first() {
         add(format!("against {}", first.baseline), &|stat| {
@@ -139,6 +155,18 @@ fn more(report: &Report, cell: &CellReport, comparisons: &[Comparison]) -> Vec<V
         }
     }
     rows
+}
+
+/// What a cell means for the outcome, in a word or two.
+fn role(cell: &CellReport) -> &'static str {
+    match (cell.decides, cell.is_baseline) {
+        (Some(Decides::All), false) => "must pass",
+        (Some(Decides::All), true) => "baseline, must pass",
+        (Some(Decides::Any), false) => "candidate",
+        (Some(Decides::Any), true) => "baseline, candidate",
+        (None, true) => "baseline",
+        (None, false) => "",
+    }
 }
 
 fn seeds(cell: &CellReport) -> Vec<(String, String)> {

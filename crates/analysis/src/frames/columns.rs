@@ -1,4 +1,4 @@
-//! Typed columns that fill a value at a time and become Polars frames.
+//! Typed columns that fill a value at a time and become Polars frames, and readers of a frame's columns.
 
 use std::borrow::Cow;
 
@@ -10,13 +10,13 @@ use sweepgate_core::{MetricKind, Value};
 
 /// The kinds of value that a column has to hold.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Kinds {
+pub(super) struct ValueKinds {
     numbers: bool,
     bools: bool,
     labels: bool,
 }
 
-impl Kinds {
+impl ValueKinds {
     pub fn add(&mut self, kind: MetricKind) {
         match kind {
             MetricKind::Number => self.numbers = true,
@@ -34,18 +34,19 @@ impl Kinds {
         self.labels && (self.numbers || self.bools)
     }
 
-    pub fn cells(self) -> Cells {
+    pub fn builder(self) -> ColumnBuilder {
         match self {
-            Self { labels: true, .. } => Cells::Texts(Vec::new()),
-            Self { bools: true, numbers: false, .. } => Cells::Bools(Vec::new()),
-            _ => Cells::Numbers(Vec::new()),
+            Self { labels: true, .. } => ColumnBuilder::Texts(Vec::new()),
+            Self { bools: true, numbers: false, .. } => ColumnBuilder::Bools(Vec::new()),
+            _ => ColumnBuilder::Numbers(Vec::new()),
         }
     }
 }
 
-/// The values of a column that are waiting to be written.
-pub(super) enum Cells {
-    /// NaN is written as null.
+/// The values of a column so far.
+#[derive(Clone)]
+pub(super) enum ColumnBuilder {
+    /// NaN becomes null.
     Numbers(Vec<f64>),
     Integers(Vec<Option<i64>>),
     Unsigned(Vec<u64>),
@@ -54,11 +55,11 @@ pub(super) enum Cells {
     Texts(Vec<(Option<Value>, usize)>),
 }
 
-impl Cells {
+impl ColumnBuilder {
     pub fn push(&mut self, value: Option<Value>) {
         match self {
-            Self::Numbers(cells) => {
-                cells.push(value.and_then(|value| value.as_number()).unwrap_or(f64::NAN));
+            Self::Numbers(values) => {
+                values.push(value.and_then(|value| value.as_number()).unwrap_or(f64::NAN));
             }
             _ => self.repeat(value, 1),
         }
@@ -67,19 +68,21 @@ impl Cells {
     pub fn repeat(&mut self, value: Option<Value>, rows: usize) {
         let number = value.as_ref().and_then(Value::as_number);
         match self {
-            Self::Numbers(cells) => cells.resize(cells.len() + rows, number.unwrap_or(f64::NAN)),
-            Self::Integers(cells) => cells.resize(cells.len() + rows, number.map(|n| n as i64)),
-            Self::Unsigned(cells) => cells.resize(cells.len() + rows, number.unwrap_or(0.0) as u64),
-            Self::Bools(cells) => cells.resize(cells.len() + rows, number.map(|n| n != 0.0)),
-            Self::Texts(cells) => cells.push((value, rows)),
+            Self::Numbers(values) => values.resize(values.len() + rows, number.unwrap_or(f64::NAN)),
+            Self::Integers(values) => values.resize(values.len() + rows, number.map(|n| n as i64)),
+            Self::Unsigned(values) => {
+                values.resize(values.len() + rows, number.unwrap_or(0.0) as u64)
+            }
+            Self::Bools(values) => values.resize(values.len() + rows, number.map(|n| n != 0.0)),
+            Self::Texts(values) => values.push((value, rows)),
         }
     }
 
     /// Adds seeds, which a [`Value`] would round.
     pub fn extend_seeds(&mut self, seeds: impl Iterator<Item = u64>) {
         match self {
-            Self::Unsigned(cells) => cells.extend(seeds),
-            Self::Integers(cells) => cells.extend(seeds.map(|seed| i64::try_from(seed).ok())),
+            Self::Unsigned(values) => values.extend(seeds),
+            Self::Integers(values) => values.extend(seeds.map(|seed| i64::try_from(seed).ok())),
             _ => seeds.for_each(|seed| self.push(Some(seed.to_string().as_str().into()))),
         }
     }
@@ -94,21 +97,19 @@ impl Cells {
         }
     }
 
-    /// Collects straight into Arrow arrays: that code is generic, so it is optimised with this
-    /// crate, which Polars' own builders are not.
     fn drain_into_column(&mut self, name: &str) -> Column {
         match self {
-            Self::Numbers(cells) => {
-                let numbers = cells.drain(..).map(|number| (!number.is_nan()).then_some(number));
+            Self::Numbers(values) => {
+                let numbers = values.drain(..).map(|number| (!number.is_nan()).then_some(number));
                 column::<Float64Type>(name, numbers.collect_arr())
             }
-            Self::Integers(cells) => column::<Int64Type>(name, cells.drain(..).collect_arr()),
-            Self::Unsigned(cells) => column::<UInt64Type>(name, cells.drain(..).collect_arr()),
-            Self::Bools(cells) => column::<BooleanType>(name, cells.drain(..).collect_arr()),
-            Self::Texts(cells) => {
-                let cells = std::mem::take(cells);
+            Self::Integers(values) => column::<Int64Type>(name, values.drain(..).collect_arr()),
+            Self::Unsigned(values) => column::<UInt64Type>(name, values.drain(..).collect_arr()),
+            Self::Bools(values) => column::<BooleanType>(name, values.drain(..).collect_arr()),
+            Self::Texts(values) => {
+                let values = std::mem::take(values);
                 let texts: Vec<_> =
-                    cells.iter().map(|(v, rows)| (v.as_ref().map(text), *rows)).collect();
+                    values.iter().map(|(v, rows)| (v.as_ref().map(text), *rows)).collect();
                 let rows = (texts.iter())
                     .flat_map(|(text, rows)| std::iter::repeat_n(text.as_deref(), *rows));
                 column::<StringType>(name, rows.collect_arr())
@@ -126,13 +127,29 @@ fn text(value: &Value) -> Cow<'_, str> {
 }
 
 /// Empties `columns` into a frame.
-pub(super) fn drain(columns: &mut [(String, Cells)]) -> PolarsResult<DataFrame> {
-    let columns = columns.iter_mut().map(|(name, cells)| cells.drain_into_column(name));
+pub(super) fn drain(columns: &mut [(String, ColumnBuilder)]) -> PolarsResult<DataFrame> {
+    let columns = columns.iter_mut().map(|(name, values)| values.drain_into_column(name));
     DataFrame::new_infer_height(columns.collect())
 }
 
+pub(crate) fn texts(column: &Column) -> PolarsResult<impl Iterator<Item = Option<&str>>> {
+    Ok(column.str()?.downcast_iter().flat_map(|array| array.iter()))
+}
+
+pub(crate) fn bools(column: &Column) -> PolarsResult<impl Iterator<Item = Option<bool>>> {
+    Ok(column.bool()?.downcast_iter().flat_map(|array| array.iter()))
+}
+
+pub(crate) fn numbers(column: &Column) -> PolarsResult<impl Iterator<Item = Option<f64>>> {
+    Ok(column.f64()?.downcast_iter().flat_map(|array| array.iter()).map(|number| number.copied()))
+}
+
+pub(crate) fn integers(column: &Column) -> PolarsResult<impl Iterator<Item = Option<i64>>> {
+    Ok(column.i64()?.downcast_iter().flat_map(|array| array.iter()).map(|whole| whole.copied()))
+}
+
 /// `name`, behind as many copies of `prefix` as it takes to make it free.
-pub(super) fn free_name(name: &str, prefix: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub(crate) fn free_name(name: &str, prefix: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut name = name.to_owned();
     while is_taken(&name) {
         name.insert_str(0, prefix);

@@ -1,31 +1,25 @@
-//! The terminal report.
+//! The report of `tune`.
 
 use sweepgate_core::Value;
 use sweepgate_core::text::{count, list};
 use sweepgate_gates::{Outcome, Verdict};
 use sweepgate_search::tune::{Change, Finalist, Judged, Measurement, Prospects, Tuning};
 
-use crate::console::{BOLD, DIM, PLAIN, Page, Table, Text, outcome_style};
+use super::chart::plot;
+use crate::document::{Document, Figure, Table, Text, Tone};
 use crate::format::{NONE, interval, signed, value};
 
-pub fn terminal(tuning: &Tuning) -> String {
-    let mut page = Page::new();
-    page.banner(tuning.outcome.as_str(), outcome_style(tuning.outcome), &tuning.name);
-    page.paragraph(format!("{} {}", answer(tuning), effort(tuning)));
-    changes(&mut page, tuning);
+pub fn document(tuning: &Tuning) -> Document {
+    let mut document = Document::new(Text::outcome(tuning.outcome), &tuning.name);
+    document.lead.paragraph(format!("{} {}", answer(tuning), effort(tuning)));
+    changes(&mut document, tuning);
     match (tuning.finalists.last(), &tuning.prospects) {
-        (Some(finalist), _) => confirmation(&mut page, tuning, finalist),
-        (None, Some(prospects)) => estimates(&mut page, tuning, prospects),
+        (Some(finalist), _) => confirmation(&mut document, tuning, finalist),
+        (None, Some(prospects)) => estimates(&mut document, tuning, prospects),
         (None, None) => {}
     }
-    let advice = advice(tuning);
-    if !advice.is_empty() {
-        page.heading("Next");
-    }
-    for line in advice {
-        page.bullet(line);
-    }
-    page.finish()
+    document.section("Next").bullets(advice(tuning));
+    document
 }
 
 fn answer(tuning: &Tuning) -> String {
@@ -55,28 +49,33 @@ fn effort(tuning: &Tuning) -> String {
     )
 }
 
-fn changes(page: &mut Page, tuning: &Tuning) {
+fn changes(document: &mut Document, tuning: &Tuning) {
     let accepted = tuning.outcome == Outcome::Accepted;
     let mut table =
         Table::new(["knob", "was", if accepted { "now" } else { "tried" }, "range", "worth"])
             .right_aligned(1..3);
     for change in &tuning.changes {
         let number = |number: f64| Value::from(number).to_string();
-        let (style, strong) = if change.is_change() { (PLAIN, BOLD) } else { (DIM, DIM) };
+        let (tone, strong) = if change.is_change() {
+            (Tone::Plain, Tone::Strong)
+        } else {
+            (Tone::Quiet, Tone::Quiet)
+        };
         let range =
             format!("{} to {} {}", number(change.range[0]), number(change.range[1]), change.unit);
         table.row([
-            Text::styled(&change.knob, style),
-            Text::styled(change.was.map_or(NONE.to_owned(), number), style),
-            Text::styled(number(change.now), strong),
-            Text::styled(range.trim_end(), DIM),
-            Text::styled(worth(change, tuning.cells.len() > 1), style),
+            Text::new(&change.knob, tone),
+            Text::new(change.was.map_or(NONE.to_owned(), number), tone),
+            Text::new(number(change.now), strong),
+            Text::new(range.trim_end(), Tone::Quiet),
+            Text::new(worth(change, tuning.cells.len() > 1), tone),
         ]);
     }
-    page.heading(if accepted { "Changes" } else { "The best try, which is not confirmed" });
-    page.table(&table);
+    let section =
+        document.section(if accepted { "Changes" } else { "The best try, which is not confirmed" });
+    section.table(table).chart(Figure::new("tune", plot(tuning).draw()));
     if tuning.changes.iter().any(|change| change.worth.is_some()) {
-        page.note(
+        section.note(
             "Worth is the search's estimate of what undoing that change alone would take away.",
         );
     }
@@ -95,16 +94,15 @@ fn worth(change: &Change, name_cell: bool) -> String {
     }
 }
 
-/// Two digits are all that an estimate deserves.
+/// Rounds to two digits, since the search estimates no more precisely.
 fn rough(estimate: f64) -> f64 {
     format!("{estimate:.1e}").parse().unwrap_or(estimate)
 }
 
-fn confirmation(page: &mut Page, tuning: &Tuning, finalist: &Finalist) {
-    let mut table =
-        Table::new(["seeds", "runs", "estimate", "95% interval", ""]).right_aligned(1..3);
+fn confirmation(document: &mut Document, tuning: &Tuning, finalist: &Finalist) {
+    let mut table = Table::new(["seeds", "runs", "estimate", "interval", ""]).right_aligned(1..3);
     for gate in &finalist.gates {
-        table.caption(Text::styled(caption(gate, tuning.cells.len() > 1), BOLD));
+        table.caption(caption(gate, tuning.cells.len() > 1));
         let row = |measured: &Measurement, verdict: Text| {
             let bound = if measured.at_least { "≥" } else { "" };
             [
@@ -125,10 +123,11 @@ fn confirmation(page: &mut Page, tuning: &Tuning, finalist: &Finalist) {
             }
         };
     }
-    page.heading("Confirmation, on seeds that the search never played").table(&table);
+    let section =
+        document.section("Confirmation, on seeds that the search never played").table(table);
     let place = tuning.finalists.len();
     let abandoned = if finalist.abandoned { " It was abandoned, with no hope left." } else { "" };
-    page.note(&format!(
+    section.note(format!(
         "This is finalist {place}, so its pooled intervals must clear at 1/{} of the usual error.{abandoned}",
         finalist.candidates
     ));
@@ -148,7 +147,7 @@ fn caption(gate: &Judged, name_cell: bool) -> String {
     caption
 }
 
-fn estimates(page: &mut Page, tuning: &Tuning, prospects: &Prospects) {
+fn estimates(document: &mut Document, tuning: &Tuning, prospects: &Prospects) {
     let mut table =
         Table::new(["gate", "cell", "nearest the start", "best try", "chance of passing"])
             .right_aligned(2..);
@@ -158,14 +157,14 @@ fn estimates(page: &mut Page, tuning: &Tuning, prospects: &Prospects) {
             false => value(stat, false),
         };
         table.row([
-            gate.check.as_str().into(),
+            Text::from(&gate.check),
             if tuning.cells.len() > 1 { gate.cell.as_str() } else { "" }.into(),
             estimate(gate.was).into(),
             estimate(gate.now).into(),
             format!("{:.0}%", 100.0 * gate.chance).into(),
         ]);
     }
-    page.heading("The search's estimates").table(&table);
+    document.section("The search's estimates").table(table);
 }
 
 fn advice(tuning: &Tuning) -> Vec<String> {
@@ -191,7 +190,7 @@ fn advice(tuning: &Tuning) -> Vec<String> {
             "Only the start was tried: `budget` leaves nothing to search with, or no knob may move."
                 .to_owned(),
         ),
-        // Searching again and again against the same blocks would pass by luck in the end.
+        // Repeated confirmations on the same blocks would eventually pass by chance.
         _ if was_near => advice.push("Declare larger blocks, on fresh seeds, and tune again.".to_owned()),
         _ => advice.push("Widen the ranges, add a knob that bears on the gates, or raise `budget`.".to_owned()),
     }

@@ -1,35 +1,45 @@
-//! The columns of runs.parquet: their names, order and types.
+//! The columns of the frame of runs: their names, order and types.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
-use sweepgate_core::{KnobKind, MetricKind};
-use sweepgate_gates::Evaluator;
-use sweepgate_spec::Plan;
+use sweepgate_core::{KnobKind, MetricKind, RunTable};
+use sweepgate_gates::{Counted, Evaluator};
+use sweepgate_spec::{Cell, Plan};
 
-use super::frame::{Cells, Kinds, free_name};
+use super::columns::{ColumnBuilder, ValueKinds, free_name};
 use super::notes::{ColumnNote, FORMAT, Notes};
-use super::runs::CellRuns;
 
 const FIXED: [&str; 5] = ["cell", "arm", "block", "seed", "status"];
 
-pub(super) struct Layout {
-    pub notes: Notes,
-    /// The five fixed columns, then one for each knob and each metric of `notes`.
-    pub columns: Vec<(String, Cells)>,
+pub(super) struct CellRuns<'a> {
+    pub cell: &'a Cell,
+    pub table: &'a RunTable,
+    pub counted: &'a Counted,
 }
 
-impl Layout {
+pub(super) struct RunsSchema {
+    pub notes: Notes,
+    /// The five fixed columns, then one for each knob and each metric of `notes`.
+    pub columns: Vec<(String, ColumnBuilder)>,
+}
+
+impl RunsSchema {
     /// Looks only at runs that count, so that whatever else a store holds cannot change the file.
     pub fn new(plan: &Plan, cells: &[CellRuns]) -> Self {
-        let Found { knobs, metrics, has_huge_seeds } = Found::among(plan, cells);
-        let seeds = if has_huge_seeds { Cells::Unsigned(vec![]) } else { Cells::Integers(vec![]) };
-        let mut columns = Vec::from(FIXED.map(|name| (name.to_owned(), Cells::Texts(Vec::new()))));
+        let ColumnsFound { knobs, metrics, has_huge_seeds } = ColumnsFound::among(plan, cells);
+        let seeds = if has_huge_seeds {
+            ColumnBuilder::Unsigned(vec![])
+        } else {
+            ColumnBuilder::Integers(vec![])
+        };
+        let mut columns =
+            Vec::from(FIXED.map(|name| (name.to_owned(), ColumnBuilder::Texts(Vec::new()))));
         columns[3].1 = seeds;
 
         let mut taken: BTreeSet<String> = FIXED.map(str::to_owned).into();
         taken.extend(knobs.keys().filter(|name| metrics.contains_key(*name)).cloned());
-        let mut add = |note: ColumnNote, prefix: &str, kinds: Kinds, cells: Cells| {
+        let mut add = |note: ColumnNote, prefix: &str, kinds: ValueKinds, cells: ColumnBuilder| {
             let column = free_name(&note.name, prefix, |name| taken.contains(name));
             taken.insert(column.clone());
             columns.push((column.clone(), cells));
@@ -40,13 +50,13 @@ impl Layout {
             let whole = plan.knobs.get(name).is_some_and(|knob| knob.kind == KnobKind::Integer);
             // An earlier build's knob of that name may have been of another type.
             let whole = whole && cells.iter().all(|runs| runs.cell.earlier.is_none());
-            let cells = if whole { Cells::Integers(Vec::new()) } else { kinds.cells() };
+            let cells = if whole { ColumnBuilder::Integers(Vec::new()) } else { kinds.builder() };
             add(named(name), "knob.", kinds, cells)
         });
         let knobs = knobs.collect();
         let metrics = metrics.iter().map(|(name, &kinds)| {
             let note = plan.metric(name).map_or_else(|| named(name), ColumnNote::of_metric);
-            add(note, "metric.", kinds, kinds.cells())
+            add(note, "metric.", kinds, kinds.builder())
         });
         let metrics = metrics.collect();
         let blocks = plan.blocks.iter().map(|block| block.name.clone()).collect();
@@ -57,18 +67,21 @@ impl Layout {
     }
 }
 
-struct Found {
-    knobs: BTreeMap<String, Kinds>,
+struct ColumnsFound {
+    knobs: BTreeMap<String, ValueKinds>,
     /// The plan's, then by name those that only an earlier build has.
-    metrics: IndexMap<String, Kinds>,
+    metrics: IndexMap<String, ValueKinds>,
     has_huge_seeds: bool,
 }
 
-impl Found {
+impl ColumnsFound {
     fn among(plan: &Plan, cells: &[CellRuns]) -> Self {
-        let mut knobs = BTreeMap::<String, Kinds>::new();
-        let mut metrics: IndexMap<String, Kinds> =
-            plan.metrics.iter().map(|metric| (metric.name.clone(), Kinds::default())).collect();
+        let mut knobs = BTreeMap::<String, ValueKinds>::new();
+        let mut metrics: IndexMap<String, ValueKinds> = plan
+            .metrics
+            .iter()
+            .map(|metric| (metric.name.clone(), ValueKinds::default()))
+            .collect();
         let planned = metrics.len();
         let mut has_huge_seeds = false;
         for CellRuns { cell, table, counted } in cells {

@@ -4,8 +4,8 @@ use sweepgate_gates::Verdict;
 
 /// A colour by its role, so that a page can swap in a dark theme.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ink {
-    Paper,
+pub enum Colour {
+    Background,
     #[default]
     Text,
     Muted,
@@ -15,7 +15,7 @@ pub enum Ink {
     Unsure,
     /// The colour of the nth series; there are six.
     Series(usize),
-    /// A step of the heat scale, from dark at 0 to light at [`Ink::HEAT_STEPS`] - 1.
+    /// A step of the heat scale, from dark at 0 to light at [`Colour::HEAT_STEPS`] - 1.
     Heat(usize),
     /// For lettering on a heat step, the same in both themes.
     OnHeat(usize),
@@ -24,7 +24,7 @@ pub enum Ink {
 /// From Okabe and Ito's palette for readers without colour vision.
 const SERIES: [u32; 6] = [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9];
 
-impl Ink {
+impl Colour {
     pub const HEAT_STEPS: usize = 24;
 
     pub fn of(verdict: Verdict) -> Self {
@@ -37,7 +37,7 @@ impl Ink {
 
     pub(crate) fn rgb(self) -> [u8; 3] {
         let hex = match self {
-            Self::Paper => 0xffffff,
+            Self::Background => 0xffffff,
             Self::Text => 0x1f2430,
             Self::Muted => 0x667085,
             Self::Grid => 0xe4e7ec,
@@ -57,7 +57,7 @@ impl Ink {
 /// Navy through teal to pale yellow: lightness alone gives the order.
 fn heat(step: usize) -> [u8; 3] {
     const STOPS: [[usize; 3]; 3] = [[24, 38, 92], [48, 140, 150], [250, 238, 160]];
-    let last = Ink::HEAT_STEPS - 1;
+    let last = Colour::HEAT_STEPS - 1;
     let along = 2 * step.min(last);
     let stop = (along / last).min(1);
     let part = along - stop * last;
@@ -76,7 +76,7 @@ pub enum Marker {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Line {
+pub enum LineStyle {
     Solid,
     Dashed,
     Dotted,
@@ -84,22 +84,39 @@ pub enum Line {
 
 /// How one series looks, and its entry in the legend.
 #[derive(Clone, Debug, Default)]
-pub struct Key {
+pub struct SeriesStyle {
     /// An empty label keeps the series out of the legend.
     pub label: String,
-    pub ink: Ink,
+    pub colour: Colour,
     pub marker: Option<Marker>,
-    pub line: Option<Line>,
+    pub line: Option<LineStyle>,
 }
 
-impl Key {
-    pub fn new(label: impl Into<String>, ink: Ink, marker: Marker) -> Self {
-        Self { label: label.into(), ink, marker: Some(marker), line: None }
+impl SeriesStyle {
+    pub fn new(label: impl Into<String>, colour: Colour, marker: Marker) -> Self {
+        Self { label: label.into(), colour, marker: Some(marker), line: None }
     }
 
-    /// The nth of a set of looks that differ in both colour and shape.
+    /// The nth of a set of styles that differ in both colour and shape.
     pub fn nth(index: usize, label: impl Into<String>) -> Self {
         use Marker::{Circle, Cross, Diamond, Square, Triangle};
-        Self::new(label, Ink::Series(index), [Circle, Square, Triangle, Diamond, Cross][index % 5])
+        Self::new(
+            label,
+            Colour::Series(index),
+            [Circle, Square, Triangle, Diamond, Cross][index % 5],
+        )
+    }
+}
+
+/// A labelled dashed line across a plot, such as a gate's threshold.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub at: f64,
+    pub label: String,
+}
+
+impl Rule {
+    pub fn new(at: f64, label: impl Into<String>) -> Self {
+        Self { at, label: label.into() }
     }
 }

@@ -1,0 +1,50 @@
+//! The HTML writer: one page that needs no other file.
+
+mod theme;
+
+use minijinja::{Environment, Value, context};
+
+use super::model::{Document, Element, Section};
+use crate::{Error, format};
+
+/// The template escapes every value but our own style, script, drawings and JSON.
+pub fn html(document: &Document) -> Result<String, Error> {
+    let sections = document.sections.iter().filter(|section| !section.elements.is_empty());
+    let mut environment = Environment::new();
+    environment.set_trim_blocks(true);
+    environment.set_lstrip_blocks(true);
+    environment
+        .add_filter("spans", |sentence: &str| Value::from_serialize(format::spans(sentence)));
+    environment.add_template("page.html", include_str!("page.html"))?;
+    Ok(environment.get_template("page.html")?.render(context! {
+        answer => document.answer,
+        subject => document.subject.words,
+        lead => section(&document.lead)?,
+        sections => sections.map(section).collect::<Result<Vec<_>, _>>()?,
+        style => Value::from_safe_string(include_str!("page.css").to_owned() + &theme::dark_charts()),
+        script => Value::from_safe_string(include_str!("cells.js").to_owned()),
+    })?)
+}
+
+fn section(section: &Section) -> Result<Value, Error> {
+    let (heading, elements) = (section.heading(), section.elements.iter().map(element));
+    let id = heading.to_lowercase().replace(' ', "-");
+    Ok(context! { id, heading, elements => elements.collect::<Result<Vec<_>, _>>()? })
+}
+
+fn element(element: &Element) -> Result<Value, Error> {
+    Ok(match element {
+        Element::Chart(figure) | Element::ChartLink(figure) => {
+            let svg =
+                matches!(element, Element::Chart(_)).then(|| figure.chart.svg()).transpose()?;
+            let (svg, title) =
+                (svg.map(Value::from_safe_string), format::harmless(&figure.chart.title));
+            context! { kind => "chart", id => figure.stem, title, svg }
+        }
+        // Inside a script element, only `<` can end the element or open a comment.
+        Element::CellBrowser(json) => {
+            context! { kind => "cell_browser", of => Value::from_safe_string(json.replace('<', "\\u003c")) }
+        }
+        _ => Value::from_serialize(element),
+    })
+}

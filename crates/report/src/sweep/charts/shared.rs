@@ -1,0 +1,53 @@
+//! What several kinds of chart share.
+
+use indexmap::IndexMap;
+use sweepgate_analysis::report::{CellReport, Report, StatInfo};
+
+use crate::chart::{PlotAxis, Rule};
+use crate::format;
+
+/// The most rows that a chart of cells has.
+pub(super) const MOST_ROWS: usize = 24;
+
+/// The gated stats, then the others.
+pub(super) fn gated_first(report: &Report) -> Vec<&StatInfo> {
+    let mut stats: Vec<_> = report.stats.iter().collect();
+    stats.sort_by_key(|stat| !report.gates.iter().any(|gate| gate.is_on(stat)));
+    stats
+}
+
+pub(super) fn axis(stat: &StatInfo) -> PlotAxis {
+    PlotAxis::stat(&stat.text, &stat.unit, stat.is_rate)
+}
+
+/// The thresholds on `stat` that hold for most of the `plotted` cells. A line for a gate
+/// on only a few of them would mislead.
+pub(super) fn gate_rules(
+    report: &Report,
+    stat: &StatInfo,
+    plotted: impl Fn(&CellReport) -> bool,
+) -> Vec<Rule> {
+    const MOST: usize = 4;
+    let cells = report.cells.iter().filter(|cell| plotted(cell));
+    let total = cells.clone().count();
+    let gates = cells.flat_map(|cell| &cell.gates);
+    let gates = gates.filter(|gate| report.gates[gate.gate].is_on(stat));
+    let mut tally: IndexMap<(u64, &str), usize> = IndexMap::new();
+    for (at, side) in gates.flat_map(|gate| gate.limits.into_iter().zip(["above", "below"])) {
+        *tally.entry((at.to_bits(), side)).or_default() += usize::from(at.is_finite());
+    }
+    let rule = |((bits, side), _)| {
+        let at = f64::from_bits(bits);
+        Rule::new(at, format!("gate: {side} {}", format::value(at, stat.is_rate)))
+    };
+    tally.into_iter().filter(|(_, cells)| 2 * cells > total).take(MOST).map(rule).collect()
+}
+
+/// Ends a subtitle where a chart leaves cells out.
+pub(super) fn selection(shown: usize, total: usize) -> String {
+    if shown < total {
+        format!(" The {shown} cells that matter most, of {total}.")
+    } else {
+        String::new()
+    }
+}

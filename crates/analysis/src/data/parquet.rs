@@ -1,34 +1,35 @@
 //! Parquet.
 
-use std::fs::File;
 use std::io::Cursor;
 use std::panic::catch_unwind;
-use std::path::Path;
 
 use polars::prelude::{
     ArrowDataType, Column, DataFrame, DataType, FileMetadata, ParquetReader, ParquetWriter,
     PolarsResult, SerReader,
 };
 use sweepgate_core::{MAX_EXACT_INTEGER, Values};
+use sweepgate_ingest::spelling::{quote, trim};
+use sweepgate_ingest::table::{
+    ExportNotes, ExportedColumn, RawColumn, RawTable, RawValues, check_size, repeated,
+};
 
-use super::sheet::{Cells, Field, Sheet, check_size, quote, repeated, trim};
-use crate::export::notes::{self, Notes};
+use crate::export::notes::{self, ColumnNote, Notes};
 
-pub(super) fn read(path: &Path) -> Result<Sheet, String> {
+pub(crate) fn read(bytes: Vec<u8>) -> Result<RawTable, String> {
     // Polars panics on some damaged files.
-    catch_unwind(|| read_columns(path)).unwrap_or_else(|_| Err(damaged("it cannot be decoded")))
+    catch_unwind(|| read_columns(&bytes)).unwrap_or_else(|_| Err(damaged("it cannot be decoded")))
 }
 
-fn read_columns(path: &Path) -> Result<Sheet, String> {
-    let open = || File::open(path).map(ParquetReader::new).map_err(damaged);
-    let mut reader = open()?;
+fn read_columns(bytes: &[u8]) -> Result<RawTable, String> {
+    let open = || ParquetReader::new(Cursor::new(bytes));
+    let mut reader = open();
     let metadata = reader.get_metadata().map_err(damaged)?.clone();
     let schema = reader.schema().map_err(damaged)?;
     check_size(metadata.num_rows, schema.len())?;
     let entry = metadata.key_value_metadata.iter().flatten().find(|entry| entry.key == notes::KEY);
     let notes = entry.and_then(|entry| entry.value.as_deref()).map(read_notes).transpose()?;
 
-    let mut sheet = Sheet { rows: metadata.num_rows, ..Sheet::default() };
+    let mut table = RawTable { rows: metadata.num_rows, ..RawTable::default() };
     // Our own names and labels are exact, spaces and all.
     let tidy: fn(&str) -> &str = if notes.is_some() { |text| text } else { trim };
     // A column at a time, so that the table is never in memory twice.
@@ -38,37 +39,46 @@ fn read_columns(path: &Path) -> Result<Sheet, String> {
         }
         if !is_plain(&column.dtype) {
             let name = quote(&column.name);
-            sheet.notices.push(format!("skipped column {name}: not numbers, booleans or text"));
+            table.notices.push(format!("skipped column {name}: not numbers, booleans or text"));
             continue;
         }
         let (metadata, at) = match is_narrow(&column.dtype) {
             true => (as_int32(&metadata, &column.name).map_err(damaged)?.into(), 0),
             false => (metadata.clone(), at),
         };
-        let mut reader = open()?.with_projection(Some(vec![at]));
+        let mut reader = open().with_projection(Some(vec![at]));
         reader.set_metadata(metadata);
         let frame = reader.finish().map_err(damaged)?;
-        let whole = frame.columns().first().filter(|column| column.len() == sheet.rows);
+        let whole = frame.columns().first().filter(|column| column.len() == table.rows);
         let cells =
             cells(whole.ok_or_else(|| damaged("rows are missing"))?, tidy).map_err(damaged)?;
-        sheet.fields.push(Field { name: tidy(&column.name).to_owned(), cells });
+        table.fields.push(RawColumn { name: tidy(&column.name).to_owned(), cells });
     }
-    if let Some((name, ..)) = repeated(sheet.fields.iter().map(|f| f.name.as_str()).enumerate()) {
+    if let Some((name, ..)) = repeated(table.fields.iter().map(|f| f.name.as_str()).enumerate()) {
         return Err(format!("two columns are both called {}; rename one", quote(name)));
     }
-    Ok(Sheet { notes, ..sheet })
+    Ok(RawTable { notes, ..table })
 }
 
 fn damaged(why: impl ToString) -> String {
     format!("the Parquet file is damaged or cut short: {}", why.to_string())
 }
 
-fn read_notes(json: &str) -> Result<Notes, String> {
+fn read_notes(json: &str) -> Result<ExportNotes, String> {
     let notes: serde_json::Value = serde_json::from_str(json).map_err(damaged)?;
     if notes["format"].as_u64().is_some_and(|format| format > notes::FORMAT.into()) {
         return Err("a newer sweepgate wrote this file; upgrade to read it".into());
     }
-    serde_json::from_value(notes).map_err(damaged)
+    let Notes { seeded, stop_early, blocks, knobs, metrics, .. } =
+        serde_json::from_value(notes).map_err(damaged)?;
+    let column = |note: &ColumnNote, is_metric: bool| {
+        let metric = is_metric.then(|| note.to_metric()).transpose()?;
+        let (header, name) = (note.column.clone(), note.name.clone());
+        Ok(ExportedColumn { header, name, mixed: note.mixed, metric })
+    };
+    let knobs = knobs.iter().map(|note| column(note, false));
+    let columns = knobs.chain(metrics.iter().map(|note| column(note, true)));
+    Ok(ExportNotes { seeded, stop_early, blocks, columns: columns.collect::<Result<_, String>>()? })
 }
 
 fn is_plain(data_type: &ArrowDataType) -> bool {
@@ -98,12 +108,12 @@ fn as_int32(metadata: &FileMetadata, name: &str) -> PolarsResult<FileMetadata> {
 }
 
 /// Walks the Arrow arrays itself, because Polars' iterators are unoptimised in release builds.
-fn cells(column: &Column, tidy: fn(&str) -> &str) -> PolarsResult<Cells> {
-    let numbers = |numbers: Vec<f64>| Cells::Typed(Values::Numbers(numbers));
+fn cells(column: &Column, tidy: fn(&str) -> &str) -> PolarsResult<RawValues> {
+    let numbers = |numbers: Vec<f64>| RawValues::Typed(Values::Numbers(numbers));
     let data_type = column.dtype();
     if data_type.is_bool() {
         let flags = column.bool()?.downcast_iter().flat_map(|array| array.iter());
-        return Ok(Cells::Typed(Values::Bools(flags.collect())));
+        return Ok(RawValues::Typed(Values::Bools(flags.collect())));
     }
     if *data_type == DataType::Float32 {
         // Through its shortest text, a stored 0.1 stays 0.1.
@@ -122,5 +132,5 @@ fn cells(column: &Column, tidy: fn(&str) -> &str) -> PolarsResult<Cells> {
     }
     let texts = column.cast(&DataType::String)?;
     let texts = texts.str()?.downcast_iter().flat_map(|array| array.iter());
-    Ok(Cells::Text(texts.map(|text| tidy(text.unwrap_or_default())).collect()))
+    Ok(RawValues::Text(texts.map(|text| tidy(text.unwrap_or_default())).collect()))
 }

@@ -8,10 +8,11 @@ use std::path::Path;
 use serde::Serialize;
 use sweepgate_core::{MetricKind, Value};
 use sweepgate_gates::LEVEL;
+use sweepgate_ingest::table::{self, ColumnParser, RawTable};
 use sweepgate_stats::trend::{self, fit_line, off_trend};
 use sweepgate_stats::{Estimate, Interval};
 
-use crate::data::{Sheet, Typist};
+use crate::data::parquet;
 use crate::report::{Ci, FORMAT};
 
 const REMEDY: &str = "say which with `--decimal point` or `--decimal comma`";
@@ -79,16 +80,17 @@ pub struct Point {
 /// Fits every other column of numbers against `x`. The error names the file and the cause.
 pub fn fit_table(path: &Path, x: &str, decimal: Option<char>) -> Result<Fits, String> {
     let in_file = |message: String| format!("{}: {message}", path.display());
-    let fits =
-        Sheet::open(path).and_then(|sheet| fit_sheet(&sheet, x, decimal)).map_err(in_file)?;
+    let fits = table::open(path, parquet::read)
+        .and_then(|table| fit_columns(&table, x, decimal))
+        .map_err(in_file)?;
     Ok(Fits { notices: fits.notices.into_iter().map(in_file).collect(), ..fits })
 }
 
-fn fit_sheet(sheet: &Sheet, x: &str, decimal: Option<char>) -> Result<Fits, String> {
-    let x_field = &sheet.fields[sheet.require(x)?];
+fn fit_columns(table: &RawTable, x: &str, decimal: Option<char>) -> Result<Fits, String> {
+    let x_field = &table.fields[table.require(x)?];
     let x = &x_field.name;
-    let mut typist = Typist::new(sheet, decimal, REMEDY);
-    let xs = typist.values(x_field, Some(&BTreeSet::new()))?.numbers().into_owned();
+    let mut parser = ColumnParser::new(table, decimal, REMEDY);
+    let xs = parser.values(x_field, Some(&BTreeSet::new()))?.numbers().into_owned();
     let first = xs.iter().copied().find(|x| x.is_finite());
     if first.is_none() {
         return Err(format!("column `{x}` holds no numbers; give `--x` one that does"));
@@ -96,11 +98,11 @@ fn fit_sheet(sheet: &Sheet, x: &str, decimal: Option<char>) -> Result<Fits, Stri
     if xs.iter().all(|&x| !x.is_finite() || Some(x) == first) {
         return Err(format!("a line needs two different numbers in column `{x}`, which has one"));
     }
-    let mut notices = sheet.notices.clone();
-    notices.extend(left_out(sheet, x, &xs));
+    let mut notices = table.notices.clone();
+    notices.extend(left_out(table, x, &xs));
     let mut fits = Vec::new();
-    for field in sheet.fields.iter().filter(|field| field.name != *x) {
-        let values = typist.values(field, None)?;
+    for field in table.fields.iter().filter(|field| field.name != *x) {
+        let values = parser.values(field, None)?;
         if values.kind() != Some(MetricKind::Number) {
             notices.push(format!("skipped column `{}`, which is not numbers", field.name));
             continue;
@@ -108,7 +110,7 @@ fn fit_sheet(sheet: &Sheet, x: &str, decimal: Option<char>) -> Result<Fits, Stri
         let ys = values.numbers();
         match Fit::new(&field.name, &xs, &ys) {
             Some(fit) => {
-                notices.extend(left_out(sheet, &field.name, &ys));
+                notices.extend(left_out(table, &field.name, &ys));
                 fits.push(fit);
             }
             None => notices.push(format!("skipped column `{}`: no line fits it", field.name)),
@@ -117,13 +119,13 @@ fn fit_sheet(sheet: &Sheet, x: &str, decimal: Option<char>) -> Result<Fits, Stri
     if fits.is_empty() {
         return Err(format!("no other column has numbers at two values of `{x}`"));
     }
-    notices.append(&mut typist.notices);
+    notices.append(&mut parser.notices);
     Ok(Fits { format: FORMAT, x: x.clone(), fits, notices })
 }
 
-fn left_out(sheet: &Sheet, column: &str, values: &[f64]) -> Option<String> {
+fn left_out(table: &RawTable, column: &str, values: &[f64]) -> Option<String> {
     let mut rows = (0..values.len()).filter(|&row| !values[row].is_finite());
-    let place = sheet.place(rows.next()?);
+    let place = table.place(rows.next()?);
     let more = match rows.count() {
         0 => String::new(),
         more => format!(" and {more} more"),

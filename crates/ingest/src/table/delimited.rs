@@ -2,25 +2,27 @@
 
 use sweepgate_core::text::count;
 
-use super::header::Header;
-use super::number::Token;
-use super::records::{Record, Records};
-use super::sheet::{Cells, Field, Sheet, Texts, check_size, quote, repeated, trim};
-use super::summaries::{self, Summary};
+use super::header::HeaderLayout;
+use super::raw::{RawColumn, RawTable, RawValues, check_size, repeated};
+use super::summaries::{self, SummaryRow};
+use crate::records::{CsvRecord, CsvRecords};
+use crate::scalar::Scalar;
+use crate::spelling::{quote, trim};
+use crate::texts::Texts;
 
-pub(super) fn read(text: &str) -> Result<Sheet, String> {
+pub(crate) fn read(text: &str) -> Result<RawTable, String> {
     let (text, line, declared) = match declared_separator(text) {
         Some((separator, rest)) => (rest, 2, Some(separator)),
         None => (text, 1, None),
     };
-    let header = Header::find(text, line, declared)?;
-    let mut records = Records::new(text, line, header.separator);
-    let above: Vec<Record> = records.by_ref().take(header.position).collect::<Result<_, _>>()?;
+    let header = HeaderLayout::find(text, line, declared)?;
+    let mut records = CsvRecords::new(text, line, header.separator);
+    let above: Vec<CsvRecord> = records.by_ref().take(header.position).collect::<Result<_, _>>()?;
     let names = records.next().ok_or("the file is empty")??;
-    let mut body = Body::below(names, header)?;
+    let mut body = TableBody::below(names, header)?;
     above.iter().for_each(|row| body.skip(row.line, "above the header"));
     records.try_for_each(|record| body.add(&record?))?;
-    Ok(body.into_sheet())
+    Ok(body.into_table())
 }
 
 /// Excel's `sep=;`, and the text below that line.
@@ -34,20 +36,20 @@ fn declared_separator(text: &str) -> Option<(u8, &str)> {
     }
 }
 
-struct Body<'a> {
-    names: Record<'a>,
-    header: Header,
+struct TableBody {
+    names: CsvRecord,
+    header: HeaderLayout,
     columns: Vec<Texts>,
     lines: Vec<usize>,
-    summaries: Vec<Summary>,
+    summaries: Vec<SummaryRow>,
     /// Why a line of prose is no row. It is only a footnote if no row follows.
     prose: Option<String>,
     /// Each reason for skipping, with the lines that it applied to.
     skipped: Vec<(&'static str, Vec<usize>)>,
 }
 
-impl<'a> Body<'a> {
-    fn below(names: Record<'a>, header: Header) -> Result<Self, String> {
+impl TableBody {
+    fn below(names: CsvRecord, header: HeaderLayout) -> Result<Self, String> {
         check_size(0, names.fields.len())?;
         if let Some((name, first, second)) = repeated(names.filled().map(|(at, n)| (at, bare(n)))) {
             return Err(format!(
@@ -63,7 +65,7 @@ impl<'a> Body<'a> {
         Ok(Self { names, header, columns, lines, summaries, prose, skipped })
     }
 
-    fn add(&mut self, row: &Record) -> Result<(), String> {
+    fn add(&mut self, row: &CsvRecord) -> Result<(), String> {
         if let Some(reason) = self.reason_to_skip(row) {
             self.skip(row.line, reason);
             return Ok(());
@@ -82,7 +84,7 @@ impl<'a> Body<'a> {
                 row.line, self.names.line
             ));
         }
-        match Summary::in_record(row, self.lines.len()) {
+        match SummaryRow::in_record(row, self.lines.len()) {
             Some(summary) => self.summaries.push(summary),
             None if self.fits(row) => {}
             None => return Err(self.wrong_width(row)),
@@ -96,13 +98,13 @@ impl<'a> Body<'a> {
         self.header.is_measure.get(column) == Some(&true)
     }
 
-    fn reason_to_skip(&self, row: &Record) -> Option<&'static str> {
+    fn reason_to_skip(&self, row: &CsvRecord) -> Option<&'static str> {
         let first = row.get(0);
         // `#7` may be a tester, and `#N/A` is a value.
         let is_comment = first.starts_with("# ")
             || (first.starts_with(['#', '`']) && row.fields.len() < self.header.usual_width);
         let is_unit =
-            |(at, text): (usize, &str)| self.is_measure(at) && !Token::of(text).is_value();
+            |(at, text): (usize, &str)| self.is_measure(at) && !Scalar::of(text).is_value();
         let has_labels = self.names.filled().any(|(at, _)| !self.is_measure(at));
         if row.filled().eq(self.names.filled()) {
             Some("repeating the header")
@@ -110,7 +112,7 @@ impl<'a> Body<'a> {
             Some("holding a comment")
         } else if self.lines.is_empty()
             && row.filled().all(is_unit)
-            && (has_labels || row.filled().any(|(_, text)| Token::of(text) != Token::Missing))
+            && (has_labels || row.filled().any(|(_, text)| Scalar::of(text) != Scalar::Missing))
         {
             Some("holding units")
         } else {
@@ -119,18 +121,18 @@ impl<'a> Body<'a> {
     }
 
     /// As where two tables were joined end to end.
-    fn is_shuffled_header(&self, row: &Record) -> bool {
+    fn is_shuffled_header(&self, row: &CsvRecord) -> bool {
         let is_name = |(_, text): (usize, &str)| self.names.filled().any(|(_, name)| name == text);
         row.filled().all(is_name) && row.filled().count() == self.names.filled().count()
     }
 
-    fn is_prose(&self, row: &Record) -> bool {
+    fn is_prose(&self, row: &CsvRecord) -> bool {
         row.fields.len() == 1 && !self.fits(row) && row.get(0).contains(' ')
     }
 
     /// A short row may lack only columns of text, such as remarks. A long one is fine if the rest
     /// are as long; alone, it is the mark of a separator inside a value.
-    fn fits(&self, row: &Record) -> bool {
+    fn fits(&self, row: &CsvRecord) -> bool {
         let (width, wanted) = (row.fields.len(), self.names.fields.len());
         if width <= wanted {
             return !(width..wanted).any(|at| self.is_measure(at));
@@ -138,7 +140,7 @@ impl<'a> Body<'a> {
         width == self.header.usual_width && row.filled().all(|(at, _)| at < wanted)
     }
 
-    fn wrong_width(&self, row: &Record) -> String {
+    fn wrong_width(&self, row: &CsvRecord) -> String {
         let (width, wanted) = (row.fields.len(), self.names.fields.len());
         let help = match width > wanted {
             true => "put quotes around a value that holds the separator",
@@ -160,7 +162,7 @@ impl<'a> Body<'a> {
 
     fn drop_summaries(&mut self) -> Vec<String> {
         let (dropped, doubted) = summaries::sort(&self.summaries, &self.columns);
-        let doubt = |summary: &Summary| {
+        let doubt = |summary: &SummaryRow| {
             let (line, word) = (self.lines[summary.row], quote(summary.word(&self.columns)));
             format!("line {line} says {word}, but is read as a run; delete it if it is not one")
         };
@@ -177,7 +179,7 @@ impl<'a> Body<'a> {
         notices
     }
 
-    fn into_sheet(mut self) -> Sheet {
+    fn into_table(mut self) -> RawTable {
         let doubts = self.drop_summaries();
         let skipped = |(reason, lines): &(&str, Vec<usize>)| match lines[..] {
             [line] => format!("skipped line {line}, {reason}"),
@@ -193,12 +195,14 @@ impl<'a> Body<'a> {
             match bare(self.names.get(at)) {
                 "" if texts.iter().all(str::is_empty) => {}
                 "" => notices.push(format!("skipped column {}, which has no name", at + 1)),
-                name => fields.push(Field { name: name.to_owned(), cells: Cells::Text(texts) }),
+                name => {
+                    fields.push(RawColumn { name: name.to_owned(), cells: RawValues::Text(texts) })
+                }
             }
         }
         let has_semicolons = self.header.separator == b';';
         let (rows, lines) = (self.lines.len(), self.lines);
-        Sheet { fields, rows, lines, has_semicolons, notices, notes: None }
+        RawTable { fields, rows, lines, has_semicolons, notices, notes: None }
     }
 }
 

@@ -1,27 +1,37 @@
-//! What one cell's text can mean.
+//! The grammar of one value, in a program's output and in a table alike.
 
 use std::borrow::Cow;
 
-use super::spelling::narrow;
+use sweepgate_core::text::boolean;
 
-const MISSING: [&str; 8] = ["", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"];
+use crate::spelling::to_ascii;
+
+const MISSING: [&str; 13] = [
+    "", "na", "n/a", "n.a.", "null", "<null>", "<na>", "\\n", "#n/a", "nan(ind)", "1.#ind",
+    "1.#qnan", "nan",
+];
 /// These mean "no value" among numbers, and are labels among labels.
 const PLACEHOLDERS: [&str; 10] =
     ["-", "--", "–", "—", "?", ".", "none", "nil", "missing", "undefined"];
-const TRUE: [&str; 9] = ["true", "yes", "y", "t", "wahr", "ja", "vrai", "oui", "verdadero"];
-const FALSE: [&str; 9] = ["false", "no", "n", "f", "falsch", "nein", "faux", "non", "falso"];
+/// Times become seconds, because one run may take `900ms` and the next `1.2s`. Each unit has a
+/// factor and a power of ten.
+const TIMES: [(&[&str], f64, i32); 6] = [
+    (&["s", "sec", "secs", "second", "seconds"], 1.0, 0),
+    (&["ms"], 1.0, -3),
+    (&["us", "µs", "μs"], 1.0, -6),
+    (&["ns"], 1.0, -9),
+    (&["min", "mins", "minute", "minutes"], 60.0, 0),
+    (&["h", "hr", "hrs", "hour", "hours"], 3600.0, 0),
+];
+/// Units that have no larger or smaller sibling, so that dropping one loses nothing.
+const PLAIN_UNITS: [&str; 6] = ["x", "px", "hp", "xp", "pts", "fps"];
 /// Any other unit needs a space before it, so that `2d` and `1st` stay labels. `k` is here to be
 /// caught as a multiplier.
-const UNITS: [&str; 19] = [
-    "%", "s", "sec", "secs", "ms", "min", "mins", "h", "m", "km", "kg", "g", "px", "hp", "xp",
-    "pts", "fps", "x", "k",
-];
+const OTHER_UNITS: [&str; 5] = ["m", "km", "kg", "g", "k"];
 const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
-/// The unit of `3:45` and `1:03:45`, which are read as seconds.
-pub(super) const CLOCK: &str = "minutes:seconds";
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Token {
+pub(crate) enum Scalar {
     Missing,
     Placeholder,
     Bool(bool),
@@ -31,34 +41,31 @@ pub(super) enum Token {
 
 /// A number's value under each decimal mark. At least one is present.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Number {
+pub(crate) struct Number {
     pub with_point: Option<f64>,
     pub with_comma: Option<f64>,
-    /// Empty if there is none. A percentage is already a share.
+    /// Empty if there is none, and `s` for any time.
     pub unit: String,
+    /// The value is not the number as written: a percentage became a share, or a time seconds.
+    pub is_converted: bool,
 }
 
-impl Token {
+impl Scalar {
     /// `text` is trimmed.
     pub fn of(text: &str) -> Self {
-        let among = |words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
-        if text.bytes().any(|byte| byte.is_ascii_digit() || !byte.is_ascii()) {
-            if let Some(number) = Number::parse(text) {
-                return Self::Number(number);
-            }
-        } else if let Some(infinite) = text.parse::<f64>().ok().filter(|n| n.is_infinite()) {
-            let (with_point, with_comma) = (Some(infinite), Some(infinite));
-            return Self::Number(Number { with_point, with_comma, unit: String::new() });
+        if let Some(number) = Number::parse(text) {
+            return Self::Number(number);
         }
-        // `#N/A`, `#DIV/0!` and the like.
-        let is_formula_error =
-            text.starts_with('#') && (text.ends_with(['!', '?']) || text == "#N/A");
-        match () {
-            () if among(&MISSING) || is_formula_error => Self::Missing,
-            () if among(&PLACEHOLDERS) => Self::Placeholder,
-            () if among(&TRUE) => Self::Bool(true),
-            () if among(&FALSE) => Self::Bool(false),
-            () => Self::Label,
+        let among = |words: &[&str], text: &str| words.iter().any(|w| text.eq_ignore_ascii_case(w));
+        // `#DIV/0!` and the like.
+        let is_formula_error = text.starts_with('#') && text.ends_with(['!', '?']);
+        match text {
+            _ if among(&PLACEHOLDERS, text) => Self::Placeholder,
+            _ if among(&MISSING, text.strip_prefix('-').unwrap_or(text)) => Self::Missing,
+            _ if is_formula_error => Self::Missing,
+            "T" | "t" => Self::Bool(true),
+            "F" | "f" => Self::Bool(false),
+            _ => boolean(text).map_or(Self::Label, Self::Bool),
         }
     }
 
@@ -72,27 +79,63 @@ impl Number {
         if mark == '.' { self.with_point } else { self.with_comma }
     }
 
+    /// Whether the unit can be dropped without seeing the rest of the column: `3 km` may stand
+    /// beside `900 m`.
+    pub fn stands_alone(&self) -> bool {
+        matches!(&*self.unit, "" | "s" | "%")
+            || self.unit.starts_with(CURRENCIES)
+            || PLAIN_UNITS.iter().any(|unit| unit.eq_ignore_ascii_case(&self.unit))
+    }
+
     fn parse(text: &str) -> Option<Self> {
+        // Most values are plain. Only three digits after a point can also be a group of thousands.
+        if let Ok(value) = text.parse::<f64>()
+            && !matches!(text.as_bytes(), [.., b'.', _, _, _])
+        {
+            let with_point = Some(value + 0.0).filter(|value| !value.is_nan());
+            let with_comma = with_point.filter(|_| !text.contains('.'));
+            with_point?;
+            return Some(Self { with_point, with_comma, unit: String::new(), is_converted: false });
+        }
+        if !text.bytes().any(|byte| byte.is_ascii_digit() || !byte.is_ascii()) {
+            return None;
+        }
         let text: Cow<str> =
-            if text.is_ascii() { text.into() } else { text.chars().map(narrow).collect() };
+            if text.is_ascii() { text.into() } else { text.chars().map(to_ascii).collect() };
         let (is_negative, text) = split_sign(&text);
+        if matches!(text, "∞" | "1.#INF") {
+            return Self::parse(if is_negative { "-inf" } else { "inf" });
+        }
         let (digits, unit) = split_unit(text)?;
         // The sign may also follow a currency: `$-5`.
         let (is_negative, digits) = if is_negative { (true, digits) } else { split_sign(digits) };
         let is_clock = unit.is_empty() && digits.contains(':');
+        let (unit, factor, power) = match time_unit(unit) {
+            Some((factor, power)) => ("s", factor, power),
+            None if is_clock => ("s", 1.0, 0),
+            None => (unit, 1.0, if unit == "%" { -2 } else { 0 }),
+        };
         let value = |mark| {
             let size = if is_clock { seconds(digits, mark)? } else { unsigned(digits, mark)? };
-            // Shifting the decimal point in the text keeps 57% equal to 0.57.
-            let size = if unit == "%" { format!("{size}e-2").parse().ok()? } else { size };
-            Some(if is_negative { -size } else { size })
+            Some(shift(size, power) * if is_negative { -factor } else { factor } + 0.0)
         };
         let (with_point, with_comma) = (value('.'), value(','));
         with_point.or(with_comma)?;
-        Some(Self { with_point, with_comma, unit: if is_clock { CLOCK } else { unit }.to_owned() })
+        let is_converted = is_clock || (factor, power) != (1.0, 0);
+        Some(Self { with_point, with_comma, unit: unit.to_owned(), is_converted })
     }
 }
 
-/// Accounts write minus five as `(5)` or `5-`.
+/// Moves the decimal point in the number's text, which keeps 57% equal to 0.57.
+fn shift(number: f64, power: i32) -> f64 {
+    if power == 0 { number } else { format!("{number}e{power}").parse().unwrap_or(number) }
+}
+
+fn time_unit(unit: &str) -> Option<(f64, i32)> {
+    TIMES.iter().find(|time| time.0.contains(&unit)).map(|&(_, factor, power)| (factor, power))
+}
+
+/// Accountants write minus five as `(5)` or `5-`.
 fn split_sign(text: &str) -> (bool, &str) {
     let negative = (text.strip_prefix('-').or_else(|| text.strip_suffix('-')))
         .or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
@@ -108,7 +151,9 @@ fn split_unit(text: &str) -> Option<(&str, &str)> {
     let is_unit = unit.is_empty()
         || digits.ends_with(' ')
         || unit.starts_with(CURRENCIES)
-        || UNITS.iter().any(|known| known.eq_ignore_ascii_case(unit));
+        || unit == "%"
+        || time_unit(unit).is_some()
+        || PLAIN_UNITS.iter().chain(&OTHER_UNITS).any(|known| known.eq_ignore_ascii_case(unit));
     is_unit.then_some((digits.trim_end(), unit))
 }
 

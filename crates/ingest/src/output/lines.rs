@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::io::BufRead;
 
-const LONGEST_LINE: usize = 16 << 20;
+use crate::LONGEST_LINE;
 
 #[derive(Default)]
-pub(super) struct Lines {
+pub(super) struct LineSplitter {
     unfinished: Vec<u8>,
 }
 
-impl Lines {
+impl LineSplitter {
     /// Hands over each line that `bytes` completes. A carriage return ends a line too, as progress
     /// bars use it; empty lines are left out.
     pub fn feed(&mut self, mut bytes: &[u8], take: &mut dyn FnMut(&str)) -> Result<(), String> {
@@ -60,20 +60,9 @@ fn hand_over(line: &[u8], take: &mut dyn FnMut(&str)) {
 /// Text without terminal escape sequences, and with U+FFFD for invalid UTF-8.
 pub fn clean(bytes: &[u8]) -> Cow<'_, str> {
     let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-    if !bytes.contains(&0x1b) {
-        return text;
+    if bytes.contains(&0x1b) {
+        anstream::adapter::strip_str(&text).to_string().into()
+    } else {
+        text
     }
-    let mut pieces = text.split('\x1b');
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        // ECMA-48: a control sequence ends at a byte from `@` to `~`; a title ends at a bell or
-        // at the next escape; any other sequence ends at a byte from `0` up.
-        let end = match piece.as_bytes().first() {
-            Some(b'[') => piece[1..].find(|c| ('@'..='~').contains(&c)).map(|at| at + 1),
-            Some(b']') => piece.find(['\x07', '\n']),
-            _ => piece.find(|c| ('0'..='~').contains(&c)),
-        };
-        plain.push_str(end.map_or("", |end| &piece[end + 1..]));
-    }
-    plain.into()
 }

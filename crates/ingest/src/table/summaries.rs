@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::number::Token;
-use super::records::Record;
-use super::sheet::Texts;
+use crate::records::CsvRecord;
+use crate::scalar::Scalar;
+use crate::texts::Texts;
 
 /// These mark a row of totals wherever it stands.
 const TOTALS: &str = "total totals subtotal sum summe gesamt totale totaal 合計";
@@ -13,16 +13,16 @@ const STATS: &str = "average avg mean median min minimum max maximum count overa
                      stdev stddev standarddeviation mittelwert moyenne";
 
 /// A row that has such a word.
-pub(super) struct Summary {
+pub(crate) struct SummaryRow {
     pub row: usize,
     column: usize,
     /// The column of a label before the word, as in `hard,Total,420`.
     group: Option<usize>,
 }
 
-impl Summary {
-    pub fn in_record(record: &Record, row: usize) -> Option<Self> {
-        let is_word = |&(_, text): &(usize, &str)| Token::of(text) == Token::Label;
+impl SummaryRow {
+    pub fn in_record(record: &CsvRecord, row: usize) -> Option<Self> {
+        let is_word = |&(_, text): &(usize, &str)| Scalar::of(text) == Scalar::Label;
         let mut cells = record.filled();
         let first = cells.next().filter(is_word)?;
         let (column, group) = match cells.next() {
@@ -45,9 +45,9 @@ impl Summary {
 
     /// `Max` is also a name. A row of maxima has nothing that is not in the rows above it.
     fn may_be_a_person(&self, columns: &[Texts]) -> bool {
-        let number = |text: &str| match Token::of(text) {
-            Token::Number(number) => number.with_point.or(number.with_comma),
-            Token::Bool(flag) => Some(flag.into()),
+        let number = |text: &str| match Scalar::of(text) {
+            Scalar::Number(number) => number.with_point.or(number.with_comma),
+            Scalar::Bool(flag) => Some(flag.into()),
             _ => None,
         };
         let is_new = |texts: &Texts| {
@@ -59,7 +59,10 @@ impl Summary {
 }
 
 /// The rows to drop, ascending, and those that are kept in some doubt.
-pub(super) fn sort<'s>(all: &'s [Summary], columns: &[Texts]) -> (Vec<usize>, Vec<&'s Summary>) {
+pub(crate) fn sort<'s>(
+    all: &'s [SummaryRow],
+    columns: &[Texts],
+) -> (Vec<usize>, Vec<&'s SummaryRow>) {
     let mut uses = HashMap::<_, usize>::new();
     all.iter().for_each(|summary| *uses.entry(summary.key(columns)).or_default() += 1);
     // A word that several rows share is a label, whatever it is.

@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 use sweepgate_core::{FailureKind, MAX_EXACT_INTEGER, Rng, Values};
 use sweepgate_spec::DataSpec;
 
-use super::number::Token;
-use super::sheet::{Cells, Field, Sheet, quote};
-use super::spelling::fold_label;
+use crate::scalar::Scalar;
+use crate::spelling::{fold_label, quote};
+use crate::table::{RawColumn, RawTable, RawValues};
 
-/// Positions among a sheet's fields.
-pub(super) struct Keys {
+/// Positions among a table's fields.
+pub(crate) struct KeyColumns {
     pub arm: Option<usize>,
     pub cell: Option<usize>,
     pub block: Option<usize>,
@@ -19,28 +19,32 @@ pub(super) struct Keys {
     pub status: Option<usize>,
 }
 
-impl Keys {
-    pub fn find(sheet: &Sheet, spec: &DataSpec, notices: &mut Vec<String>) -> Result<Self, String> {
-        let named = |name: &Option<String>| name.as_deref().map(|n| sheet.require(n)).transpose();
+impl KeyColumns {
+    pub fn find(
+        table: &RawTable,
+        spec: &DataSpec,
+        notices: &mut Vec<String>,
+    ) -> Result<Self, String> {
+        let named = |name: &Option<String>| name.as_deref().map(|n| table.require(n)).transpose();
         let (arm, seed) = (named(&spec.arm_column)?, named(&spec.seed_column)?);
         if arm.is_some() && arm == seed {
             return Err("`arm_column` and `seed_column` name the same column".into());
         }
         let has_values =
-            |at: &usize| (0..sheet.rows).any(|row| !sheet.fields[*at].text(row).is_empty());
-        let usual = |name| sheet.find(name).filter(|&at| ![arm, seed].contains(&Some(at)));
+            |at: &usize| (0..table.rows).any(|row| !table.fields[*at].text(row).is_empty());
+        let usual = |name| table.find(name).filter(|&at| ![arm, seed].contains(&Some(at)));
         let filled = |name| usual(name).filter(has_values);
         // A game may have a metric called `block`, and then the spec uses it.
         let unused =
-            |name| filled(name).filter(|_| sheet.notes.is_some() || !spec.uses.contains_key(name));
+            |name| filled(name).filter(|_| table.notes.is_some() || !spec.uses.contains_key(name));
         let mut keys = Self {
-            arm: arm.or_else(|| usual("arm").filter(|at| sheet.notes.is_some() || has_values(at))),
+            arm: arm.or_else(|| usual("arm").filter(|at| table.notes.is_some() || has_values(at))),
             seed: seed.or_else(|| filled("seed")),
             block: unused("block"),
-            status: unused("status").filter(|&at| is_status(sheet, &sheet.fields[at], notices)),
+            status: unused("status").filter(|&at| is_status(table, &table.fields[at], notices)),
             cell: None,
         };
-        keys.cell = unused("cell").filter(|&cell| arm.is_none() && keys.names_cells(sheet, cell));
+        keys.cell = unused("cell").filter(|&cell| arm.is_none() && keys.names_cells(table, cell));
         Ok(keys)
     }
 
@@ -50,11 +54,11 @@ impl Keys {
 
     /// Whether the column divides the arms further, or holds names such as ours. Otherwise it is a
     /// metric, such as a square of the map.
-    fn names_cells(&self, sheet: &Sheet, cell: usize) -> bool {
-        let mut names = (0..sheet.rows).map(|row| (row, sheet.fields[cell].text(row)));
+    fn names_cells(&self, table: &RawTable, cell: usize) -> bool {
+        let mut names = (0..table.rows).map(|row| (row, table.fields[cell].text(row)));
         let mut arms = HashMap::new();
-        sheet.notes.is_some()
-            || match self.arm.map(|arm| &sheet.fields[arm]) {
+        table.notes.is_some()
+            || match self.arm.map(|arm| &table.fields[arm]) {
                 Some(arm) => names.all(|(row, name)| {
                     *arms.entry(name).or_insert_with(|| arm.text(row)) == arm.text(row)
                 }),
@@ -63,31 +67,31 @@ impl Keys {
     }
 }
 
-/// The rows of a sheet by the text in one column, in order of first appearance.
-pub(super) fn group(
-    sheet: &Sheet,
-    field: &Field,
+/// The rows of a table by the text in one column, in order of first appearance.
+pub(crate) fn group(
+    table: &RawTable,
+    field: &RawColumn,
     most: usize,
 ) -> Result<IndexMap<String, Vec<usize>>, String> {
     let mut groups = IndexMap::<String, Vec<usize>>::new();
     let mut spellings = HashMap::new();
     let column = quote(&field.name);
-    for row in 0..sheet.rows {
+    for row in 0..table.rows {
         let name = field.text(row);
         if let Some(rows) = groups.get_mut(&*name) {
             rows.push(row);
             continue;
         }
         if name.is_empty() {
-            return Err(format!("column {column} is empty on {}; fill it in", sheet.place(row)));
+            return Err(format!("column {column} is empty on {}; fill it in", table.place(row)));
         }
         if groups.len() == most {
             return Err(format!("column {column} has more than {most} names, which is the limit"));
         }
-        let twin = spellings.insert(fold_label(&name), row).filter(|_| sheet.notes.is_none());
+        let twin = spellings.insert(fold_label(&name), row).filter(|_| table.notes.is_none());
         if let Some(first) = twin {
             let [first, second] = [first, row]
-                .map(|row| format!("{} on {}", quote(&field.text(row)), sheet.place(row)));
+                .map(|row| format!("{} on {}", quote(&field.text(row)), table.place(row)));
             return Err(format!("column {column} has both {first} and {second}; spell them alike"));
         }
         groups.insert(name.into_owned(), vec![row]);
@@ -96,7 +100,7 @@ pub(super) fn group(
 }
 
 /// `Some(None)` is a run that gave its metrics, and `None` a word that is no status of a run.
-pub(super) fn status(text: &str) -> Option<Option<FailureKind>> {
+pub(crate) fn status(text: &str) -> Option<Option<FailureKind>> {
     let among = |words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
     match () {
         () if among(&["ok", ""]) => Some(None),
@@ -107,9 +111,9 @@ pub(super) fn status(text: &str) -> Option<Option<FailureKind>> {
 }
 
 /// Beside `completed` or `won`, `failed` is how the game went, and not a run without a result.
-fn is_status(sheet: &Sheet, field: &Field, notices: &mut Vec<String>) -> bool {
+fn is_status(table: &RawTable, field: &RawColumn, notices: &mut Vec<String>) -> bool {
     let first = |wanted: fn(Option<Option<FailureKind>>) -> bool| {
-        (0..sheet.rows).find(|&row| wanted(status(&field.text(row))))
+        (0..table.rows).find(|&row| wanted(status(&field.text(row))))
     };
     let other = first(|status| status.is_none());
     if let Some(row) = other.filter(|_| first(|status| status.flatten().is_some()).is_some()) {
@@ -118,25 +122,25 @@ fn is_status(sheet: &Sheet, field: &Field, notices: &mut Vec<String>) -> bool {
              `ok`, `failed` or `timeout`",
             quote(&field.name),
             quote(&field.text(row)),
-            sheet.place(row)
+            table.place(row)
         ));
     }
     other.is_none()
 }
 
 /// Each row's seed. A name, such as a tester's, stands for a number that depends on it alone.
-pub(super) fn seeds(
-    sheet: &Sheet,
-    field: &Field,
+pub(crate) fn seeds(
+    table: &RawTable,
+    field: &RawColumn,
     notices: &mut Vec<String>,
 ) -> Result<Vec<u64>, String> {
     let whole = |number: f64| {
         (number.fract() == 0.0 && number.abs() < MAX_EXACT_INTEGER).then_some(number as i64 as u64)
     };
-    let cell = |row| format!("{} on {}", quote(&field.text(row)), sheet.place(row));
+    let cell = |row| format!("{} on {}", quote(&field.text(row)), table.place(row));
     let mut first_name = None;
     let seed = |row: usize| {
-        if let Cells::Typed(Values::Numbers(numbers)) = &field.cells
+        if let RawValues::Typed(Values::Numbers(numbers)) = &field.cells
             && let Some(seed) = whole(numbers[row])
         {
             return Ok(seed);
@@ -144,16 +148,16 @@ pub(super) fn seeds(
         let text = field.text(row);
         // Engines with signed seeds wrap the same way.
         let exact = text.parse::<u64>().ok().or_else(|| text.parse::<i64>().ok().map(|n| n as u64));
-        let is_float = matches!(field.cells, Cells::Typed(_)) || text.contains(['.', ',']);
+        let is_float = matches!(field.cells, RawValues::Typed(_)) || text.contains(['.', ',']);
         if let Some(seed) = exact.filter(|_| !is_float) {
             return Ok(seed);
         }
-        match Token::of(&text) {
-            Token::Missing => {
+        match Scalar::of(&text) {
+            Scalar::Missing => {
                 let column = quote(&field.name);
-                return Err(format!("column {column} has no seed on {}", sheet.place(row)));
+                return Err(format!("column {column} has no seed on {}", table.place(row)));
             }
-            Token::Number(number) if number.unit.is_empty() => {
+            Scalar::Number(number) if number.unit.is_empty() => {
                 let readings = [number.with_point, number.with_comma].into_iter().flatten();
                 if let Some(seed) = readings.clone().filter_map(whole).max() {
                     return Ok(seed);
@@ -168,7 +172,7 @@ pub(super) fn seeds(
         first_name = first_name.or(Some(row));
         Ok(Rng::new(0, &fold_label(&text)).next_u64() >> 1)
     };
-    let seeds = (0..sheet.rows).map(seed).collect::<Result<_, _>>()?;
+    let seeds = (0..table.rows).map(seed).collect::<Result<_, _>>()?;
     notices.extend(first_name.map(|row| {
         format!("seeds such as {} are names; they pair runs, and reports show a number", cell(row))
     }));

@@ -1,12 +1,11 @@
 //! `RESULT won=true time=12.3s cause="fell in lava"`: a row a line.
 
-use super::value::number;
-use super::{Field, Parser};
+use super::row::{LineFormat, RawField};
 
-pub(super) struct Pairs;
+pub(super) struct PairLines;
 
-impl Parser for Pairs {
-    fn line(&mut self, line: &str, found: &mut dyn FnMut(Vec<Field>)) {
+impl LineFormat for PairLines {
+    fn line(&mut self, line: &str, found: &mut dyn FnMut(Vec<RawField>)) {
         let (mut fields, mut rest) = (Vec::new(), line);
         while let Some((before, after)) = rest.split_once('=') {
             let is_spaced = before.ends_with([' ', '\t']);
@@ -24,7 +23,7 @@ impl Parser for Pairs {
             }
             let (text, quoted);
             (text, quoted, rest) = value(rest);
-            fields.push(Field { name: name.to_owned(), text: text.to_owned(), quoted });
+            fields.push(RawField::new(name, text, quoted));
         }
         if !fields.is_empty() {
             found(fields);
@@ -54,7 +53,9 @@ fn value(text: &str) -> (&str, bool, &str) {
 fn end_of_unit(text: &str, first: &str) -> Option<usize> {
     let unit = text[first.len()..].strip_prefix(' ')?.split(char::is_whitespace).next()?;
     let (both, rest) = text.split_at(first.len() + 1 + unit.len());
-    let is_unit = !unit.is_empty() && number(without_ending(both)).is_some();
+    let is_unit = !unit.is_empty()
+        && !unit.starts_with(|c: char| c.is_ascii_digit() || c == '-')
+        && RawField::new("", without_ending(both), false).number().is_some();
     (is_unit && !rest.trim_start().starts_with('=')).then_some(both.len())
 }
 

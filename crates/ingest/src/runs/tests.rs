@@ -3,7 +3,7 @@ use proptest::test_runner::{Config, RngSeed};
 use sweepgate_core::Value;
 use sweepgate_spec::DataSpec;
 
-use super::{Data, Sheet, runs};
+use super::RunData;
 
 const CLEAN: &str =
     "arm,seed,time_s,won\neasy,1,1200.5,true\neasy,2,30,false\nhard,1,-7.25,false\n";
@@ -13,16 +13,16 @@ fn using(names: &[&str]) -> DataSpec {
     DataSpec { uses, ..DataSpec::default() }
 }
 
-fn read_with(bytes: impl AsRef<[u8]>, spec: &DataSpec) -> Result<Data, String> {
-    runs::sort(Sheet::of_bytes(bytes.as_ref().into())?, spec)
+fn read_with(bytes: impl AsRef<[u8]>, spec: &DataSpec) -> Result<RunData, String> {
+    super::sort(crate::table::of_bytes(bytes.as_ref().into())?, spec)
 }
 
-fn read(bytes: impl AsRef<[u8]>) -> Result<Data, String> {
+fn read(bytes: impl AsRef<[u8]>) -> Result<RunData, String> {
     read_with(bytes, &using(&["time_s", "won"]))
 }
 
 /// Every run as `cell seed name=value...`.
-fn listing(data: &Data) -> Vec<String> {
+fn listing(data: &RunData) -> Vec<String> {
     let mut lines = Vec::new();
     for (cell, table) in data.shape.cells.iter().zip(&data.tables) {
         for (row, seed) in table.seeds().iter().enumerate() {
@@ -118,7 +118,7 @@ fn faulty_tables_are_refused_with_cause_and_line() {
         (CLEAN.replace("easy,2", "easy\0,2"), &["line 3", "NUL"]),
         (CLEAN.split_once('\n').unwrap().1.into(), &["names the columns"]),
         ("arm,seed,block,won\na,1,A,1\nb,1,B,0\n".into(), &["`A` on line 2", "`B` on line 3"]),
-        ("{\"won\":1}\n{\"won\":0}\n{\"won\" 1}\n".into(), &["line 3 is not valid JSON"]),
+        ("{\"won\":1}\n{\"won\":0}\n{\"won\" 1}\n".into(), &["on line 3, the JSON is not valid"]),
         ("PK\u{3}\u{4}".into(), &["workbook", "CSV"]),
     ];
     cases.into_iter().for_each(|(text, parts)| assert_refused(read(text), parts));
@@ -135,6 +135,7 @@ fn numbers_are_read_as_people_write_them() {
     let numbers = |cells: &[&str]| column(cells).unwrap().into_iter().flatten().collect::<Vec<_>>();
     assert_eq!(numbers(&["57%", "7.5 %", "0"]), [0.57, 0.075, 0.0]);
     assert_eq!(numbers(&["$1,200.50", "($3)", "-$4"]), [1200.5, -3.0, -4.0]);
+    assert_eq!(numbers(&["900ms", "2s", "2 min"]), [0.9, 2.0, 120.0]);
     assert_eq!(numbers(&["3:45", "1:00:01.5"]), [225.0, 3601.5]);
     assert_eq!(numbers(&["1 wave", "12 waves", "3"]), [1.0, 12.0, 3.0]);
     assert_eq!(numbers(&["1,234", "0,125"]), [1.234, 0.125]);
@@ -147,14 +148,16 @@ fn numbers_are_read_as_people_write_them() {
 fn numbers_with_two_readings_are_refused() {
     assert_refused(column(&["12", "1,234"]), &["`1,234` on line 3", "decimal: comma"]);
     assert_refused(column(&["1.5", "2,5"]), &["`1.5` on line 2", "`2,5` on line 3"]);
-    assert_refused(column(&["900ms", "2s"]), &["differ in unit"]);
+    assert_refused(column(&["900 m", "2 km"]), &["differ in unit"]);
+    assert_refused(column(&["3 min", "30"]), &["differ in unit"]);
     assert_refused(column(&["45%", "30"]), &["differ in unit"]);
     assert_refused(column(&["900", "1.2k"]), &["`1.2k` on line 3", "in full"]);
 }
 
 #[test]
 fn the_decimal_key_or_another_column_settles_a_doubt() {
-    let first = |data: Result<Data, String>| data.unwrap().tables[0].numbers("time_s").unwrap()[0];
+    let first =
+        |data: Result<RunData, String>| data.unwrap().tables[0].numbers("time_s").unwrap()[0];
     let text = "seed;time_s\n1;1.234\n";
     assert_refused(read(text), &["thousands separator"]);
     assert_eq!(first(read_with(text, &DataSpec { decimal: Some('.'), ..using(&[]) })), 1.234);
@@ -199,10 +202,7 @@ fn arms_that_differ_only_by_accident_are_refused() {
 }
 
 #[test]
-fn windows_1252_is_read_with_a_notice() {
-    let data = read(b"arm,won\nd\xe9j\xe0 \x80,1\n").unwrap();
-    assert_eq!(data.shape.cells[0].name, "déjà €");
-    assert!(data.notices[0].contains("Windows-1252"));
+fn text_that_is_not_utf_8_is_refused_with_its_line() {
     assert_refused(read(b"arm,won\n\xc3\xa9,1\n\xe9,1\n"), &["line 3 is not valid UTF-8"]);
 }
 
@@ -243,10 +243,10 @@ fn a_second_header_in_another_order_is_refused() {
 
 #[test]
 fn a_unit_on_only_some_rows_is_pointed_out() {
-    let notices = read(CLEAN.replace("30", "3 min")).unwrap().notices;
+    let notices = read(CLEAN.replace("30", "3 km")).unwrap().notices;
     assert_eq!(
         notices,
-        ["in column `time_s`, `3 min` on line 3 has a unit that others lack, and is not converted"]
+        ["in column `time_s`, `3 km` on line 3 has a unit that others lack, and is not converted"]
     );
 }
 
@@ -305,7 +305,7 @@ fn python_s_nan_is_a_missing_value() {
 fn tables_past_a_limit_are_refused() {
     let new_keys: String = (0..2_001).map(|key| format!("{{\"k{key}\": 1}}\n")).collect();
     assert_refused(read(new_keys), &["2,000 columns"]);
-    assert_refused(read(format!("{}1{}", "{\"a\":".repeat(70), "}".repeat(70))), &["64 deep"]);
+    assert_refused(read(format!("{}1{}", "{\"a\":".repeat(70), "}".repeat(70))), &["64 levels"]);
     let blocks: String = (0..1_001).map(|block| format!("{block},1\n")).collect();
     assert_refused(read(format!("block,won\n{blocks}")), &["more than 1000"]);
 }

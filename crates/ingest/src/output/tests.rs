@@ -3,7 +3,7 @@ use proptest::test_runner::{Config, RngSeed};
 use sweepgate_core::Value;
 use sweepgate_spec::command::{Format, Output};
 
-use super::{Row, Syntax, value};
+use super::{RawField, Row, Syntax};
 
 const JSON: Format = Format::Json { rows: None };
 
@@ -24,6 +24,10 @@ fn read(format: Format, prefix: Option<&str>, output: impl AsRef<[u8]>) -> Vec<S
     syntax(format, prefix).rows(output.as_ref()).unwrap().into_iter().map(show).collect()
 }
 
+fn value(text: &str, quoted: bool) -> Option<Value> {
+    Row::new(vec![RawField::new("v", text, quoted)], "seed").fields.remove(0).1
+}
+
 fn why_no_rows(format: Format, prefix: Option<&str>, output: &str) -> String {
     let syntax = syntax(format, prefix);
     let mut reader = syntax.reader();
@@ -38,6 +42,11 @@ fn values_are_read_as_games_print_them() {
         ("7.0", number(7.0)),
         ("12.3s", number(12.3)),
         ("900ms", number(0.9)),
+        ("2 min", number(120.0)),
+        ("3:45", number(225.0)),
+        ("y", Some(true.into())),
+        ("F", Some("F".into())),
+        ("3 km", Some("3 km".into())),
         ("12.3%", number(0.123)),
         ("-45 %", number(-0.45)),
         ("−3", number(-3.0)),
@@ -52,12 +61,12 @@ fn values_are_read_as_games_print_them() {
         ("1,234", Some("1,234".into())),
         ("none", Some("none".into())),
     ] {
-        assert_eq!(value::read(text, false), expected, "{text}");
+        assert_eq!(value(text, false), expected, "{text}");
     }
     for text in ["nan", "-nan", "NaN", "-nan(ind)", "null", "Null", "<null>", "None", ""] {
-        assert_eq!(value::read(text, false), None, "{text}");
+        assert_eq!(value(text, false), None, "{text}");
     }
-    assert_eq!(value::read("None", true), Some("None".into()));
+    assert_eq!(value("None", true), Some("None".into()));
 }
 
 #[test]
@@ -122,7 +131,7 @@ fn csv_is_found_among_log_lines_that_have_commas() {
         ["1: score=10 why='a, \"b\"'", "2: score=20 why='fell'"]
     );
     assert_eq!(read(Format::Csv, None, "\u{feff}t;won\r\n1,5;TRUE\r\n"), ["t=1.5 won=true"]);
-    assert_eq!(read(Format::Csv, None, "t;gold\ns;-\n1,5;1.200"), ["t=1.5 gold='1.200 or 1200'"]);
+    assert_eq!(read(Format::Csv, None, "t;gold\ns;-\n1,5;1.200"), ["t=1.5 gold='1.200'"]);
     assert_eq!(read(Format::Csv, None, "t;gold\n1,5;1.200,5"), ["t=1.5 gold=1200.5"]);
     assert_eq!(
         read(Format::Csv, None, "a\tt\tat\n0.875\t12.501\t3,4"),
@@ -132,7 +141,7 @@ fn csv_is_found_among_log_lines_that_have_commas() {
         read(Format::Csv, None, "a,b,c\nSpawned at 10, 20, 0\nLevel 1, 2, 3"),
         ["a='Level 1' b=2 c=3"]
     );
-    assert_eq!(read(Format::Csv, None, "t\tgold\n1.5\t1,200"), ["t=1.5 gold='1,200'"]);
+    assert_eq!(read(Format::Csv, None, "t\tgold\n1.5\t1,200"), ["t=1.5 gold=1200"]);
     assert_eq!(read(Format::Csv, None, "hit rate\tgold\n45%\t3"), ["hit rate=0.45 gold=3"]);
 }
 

@@ -3,15 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::number::Token;
-use super::records::{Record, Records};
-use super::sheet::MOST_COLUMNS;
+use super::raw::MOST_COLUMNS;
+use crate::records::{CsvRecord, CsvRecords};
+use crate::scalar::Scalar;
 
 const SAMPLED_ROWS: usize = 200;
 /// Of two that split a file equally well the earlier wins, since commas also stand in numbers.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
 
-pub(super) struct Header {
+pub(crate) struct HeaderLayout {
     pub separator: u8,
     /// How many rows stand above it.
     pub position: usize,
@@ -21,11 +21,14 @@ pub(super) struct Header {
     pub usual_width: usize,
 }
 
-impl Header {
+impl HeaderLayout {
     /// `text` starts on `line`. `separator` is what the file itself declares.
     pub fn find(text: &str, line: usize, separator: Option<u8>) -> Result<Self, String> {
-        let sample = |separator| -> Vec<Record> {
-            Records::new(text, line, separator).take(SAMPLED_ROWS).map_while(Result::ok).collect()
+        let sample = |separator| -> Vec<CsvRecord> {
+            CsvRecords::new(text, line, separator)
+                .take(SAMPLED_ROWS)
+                .map_while(Result::ok)
+                .collect()
         };
         let evenness = |&separator: &u8| Some(usual_width(&sample(separator))).filter(|u| u.1 > 1);
         let separator = separator.unwrap_or_else(|| {
@@ -39,10 +42,10 @@ impl Header {
         // One column of decimal commas looks like two columns without a header.
         let lone = rows.first().is_some_and(|row| row.fields.len() == 1) && separator == b',';
         let column = Some(sample(b';')).filter(|rows| {
-            lone && rows.iter().skip(1).all(|row| !matches!(Token::of(row.get(0)), Token::Label))
+            lone && rows.iter().skip(1).all(|row| !matches!(Scalar::of(row.get(0)), Scalar::Label))
         });
         column.and_then(|rows| Self::among(&rows, b';')).ok_or_else(|| {
-            match Records::new(text, line, separator).next() {
+            match CsvRecords::new(text, line, separator).next() {
                 None => "the file is empty".to_owned(),
                 Some(Err(why)) => why,
                 Some(Ok(row)) => format!(
@@ -56,7 +59,7 @@ impl Header {
 
     /// The header is the row, above the first row of values, that has words over most of the
     /// columns of numbers. A title or a row of group names covers fewer of them.
-    fn among(rows: &[Record], separator: u8) -> Option<Self> {
+    fn among(rows: &[CsvRecord], separator: u8) -> Option<Self> {
         let usual_width = usual_width(rows).1;
         let lower = &rows[rows.len() / 2..];
         let is_measure: Vec<bool> =
@@ -66,18 +69,18 @@ impl Header {
         filled.sort_unstable();
         let usually_filled = *filled.get(filled.len() / 2)?;
 
-        let over_measures = |row: &Record, counts: fn(&Token) -> bool| {
+        let over_measures = |row: &CsvRecord, counts: fn(&Scalar) -> bool| {
             let fields = row.filled().filter(|&(at, _)| is_measure.get(at) == Some(&true));
-            fields.filter(|(_, text)| counts(&Token::of(text))).count()
+            fields.filter(|(_, text)| counts(&Scalar::of(text))).count()
         };
-        let holds_values = |row: &Record| {
-            2 * over_measures(row, Token::is_value) > measures
+        let holds_values = |row: &CsvRecord| {
+            2 * over_measures(row, Scalar::is_value) > measures
                 && 2 * row.filled().count() > usually_filled
                 && row.fields.len() >= usual_width
         };
-        let merit = |row: &Record| {
+        let merit = |row: &CsvRecord| {
             // `x`, `y` and `n` are names here, not booleans.
-            let named = over_measures(row, |token| !matches!(token, Token::Number(_)));
+            let named = over_measures(row, |token| !matches!(token, Scalar::Number(_)));
             (named, row.filled().count().min(usually_filled))
         };
         let first_values = rows.iter().skip(1).position(holds_values).map(|at| at + 1);
@@ -91,10 +94,10 @@ impl Header {
 }
 
 /// How many rows have the commonest number of fields, and that number.
-fn usual_width(rows: &[Record]) -> (usize, usize) {
+fn usual_width(rows: &[CsvRecord]) -> (usize, usize) {
     let mut counts = BTreeMap::<usize, usize>::new();
     // A long preamble of one-field lines must not outvote a short table.
-    let is_split = |row: &&Record| row.fields.len() > 1;
+    let is_split = |row: &&CsvRecord| row.fields.len() > 1;
     let ends_split = rows.iter().rev().take(3).filter(is_split).count() > 1;
     for row in rows.iter().filter(|row| !ends_split || is_split(row)) {
         *counts.entry(row.fields.len()).or_default() += 1;
@@ -102,11 +105,11 @@ fn usual_width(rows: &[Record]) -> (usize, usize) {
     counts.into_iter().map(|(width, rows)| (rows, width)).max().unwrap_or_default()
 }
 
-fn is_measure(rows: &[Record], column: usize) -> bool {
-    let vote = |row: &Record| match Token::of(row.get(column)) {
-        Token::Number(_) | Token::Bool(_) => 1,
-        Token::Label => -1,
-        Token::Missing | Token::Placeholder => 0,
+fn is_measure(rows: &[CsvRecord], column: usize) -> bool {
+    let vote = |row: &CsvRecord| match Scalar::of(row.get(column)) {
+        Scalar::Number(_) | Scalar::Bool(_) => 1,
+        Scalar::Label => -1,
+        Scalar::Missing | Scalar::Placeholder => 0,
     };
     rows.iter().map(vote).sum::<i32>() > 0
 }

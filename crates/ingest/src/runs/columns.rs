@@ -5,63 +5,58 @@ use std::collections::HashMap;
 use sweepgate_core::{Column, Value, Values};
 use sweepgate_spec::{DataSpec, MetricSpec};
 
-use super::keys::Keys;
-use super::sheet::{Cells, Field, Sheet};
-use super::typing::{self, Typist};
-use crate::export::notes::ColumnNote;
+use super::keys::KeyColumns;
+use crate::table::{ColumnParser, ExportedColumn, RawColumn, RawTable, RawValues, typing};
 
 const REMEDY: &str = "say which with `decimal: point` or `decimal: comma` under `data`";
 
 #[derive(Default)]
-pub(super) struct Columns {
+pub(crate) struct ValueColumns {
     pub metrics: Vec<Column>,
     pub knobs: Vec<Column>,
     /// What an exported table says of its metrics.
     pub declared: Vec<MetricSpec>,
 }
 
-impl Columns {
+impl ValueColumns {
     pub fn read(
-        sheet: &Sheet,
-        keys: &Keys,
+        table: &RawTable,
+        keys: &KeyColumns,
         spec: &DataSpec,
         notices: &mut Vec<String>,
     ) -> Result<Self, String> {
         let mut columns = Self::default();
-        let mut is_read: Vec<bool> = (0..sheet.fields.len()).map(|at| keys.contains(at)).collect();
+        let mut is_read: Vec<bool> = (0..table.fields.len()).map(|at| keys.contains(at)).collect();
         // Another tool may have dropped or added columns and kept our notes.
-        let mut noted = |note: &ColumnNote| {
-            let at = sheet.fields.iter().position(|field| field.name == note.column)?;
+        for note in table.notes.iter().flat_map(|notes| &notes.columns) {
+            let Some(at) = table.fields.iter().position(|f| f.name == note.header) else {
+                continue;
+            };
             is_read[at] = true;
-            Some(Column { name: note.name.clone(), values: exported(&sheet.fields[at], note) })
-        };
-        if let Some(notes) = &sheet.notes {
-            columns.knobs.extend(notes.knobs.iter().filter_map(&mut noted));
-            for note in &notes.metrics {
-                if let Some(column) = noted(note) {
-                    columns.metrics.push(column);
-                    columns.declared.push(note.to_metric()?);
-                }
-            }
+            let column =
+                Column { name: note.name.clone(), values: exported(&table.fields[at], note) };
+            if note.metric.is_some() { &mut columns.metrics } else { &mut columns.knobs }
+                .push(column);
+            columns.declared.extend(note.metric.clone());
         }
-        let names = names_in_spec(sheet, spec);
-        let mut typist = Typist::new(sheet, spec.decimal, REMEDY);
-        for (at, field) in sheet.fields.iter().enumerate().filter(|(at, _)| !is_read[*at]) {
+        let names = names_in_spec(table, spec);
+        let mut parser = ColumnParser::new(table, spec.decimal, REMEDY);
+        for (at, field) in table.fields.iter().enumerate().filter(|(at, _)| !is_read[*at]) {
             let name = names.get(&at).map_or(&field.name, |name| name);
             let compared = spec.uses.get(name);
             // A spec that names no metric shows them all.
             let is_used = compared.is_some() || names.is_empty();
-            let said = typist.notices.len();
-            let values = match (typist.values(field, compared), &field.cells) {
-                (Err(_), Cells::Text(texts)) if !is_used => typing::labels(texts, &[]),
+            let said = parser.notices.len();
+            let values = match (parser.values(field, compared), &field.cells) {
+                (Err(_), RawValues::Text(texts)) if !is_used => typing::labels(texts, &[]),
                 (values, _) => values?,
             };
             if !is_used {
-                typist.notices.truncate(said);
+                parser.notices.truncate(said);
             }
             columns.metrics.push(Column { name: name.clone(), values });
         }
-        notices.append(&mut typist.notices);
+        notices.append(&mut parser.notices);
         if columns.metrics.is_empty() {
             return Err("the table has no column to measure, besides its arms and seeds".into());
         }
@@ -83,12 +78,12 @@ impl Columns {
 }
 
 /// The spec's own spelling of each column that it uses. An exact match comes first.
-fn names_in_spec<'a>(sheet: &Sheet, spec: &'a DataSpec) -> HashMap<usize, &'a String> {
+fn names_in_spec<'a>(table: &RawTable, spec: &'a DataSpec) -> HashMap<usize, &'a String> {
     let mut names = HashMap::new();
     for name in spec.uses.keys() {
-        let found = sheet.find(name).or_else(|| sheet.find(&format!("metric.{name}")));
+        let found = table.find(name).or_else(|| table.find(&format!("metric.{name}")));
         if let Some(at) =
-            found.filter(|at| sheet.fields[*at].name == *name || !names.contains_key(at))
+            found.filter(|at| table.fields[*at].name == *name || !names.contains_key(at))
         {
             names.insert(at, name);
         }
@@ -97,13 +92,13 @@ fn names_in_spec<'a>(sheet: &Sheet, spec: &'a DataSpec) -> HashMap<usize, &'a St
 }
 
 /// Text that we wrote is a label, even if it looks like a number.
-fn exported(field: &Field, note: &ColumnNote) -> Values {
+fn exported(field: &RawColumn, note: &ExportedColumn) -> Values {
     let value = |text: &str| -> Option<Value> {
         let typed = text.parse::<f64>().map(Value::from).or(text.parse::<bool>().map(Value::from));
         (!text.is_empty()).then(|| typed.ok().filter(|_| note.mixed).unwrap_or_else(|| text.into()))
     };
     match &field.cells {
-        Cells::Typed(values) => values.clone(),
-        Cells::Text(texts) => typing::shared(texts, value),
+        RawValues::Typed(values) => values.clone(),
+        RawValues::Text(texts) => typing::shared(texts, value),
     }
 }

@@ -1,4 +1,9 @@
-//! Sorts a sheet's rows into cells and blocks.
+//! Sorts a table's rows into cells and blocks.
+
+mod columns;
+mod keys;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,51 +12,63 @@ use indexmap::IndexMap;
 use sweepgate_core::{Column, Failure, RunTable, Value};
 use sweepgate_spec::{DataCell, DataShape, DataSpec, Observed, limits};
 
-use super::Data;
-use super::columns::Columns;
-use super::keys::{self, Keys};
-use super::sheet::{Sheet, quote};
+use crate::spelling::quote;
+use crate::table::RawTable;
+use columns::ValueColumns;
+use keys::KeyColumns;
 
 /// A name and its ascending seeds.
-type Block = (String, Arc<[u64]>);
+type BlockRows = (String, Arc<[u64]>);
 
-pub(super) fn sort(mut sheet: Sheet, spec: &DataSpec) -> Result<Data, String> {
-    let mut notices = std::mem::take(&mut sheet.notices);
-    let sheet = &sheet;
-    let keys = Keys::find(sheet, spec, &mut notices)?;
+/// The runs in a `data:` file.
+#[derive(Clone, Debug)]
+pub struct RunData {
+    pub shape: DataShape,
+    /// One for each of `shape.cells`.
+    pub tables: Vec<RunTable>,
+    /// What was skipped or assumed, a sentence each.
+    pub notices: Vec<String>,
+    /// The file is the export of a sweep under `stop_early`.
+    pub stop_early: bool,
+}
+
+pub fn sort(mut table: RawTable, spec: &DataSpec) -> Result<RunData, String> {
+    let mut notices = std::mem::take(&mut table.notices);
+    let table = &table;
+    let keys = KeyColumns::find(table, spec, &mut notices)?;
     let seeds = match keys.seed {
-        Some(at) => keys::seeds(sheet, &sheet.fields[at], &mut notices)?,
-        None => (1..=sheet.rows as u64).collect(),
+        Some(at) => keys::seeds(table, &table.fields[at], &mut notices)?,
+        None => (1..=table.rows as u64).collect(),
     };
     let groups = match keys.cell.or(keys.arm) {
-        Some(at) => keys::group(sheet, &sheet.fields[at], limits::CELLS)?,
-        None => IndexMap::from([("default".to_owned(), (0..sheet.rows).collect())]),
+        Some(at) => keys::group(table, &table.fields[at], limits::CELLS)?,
+        None => IndexMap::from([("default".to_owned(), (0..table.rows).collect())]),
     };
     if keys.seed.is_none() && groups.len() > 1 {
         notices.push("there is no `seed` column, so comparisons are unpaired".to_owned());
     }
-    let mut columns = Columns::read(sheet, &keys, spec, &mut notices)?;
-    let failures = failures(sheet, &keys);
+    let mut columns = ValueColumns::read(table, &keys, spec, &mut notices)?;
+    let failures = failures(table, &keys);
     columns.clear_rows(failures.keys().copied());
 
     let (mut cells, mut tables) = (Vec::new(), Vec::new());
     for (name, mut rows) in groups {
         rows.sort_by_key(|&row| seeds[row]);
         if let Some(twins) = rows.windows(2).find(|pair| seeds[pair[0]] == seeds[pair[1]]) {
-            return Err(repeated_seed(sheet, &keys, &name, twins));
+            return Err(repeated_seed(table, &keys, &name, twins));
         }
         let select = |c: &Column| Column { name: c.name.clone(), values: c.values.select(&rows) };
         let failed = rows.iter().filter_map(|row| Some((seeds[*row], failures.get(row)?.clone())));
-        let table = RunTable::from_parts(
+        let runs = RunTable::from_parts(
             rows.iter().map(|&row| seeds[row]).collect(),
             columns.metrics.iter().map(select).collect(),
             failed.collect(),
         );
-        tables.push(table.ok_or("the columns differ in length")?);
+        tables.push(runs.ok_or("the columns differ in length")?);
         let knob = |c: &Column| -> Option<(String, Value)> {
             Some((c.name.clone(), c.values.get(rows[0])?))
         };
-        let arm = keys.arm.map(|at| sheet.fields[at].text(rows[0]).into_owned());
+        let arm = keys.arm.map(|at| table.fields[at].text(rows[0]).into_owned());
         let (arm, knobs) =
             (arm.filter(|arm| !arm.is_empty()), columns.knobs.iter().filter_map(knob));
         cells.push(DataCell { name, arm, knobs: knobs.collect() });
@@ -60,28 +77,28 @@ pub(super) fn sort(mut sheet: Sheet, spec: &DataSpec) -> Result<Data, String> {
         cells,
         metrics: Observed::in_tables(&tables),
         knobs: columns.knobs.into_iter().map(|column| column.name).collect(),
-        blocks: blocks(sheet, &keys, seeds)?,
+        blocks: blocks(table, &keys, seeds)?,
         declared: columns.declared,
         lacks_seeds: keys.seed.is_none(),
-        unpaired: keys.seed.is_none() || sheet.notes.as_ref().is_some_and(|notes| !notes.seeded),
+        unpaired: keys.seed.is_none() || table.notes.as_ref().is_some_and(|notes| !notes.seeded),
     };
-    let stop_early = sheet.notes.as_ref().is_some_and(|notes| notes.stop_early);
-    Ok(Data { shape, tables, notices, stop_early })
+    let stop_early = table.notes.as_ref().is_some_and(|notes| notes.stop_early);
+    Ok(RunData { shape, tables, notices, stop_early })
 }
 
-fn failures(sheet: &Sheet, keys: &Keys) -> BTreeMap<usize, Failure> {
-    let Some(field) = keys.status.map(|at| &sheet.fields[at]) else { return BTreeMap::new() };
+fn failures(table: &RawTable, keys: &KeyColumns) -> BTreeMap<usize, Failure> {
+    let Some(field) = keys.status.map(|at| &table.fields[at]) else { return BTreeMap::new() };
     let failure = |row: usize| {
         let text = field.text(row);
         let kind = keys::status(&text)??;
         let cause = format!("its status in the table is `{}`", text.to_lowercase());
         Some((row, Failure { kind, ..Failure::new(cause) }))
     };
-    (0..sheet.rows).filter_map(failure).collect()
+    (0..table.rows).filter_map(failure).collect()
 }
 
-fn repeated_seed(sheet: &Sheet, keys: &Keys, cell: &str, twins: &[usize]) -> String {
-    let seed = keys.seed.map(|at| sheet.fields[at].text(twins[0])).unwrap_or_default();
+fn repeated_seed(table: &RawTable, keys: &KeyColumns, cell: &str, twins: &[usize]) -> String {
+    let seed = keys.seed.map(|at| table.fields[at].text(twins[0])).unwrap_or_default();
     let (whose, help) = match keys.cell.or(keys.arm) {
         Some(_) => (format!(" of {}", quote(cell)), "remove one"),
         None => (String::new(), "if they belong to two arms, name that column in `arm_column`"),
@@ -89,20 +106,24 @@ fn repeated_seed(sheet: &Sheet, keys: &Keys, cell: &str, twins: &[usize]) -> Str
     format!(
         "{} and {} are both seed {}{whose}; {help}. To judge the rows as unpaired runs, rename the \
          seed column",
-        sheet.place(twins[0]),
-        sheet.place(twins[1]),
+        table.place(twins[0]),
+        table.place(twins[1]),
         quote(&seed)
     )
 }
 
-fn blocks(sheet: &Sheet, keys: &Keys, mut seeds: Vec<u64>) -> Result<Vec<Block>, String> {
-    let Some(field) = keys.block.map(|at| &sheet.fields[at]) else {
+fn blocks(
+    table: &RawTable,
+    keys: &KeyColumns,
+    mut seeds: Vec<u64>,
+) -> Result<Vec<BlockRows>, String> {
+    let Some(field) = keys.block.map(|at| &table.fields[at]) else {
         seeds.sort_unstable();
         seeds.dedup();
         return Ok(vec![("all".to_owned(), seeds.into())]);
     };
-    let mut groups = keys::group(sheet, field, limits::BLOCKS)?;
-    if let Some(notes) = &sheet.notes {
+    let mut groups = keys::group(table, field, limits::BLOCKS)?;
+    if let Some(notes) = &table.notes {
         groups.sort_by_cached_key(|name, _| notes.blocks.iter().position(|block| block == name));
     }
     let mut firsts = Vec::new();
@@ -114,7 +135,7 @@ fn blocks(sheet: &Sheet, keys: &Keys, mut seeds: Vec<u64>) -> Result<Vec<Block>,
     firsts.sort_by_key(|&row| seeds[row]);
     if let Some(&[a, b]) = firsts.windows(2).find(|pair| seeds[pair[0]] == seeds[pair[1]]) {
         let [a, b] =
-            [a, b].map(|row| format!("{} on {}", quote(&field.text(row)), sheet.place(row)));
+            [a, b].map(|row| format!("{} on {}", quote(&field.text(row)), table.place(row)));
         return Err(format!(
             "one seed is in block {a} and in block {b}; a block confirms nothing on used seeds"
         ));

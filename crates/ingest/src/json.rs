@@ -1,0 +1,164 @@
+//! JSON, a line at a time.
+//!
+//! Engines print what strict parsers refuse (`inf`, `NaN`, `1e99999`, `True`, a last comma), and a
+//! document must be told from log lines as it arrives, so no library fits.
+
+use sweepgate_spec::limits::NESTING;
+
+use crate::scalar::Scalar;
+use crate::spelling::trim;
+
+pub(crate) enum Json {
+    Scalar { text: String, quoted: bool },
+    Array(Vec<Json>),
+    Object { members: Vec<(String, Json)>, line: usize },
+}
+
+#[derive(Default)]
+pub(crate) struct JsonParser {
+    /// The containers that the last line left open, outermost first, each with its latest key.
+    open: Vec<(Json, String)>,
+    expected: Expected,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Expected {
+    #[default]
+    Value,
+    Key,
+    Colon,
+    Comma,
+}
+
+impl JsonParser {
+    pub fn is_open(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    /// Whether what is open is surely meant as JSON, which `[INFO` is not.
+    pub fn is_in_object(&self) -> bool {
+        self.open.iter().any(|(json, _)| matches!(json, Json::Object { .. }))
+    }
+
+    /// The finished items of a top-level array that is still open.
+    pub fn take_items(&mut self) -> Vec<Json> {
+        match self.open.first_mut() {
+            Some((Json::Array(items), _)) => std::mem::take(items),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Takes line number `line`. If that completes the document, returns it and the rest of the line.
+    pub fn feed<'t>(
+        &mut self,
+        text: &'t str,
+        line: usize,
+    ) -> Result<Option<(Json, &'t str)>, String> {
+        let mut rest = text.trim_start();
+        while !rest.is_empty() && !is_comment(rest) {
+            if self.open.len() > NESTING {
+                return Err(format!("the JSON nests more than {NESTING} levels deep"));
+            }
+            let (finished, after) = self.step(rest, line).ok_or_else(|| {
+                format!("the JSON is not valid at `{}`", rest.chars().take(24).collect::<String>())
+            })?;
+            rest = after.trim_start();
+            let Some(json) = finished else { continue };
+            self.expected = Expected::Comma;
+            match self.open.last_mut() {
+                Some((Json::Array(items), _)) => items.push(json),
+                Some((Json::Object { members, .. }, key)) => {
+                    members.push((std::mem::take(key), json))
+                }
+                _ => {
+                    self.expected = Expected::Value;
+                    return Ok(Some((json, rest)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Takes one token. Returns the value that it completes, if any, and the text after it.
+    fn step<'t>(&mut self, text: &'t str, line: usize) -> Option<(Option<Json>, &'t str)> {
+        use Expected::{Colon, Comma, Key, Value};
+        match (text.as_bytes()[0], self.expected, self.open.last_mut()) {
+            (b'{', Value, _) => {
+                self.open.push((Json::Object { members: Vec::new(), line }, String::new()));
+                self.expected = Key;
+            }
+            (b'[', Value, _) => self.open.push((Json::Array(Vec::new()), String::new())),
+            (b'}', Key | Comma, Some((Json::Object { .. }, _)))
+            | (b']', Value | Comma, Some((Json::Array(_), _))) => {
+                return Some((self.open.pop().map(|(json, _)| json), &text[1..]));
+            }
+            (b',', Comma, Some((Json::Object { .. }, _))) => self.expected = Key,
+            (b',', Comma, _) | (b':', Colon, _) => self.expected = Value,
+            (b'"' | b'\'', Key, Some((_, key))) => {
+                let rest;
+                (*key, rest) = string(text)?;
+                self.expected = Colon;
+                return Some((None, rest));
+            }
+            (b'"' | b'\'', Value, _) => {
+                let (text, rest) = string(text)?;
+                return Some((Some(Json::Scalar { text, quoted: true }), rest));
+            }
+            (_, Value, _) => {
+                let end = text.find([',', ']', '}', ' ', '\t']).unwrap_or(text.len());
+                let (word, rest) = text.split_at(end);
+                let is_valid = !word.is_empty() && Scalar::of(word) != Scalar::Label;
+                let scalar = Json::Scalar { text: word.to_owned(), quoted: false };
+                return is_valid.then_some((Some(scalar), rest));
+            }
+            _ => return None,
+        }
+        Some((None, &text[1..]))
+    }
+}
+
+impl Json {
+    pub fn child(&self, name: &str) -> Option<&Self> {
+        match self {
+            Self::Object { members, .. } => members.iter().rfind(|m| m.0 == name).map(|m| &m.1),
+            Self::Array(items) => items.get(name.parse::<usize>().ok()?),
+            Self::Scalar { .. } => None,
+        }
+    }
+
+    /// Hands over each scalar's name, text and whether it was quoted. Nested keys become `a.b`, and
+    /// the items of an array `a.0`.
+    pub fn flatten(&self, path: &str, take: &mut dyn FnMut(&str, &str, bool)) {
+        let mut descend = |name: &str, child: &Self| match path {
+            "" => child.flatten(name, take),
+            _ => child.flatten(&format!("{path}.{name}"), take),
+        };
+        match self {
+            Self::Object { members, .. } => members.iter().for_each(|m| descend(trim(&m.0), &m.1)),
+            Self::Array(items) => {
+                items.iter().enumerate().for_each(|(at, item)| descend(&at.to_string(), item));
+            }
+            Self::Scalar { text, quoted } => take(path, trim(text), *quoted),
+        }
+    }
+}
+
+/// A comment, or the fence of a Markdown code block.
+pub(crate) fn is_comment(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'#' | b'`', ..] | [b'/', b'/', ..])
+}
+
+/// The string that `text` starts with, in either kind of quote, and what follows it.
+fn string(text: &str) -> Option<(String, &str)> {
+    let (quote, mut escaped) = (text.as_bytes()[0], false);
+    let length = text.bytes().skip(1).position(|byte| {
+        let is_end = byte == quote && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        is_end
+    })?;
+    let inside = &text[1..=length];
+    // A string whose escapes are not JSON's, such as a Windows path, is kept as it was printed.
+    let unescaped =
+        inside.contains('\\').then(|| serde_json::from_str(&format!("\"{inside}\"")).ok());
+    Some((unescaped.flatten().unwrap_or_else(|| inside.to_owned()), &text[length + 2..]))
+}

@@ -1,0 +1,94 @@
+//! The fields that a format finds on a line, and their values.
+
+use sweepgate_core::Value;
+use sweepgate_core::text::boolean;
+
+use crate::scalar::{Number, Scalar};
+
+/// One result, before it is matched with a seed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Row {
+    /// The seed field as it was printed, since a number would round a large one.
+    pub seed: Option<String>,
+    /// The other fields, in their order. `None` is a missing value.
+    pub fields: Vec<(String, Option<Value>)>,
+}
+
+pub(super) struct RawField {
+    pub name: String,
+    pub text: String,
+    pub scalar: Scalar,
+    /// Quoted text is never a missing value.
+    quoted: bool,
+    /// The character between this field and the next, in CSV.
+    pub separator: Option<u8>,
+}
+
+/// The lines of one format.
+pub(super) trait LineFormat {
+    fn line(&mut self, line: &str, found: &mut dyn FnMut(Vec<RawField>));
+
+    /// A line without the prefix. It can continue a result, but not start one.
+    fn other_line(&mut self, _line: &str, _found: &mut dyn FnMut(Vec<RawField>)) {}
+
+    /// Why output that came close gave no row.
+    fn near_miss(&self) -> Option<String> {
+        None
+    }
+}
+
+impl Row {
+    /// A table's column settles what `1,234` means. Here only the rest of the row can.
+    pub(super) fn new(fields: Vec<RawField>, seed_field: &str) -> Self {
+        let separator = fields.first().and_then(|field| field.separator);
+        let allows_comma = matches!(separator, Some(b';' | b'\t'));
+        let numbers = || fields.iter().filter_map(RawField::number);
+        let has_point = numbers().any(|number| number.with_comma.is_none());
+        let has_comma = allows_comma && numbers().any(|number| number.with_point.is_none());
+        let read = |number: &Number, text: &str| match (number.with_point, number.with_comma) {
+            (point, comma) if point == comma || comma.is_none() || has_point => point,
+            (point, _) if !text.contains(',') => point.filter(|_| !has_comma),
+            (_, comma) => comma.filter(|_| has_comma || separator == Some(b';')),
+        };
+        let mut row = Self::default();
+        for field in fields {
+            let text = field.text.as_str();
+            if field.name.eq_ignore_ascii_case(seed_field) {
+                row.seed = Some(field.text);
+                continue;
+            }
+            let value = match (field.number(), &field.scalar) {
+                (Some(number), _) => {
+                    Some(read(number, text).map_or_else(|| text.into(), Value::from))
+                }
+                // A lone `F` may be a grade.
+                (_, Scalar::Bool(flag)) if boolean(text).is_some() => Some((*flag).into()),
+                _ if field.is_missing() => None,
+                _ => Some(text.into()),
+            };
+            row.fields.push((field.name, value));
+        }
+        row
+    }
+}
+
+impl RawField {
+    pub fn new(name: &str, text: &str, quoted: bool) -> Self {
+        let (name, text) = (name.to_owned(), text.trim());
+        Self { name, text: text.to_owned(), scalar: Scalar::of(text), quoted, separator: None }
+    }
+
+    pub fn number(&self) -> Option<&Number> {
+        match &self.scalar {
+            Scalar::Number(number) if number.stands_alone() => Some(number),
+            _ => None,
+        }
+    }
+
+    /// Python prints `None`; in lower case it is a common label, as in `cause=none`.
+    fn is_missing(&self) -> bool {
+        let is_word =
+            self.scalar == Scalar::Missing || matches!(&*self.text, "None" | "nil" | "Nil");
+        is_word && (!self.quoted || self.text.is_empty() || self.text.parse::<f64>().is_ok())
+    }
+}

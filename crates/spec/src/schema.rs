@@ -37,23 +37,28 @@ fn object(keys: &[Key], game: Option<&GameInfo>) -> Json {
 fn shape(of: &Shape, game: Option<&GameInfo>) -> Json {
     let named = |inner: &Shape| json!({"type": ["object", "null"], "additionalProperties": shape(inner, game)});
     match of {
-        Shape::Text => json!({"type": "string"}),
-        Shape::Bool => json!({"type": "boolean"}),
+        Shape::Text => json!({"type": ["string", "number"]}),
+        Shape::Bool => json!({"enum": [true, false, "on", "off", "yes", "no"]}),
         Shape::Whole => json!({"type": "integer", "minimum": 0}),
         Shape::Number => json!({"type": "number"}),
         Shape::Scalar => json!({"type": ["string", "number", "boolean"]}),
         Shape::Choice(choices) => json!({"enum": choices}),
-        Shape::List(inner) => json!({"type": "array", "items": shape(inner, game)}),
+        Shape::List(inner) => {
+            // The reader takes nothing as an empty list, and any other value as a list of one.
+            let item = shape(inner, game);
+            json!({"anyOf": [{"type": ["array", "null"], "items": item}, item]})
+        }
         Shape::Named(inner) => named(inner),
         Shape::KnobValues if game.is_some() => json!({"allOf": [{"$ref": "#/definitions/knobs"}]}),
         Shape::KnobValues => named(&Shape::Scalar),
         Shape::ByKnob(inner) => {
             let mut schema = named(inner);
             if let Some(game) = game {
-                // Patterns apply beside named properties, so each knob need only add its help.
-                schema = json!({"type": ["object", "null"], "patternProperties": {"": shape(inner, None)}});
+                // yaml-language-server applies no pattern to a named property, so the shape is in
+                // a schema of its own, beside the one with the knobs' help.
                 let help = |k: &KnobInfo| (k.name.clone(), json!({"description": k.help}));
-                schema["properties"] = game.knobs.iter().map(help).collect::<Map<_, _>>().into();
+                let properties: Map<_, _> = game.knobs.iter().map(help).collect();
+                schema = json!({"allOf": [schema, {"properties": properties}]});
             }
             schema
         }
@@ -68,7 +73,7 @@ fn knob(knob: &KnobInfo) -> Json {
     let mut schema = match &knob.kind {
         KnobKind::Number => json!({"type": "number"}),
         KnobKind::Integer => json!({"type": "integer"}),
-        KnobKind::Bool => json!({"enum": [true, false, "on", "off", "yes", "no"]}),
+        KnobKind::Bool => shape(&Shape::Bool, None),
         KnobKind::Choice(choices) => json!({"enum": choices}),
         KnobKind::Text | KnobKind::Any => shape(&Shape::Scalar, None),
     };

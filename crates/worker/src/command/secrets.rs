@@ -68,18 +68,8 @@ impl Secrets {
     /// A run's metrics. Equal labels stay equal, and only a long number that is the value itself changes.
     pub fn mask_results(&self, metrics: &mut [(String, Value)]) {
         for secret in &self.0 {
-            let Some(pattern) = &secret.in_results else { continue };
-            let mask = |text: &str| {
-                let masked = pattern.replace_all(text.as_bytes(), NoExpand(secret.mask.as_bytes()));
-                String::from_utf8_lossy(&masked).into_owned()
-            };
             for (name, value) in metrics.iter_mut() {
-                *name = mask(name);
-                if let Some(label) = value.as_text() {
-                    *value = mask(label).as_str().into();
-                } else if secret.number.is_some() && value.as_number() == secret.number {
-                    *value = secret.mask.as_str().into();
-                }
+                (*name, *value) = (secret.mask_label(name), secret.mask_value(value));
             }
         }
     }
@@ -155,9 +145,24 @@ impl Secret {
         };
         let is_long_number = value.bytes().all(|byte| byte.is_ascii_digit())
             && value.trim_matches('0').len() >= DISTINCTIVE;
-        let number = value.parse().ok().filter(|_| is_long_number);
+        let number = value.parse().ok().filter(|_| is_long_number && in_results.is_some());
         let mask = format!("{{env.{name}}}");
         Ok(Some(Self { mask, length: value.len(), in_output, in_results, number }))
+    }
+
+    fn mask_label(&self, label: &str) -> String {
+        let Some(pattern) = &self.in_results else { return label.to_owned() };
+        let masked = pattern.replace_all(label.as_bytes(), NoExpand(self.mask.as_bytes()));
+        String::from_utf8_lossy(&masked).into_owned()
+    }
+
+    fn mask_value(&self, value: &Value) -> Value {
+        match value {
+            Value::Number(number) if Some(*number) == self.number => self.mask.as_str().into(),
+            Value::Number(_) | Value::Bool(_) => value.clone(),
+            Value::Text(label) => self.mask_label(label).as_str().into(),
+            Value::List(items) => Value::List(items.iter().map(|v| self.mask_value(v)).collect()),
+        }
     }
 }
 

@@ -66,6 +66,14 @@ fn a_value_that_the_game_echoes_reaches_no_file_and_no_console() {
 }
 
 #[test]
+fn json_that_a_value_breaks_is_quoted_without_it() {
+    let sandbox = bot(r#"echo "{\"key\": $2}""#, "'{seed}', '{env.GIVEN}'", "", 1, "");
+    let ran = run(&sandbox, "Zq7/0123456789abcdefghijklmnopqrstuvwxyz", &["run", "spec.yaml"]);
+    let ran = ran.exits(4).says("the JSON is not valid at");
+    assert!(!format!("{ran:?}").contains("0123456"), "{ran:?}");
+}
+
+#[test]
 fn a_program_that_is_missing_is_named_by_its_placeholder() {
     let spec = "command: {run: ['{env.GIVEN}', '{seed}']}\nseeds: {A: {from: 1, count: 1}}";
     let ran = run(&Sandbox::with_spec(spec), TOKEN, &["run", "spec.yaml"]).exits(2);

@@ -323,7 +323,8 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
         let telling = (errors.script_error().map(str::to_owned))
             .or_else(|| self.capture.transcript.telling_line(has_crashed))
             .map(|line| without_accidents(&mask(&line)));
-        let looked_for = matches!(exit, ProcessEnd::Well).then(|| mask(&self.reader.why_no_rows()));
+        let looked_for = matches!(exit, ProcessEnd::Well)
+            .then(|| mask(&self.program.secrets.mask_fragments(&self.reader.why_no_rows())));
         Some(match (telling, looked_for) {
             (Some(line), Some(looked_for)) => format!("{what}: {line} ({looked_for})"),
             (Some(detail), None) | (None, Some(detail)) => format!("{what}: {detail}"),

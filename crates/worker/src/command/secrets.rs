@@ -15,6 +15,7 @@ use sweepgate_spec::command::{CommandSpec, Piece};
 const SHORTEST: usize = 4;
 /// From this length on, a value does not turn up inside other words or among numbers by chance.
 const DISTINCTIVE: usize = 8;
+const SHORTEST_FRAGMENT: usize = 5;
 /// A longer line is passed on in parts.
 const LONGEST_HELD_LINE: usize = 1 << 20;
 /// The most bytes that an escape makes of one.
@@ -27,7 +28,7 @@ pub(super) struct Secrets(Vec<Secret>);
 struct Secret {
     /// `{env.NAME}`.
     mask: String,
-    length: usize,
+    value: String,
     in_output: Regex,
     /// `None` if the spec spells the value out. It is then no secret, and a gate may depend on it.
     in_results: Option<Regex>,
@@ -51,7 +52,7 @@ impl Secrets {
             let secret = Secret::new(name, value.trim(), &command.spec_text);
             secrets.extend(secret.map_err(|_| unusable("it is too long"))?);
         }
-        secrets.sort_by_key(|secret| Reverse(secret.length));
+        secrets.sort_by_key(|secret| Reverse(secret.value.len()));
         Ok(Self(secrets))
     }
 
@@ -63,6 +64,20 @@ impl Secrets {
     /// Text for people.
     pub fn mask(&self, text: &str) -> String {
         String::from_utf8_lossy(&self.mask_output(text.as_bytes())).into_owned()
+    }
+
+    /// Text that quotes an excerpt of the output, which may start or end inside a value.
+    pub fn mask_fragments(&self, text: &str) -> String {
+        let mut chars: Vec<char> = self.mask(text).chars().collect();
+        let is_part = |window: &[char]| {
+            let window = String::from_iter(window);
+            self.0.iter().any(|secret| secret.value.contains(&window))
+        };
+        let parts: Vec<bool> = chars.windows(SHORTEST_FRAGMENT).map(is_part).collect();
+        for (start, _) in parts.iter().enumerate().filter(|(_, is_part)| **is_part) {
+            chars[start..start + SHORTEST_FRAGMENT].fill('*');
+        }
+        String::from_iter(chars)
     }
 
     /// A run's metrics. Equal labels stay equal, and only a long number that is the value itself changes.
@@ -107,7 +122,7 @@ impl MaskedStream<'_> {
             return self.secrets.mask_output(&lines).into();
         }
         self.held.extend_from_slice(bytes);
-        let margin = MOST_EXPANSION * longest.length;
+        let margin = MOST_EXPANSION * longest.value.len();
         if self.held.len() < LONGEST_HELD_LINE + margin {
             return Cow::default();
         }
@@ -147,7 +162,7 @@ impl Secret {
             && value.trim_matches('0').len() >= DISTINCTIVE;
         let number = value.parse().ok().filter(|_| is_long_number && in_results.is_some());
         let mask = format!("{{env.{name}}}");
-        Ok(Some(Self { mask, length: value.len(), in_output, in_results, number }))
+        Ok(Some(Self { mask, value: value.to_owned(), in_output, in_results, number }))
     }
 
     fn mask_label(&self, label: &str) -> String {

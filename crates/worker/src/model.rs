@@ -34,14 +34,19 @@ impl ModelPlayer {
         let reader: FileReader = Arc::new(move |path| {
             let content = files.read(path);
             // A model may do without a file, and is another game once the file appears.
-            let digest = content.as_ref().map_or(0, |content| content.digest);
+            // Any other error, such as too many open files, must not pass for a missing file.
+            let digest = match &content {
+                Ok(content) => Ok(content.digest),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(0),
+                Err(error) => Err(format!("cannot read {path}: {error}")),
+            };
             seen.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned(), digest);
             content.map(|content| content.bytes.clone())
         });
         let prepared = self.game.prepare(knobs, reader).map_err(|why| why.to_string())?;
         let mut parts = format!("{}\0{}", self.executable, self.game.info().name);
         for (path, digest) in &*digests.lock().unwrap_or_else(PoisonError::into_inner) {
-            parts += &format!("\0{path}\0{digest:x}");
+            parts += &format!("\0{path}\0{:x}", digest.clone()?);
         }
         Ok((prepared, format!("{:032x}", xxh3_128(parts.as_bytes()))))
     }

@@ -77,5 +77,10 @@ fn the_identity_ignores_layout_and_limits_but_nothing_else() {
     let plain = command("run: [bot, '{seed}'], env: {A: 1}");
     let limited = command("env: {A: '1'}, max_jobs: 2, timeout: 1.5m, run: ['bot', \"{seed}\"]");
     assert_eq!((&limited.identity, limited.timeout), (&plain.identity, Duration::from_secs(90)));
+    for spelling in ["90", "90.0", "90 s", "90sec", "90000ms", "1.5min", "1.5M", "0.025h", "1m 30s"]
+    {
+        let timeout = command(&format!("timeout: {spelling}, run: [bot, '{{seed}}']")).timeout;
+        assert_eq!(timeout, Duration::from_secs(90), "{spelling}");
+    }
     assert_ne!(command("run: [bot, '{seed}'], env: {A: 2}").identity, plain.identity);
 }

@@ -20,11 +20,12 @@ pub(super) fn read_run(reader: &mut Reader, node: &Node, place: Place) -> Vec<Te
                 .help(r#"such as `run: [./bot, "--seed={seed}"]`"#);
         }
         (Content::Scalar { text, .. }, _) if text.trim().contains(char::is_whitespace) => {
-            let word = |word: &str| match word.contains(|c| "{}[],:#&*!|>'\"%@`".contains(c)) {
+            let word = |word: &str| match word.contains(|c| " {}[],:#&*!|>'\"%@`".contains(c)) {
                 true => quoted(word),
                 false => word.to_owned(),
             };
-            let words: Vec<_> = text.split_whitespace().map(word).collect();
+            let words = shell_words::split(text).unwrap_or_else(|_| vec![text.to_string()]);
+            let words: Vec<_> = words.iter().map(|text| word(text)).collect();
             (reader.error(&node.span, "no shell splits this text, so `run` takes a list"))
                 .help(format!("write `run: [{}]`", words.join(", ")));
             return Vec::new();

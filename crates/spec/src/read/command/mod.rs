@@ -142,18 +142,12 @@ fn check_placeholders(reader: &mut Reader, fields: &Fields, command: &CommandSpe
 
 /// Seconds, or a number with a unit.
 fn duration(reader: &mut Reader, node: &Node) -> Option<Duration> {
-    const YEAR: f64 = 365.0 * 86_400.0;
-    let text = reader.text(node)?;
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let scale = match unit {
-        "ms" => 0.001,
-        "" | "s" | "sec" => 1.0,
-        "m" | "min" => 60.0,
-        "h" => 3_600.0,
-        _ => f64::NAN,
-    };
-    let seconds = number.trim().parse().map(|number: f64| number * scale).ok();
-    (seconds.filter(|seconds| (0.001..=YEAR).contains(seconds)).map(Duration::from_secs_f64))
+    const YEAR: Duration = Duration::from_secs(365 * 86_400);
+    // In upper case, `10M` would be ten months.
+    let text = reader.text(node)?.to_lowercase();
+    let unit = if text.ends_with(char::is_alphabetic) { "" } else { "s" };
+    let time = humantime::parse_duration(&format!("{text}{unit}")).ok();
+    (time.filter(|time| (Duration::from_millis(1)..=YEAR).contains(time)))
         .or_else(|| reader.mismatch(node, "a time such as `500ms`, `90s`, `10m` or `2h`"))
 }
 

@@ -13,12 +13,12 @@
 #![warn(missing_docs)]
 
 mod app;
-mod awaited;
 mod cli;
 mod commands;
 mod exit;
 mod folder;
 mod labels;
+mod missing_metrics;
 mod progress;
 mod project;
 mod session;

@@ -7,7 +7,7 @@ use sweepgate_report::format::harmless;
 use sweepgate_spec::Plan;
 use sweepgate_sweep::Event;
 
-use crate::awaited::Awaited;
+use crate::missing_metrics::MissingMetrics;
 use crate::terminal;
 
 /// Further failures are only counted; the report and `logs/` have them.
@@ -18,7 +18,7 @@ pub(crate) struct Progress {
     /// Hidden unless standard error is a terminal.
     bar: ProgressBar,
     failed: usize,
-    awaited: Awaited,
+    missing_metrics: MissingMetrics,
     replay: ReplayCommand,
 }
 
@@ -30,7 +30,12 @@ impl Progress {
         let bar = ProgressBar::new(0)
             .with_style(style.progress_chars("━╸─"))
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, failed: 0, awaited: Awaited::of(plan), replay: ReplayCommand(replay) }
+        Self {
+            bar,
+            failed: 0,
+            missing_metrics: MissingMetrics::of(plan),
+            replay: ReplayCommand(replay),
+        }
     }
 
     /// A handle by which the bar can be cleared once the runs are in.
@@ -43,7 +48,7 @@ impl Progress {
             Event::Round { runs } => self.bar.inc_length(runs),
             Event::Played { runs } => self.bar.inc(runs),
             Event::Results(runs) => {
-                for warning in self.awaited.overdue_after(runs) {
+                for warning in self.missing_metrics.overdue_after(runs) {
                     self.bar.suspend(|| terminal::warn(&warning));
                 }
             }

@@ -14,7 +14,7 @@ use crate::Executable;
 pub(crate) struct ModelPlayer {
     pub game: Game,
     pub executable: String,
-    files: Arc<Files>,
+    files: Arc<FileCache>,
 }
 
 impl ModelPlayer {
@@ -23,7 +23,7 @@ impl ModelPlayer {
         let executable = Executable::running()
             .map_err(|why| format!("cannot read this executable to fingerprint it: {why}"))?
             .fingerprint;
-        let files = Arc::new(Files { dir: dir.to_owned(), read: Mutex::default() });
+        let files = Arc::new(FileCache { dir: dir.to_owned(), read: Mutex::default() });
         Ok(Self { game, executable, files })
     }
 
@@ -53,22 +53,22 @@ impl ModelPlayer {
 }
 
 /// Reads each file once, so that every cell sees the same content even if the file is edited.
-struct Files {
+struct FileCache {
     dir: PathBuf,
-    read: Mutex<HashMap<String, Arc<Content>>>,
+    read: Mutex<HashMap<String, Arc<HashedFile>>>,
 }
 
-struct Content {
+struct HashedFile {
     bytes: Vec<u8>,
     digest: u128,
 }
 
-impl Files {
-    fn read(&self, path: &str) -> io::Result<Arc<Content>> {
+impl FileCache {
+    fn read(&self, path: &str) -> io::Result<Arc<HashedFile>> {
         let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
         if !read.contains_key(path) {
             let bytes = fs::read(self.dir.join(path))?;
-            read.insert(path.to_owned(), Arc::new(Content { digest: xxh3_128(&bytes), bytes }));
+            read.insert(path.to_owned(), Arc::new(HashedFile { digest: xxh3_128(&bytes), bytes }));
         }
         Ok(Arc::clone(&read[path]))
     }

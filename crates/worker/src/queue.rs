@@ -12,12 +12,12 @@ use sweepgate_spec::Seeds;
 
 const PROBES: u64 = 6;
 
-/// Giving up on a round this small would save too little.
+/// A round of at most this many runs has no probes, since giving it up would save too little.
 const ALWAYS_PLAYED: u64 = 10;
 
 /// Some of a task's seeds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Slice {
+pub(crate) struct Assignment {
     pub task: usize,
     pub seeds: Seeds,
 }
@@ -27,25 +27,25 @@ pub(crate) enum Health {
     /// No run has ended yet.
     Unknown,
     /// Every run so far has failed.
-    Doubtful,
-    Works,
+    OnlyFailures,
+    Working,
     /// Every probe has failed.
     Broken,
 }
 
 pub(crate) struct Queue {
-    state: Mutex<State>,
+    state: Mutex<QueueState>,
     changed: Condvar,
     /// Each as a task and a seed.
     probes: Vec<(usize, u64)>,
-    /// Spares healthy runs the lock.
+    /// A copy of `health == Working` that can be read without the lock.
     works: AtomicBool,
     /// Set when the round is cut short. Runs in flight should then end too.
     pub stopped: AtomicBool,
 }
 
-struct State {
-    pending: VecDeque<Slice>,
+struct QueueState {
+    pending: VecDeque<Assignment>,
     pending_runs: u64,
     /// Threads that hold a slice, and may give some of it back.
     busy: usize,
@@ -59,12 +59,16 @@ impl Queue {
     pub fn new(tasks: &[Seeds], works: bool) -> Self {
         let pending_runs = tasks.iter().map(|seeds| seeds.count).sum();
         let works = works || pending_runs <= ALWAYS_PLAYED;
-        let state = State {
-            pending: tasks.iter().enumerate().map(|(task, &seeds)| Slice { task, seeds }).collect(),
+        let state = QueueState {
+            pending: tasks
+                .iter()
+                .enumerate()
+                .map(|(task, &seeds)| Assignment { task, seeds })
+                .collect(),
             pending_runs,
             busy: 0,
             idle: 0,
-            health: if works { Health::Works } else { Health::Unknown },
+            health: if works { Health::Working } else { Health::Unknown },
             failed_probes: 0,
         };
         Self {
@@ -77,13 +81,13 @@ impl Queue {
     }
 
     /// The next slice, or `None` when the round is over. `size` gives its most runs, from the
-    /// seeds that are next and the number of runs left. Each slice must be answered by [`finish`](Self::finish).
-    pub fn take(&self, size: impl Fn(Slice, u64) -> u64) -> Option<Slice> {
+    /// seeds that are next and the number of runs left. Call [`finish`](Self::finish) for each slice.
+    pub fn take(&self, size: impl Fn(Assignment, u64) -> u64) -> Option<Assignment> {
         let mut state = self.lock();
         while !self.is_stopped() {
-            let doubtful = state.health == Health::Doubtful;
-            let slice = match doubtful {
-                true => self.probes.iter().find_map(|&(task, seed)| state.carve(task, seed)),
+            let only_probes = state.health == Health::OnlyFailures;
+            let slice = match only_probes {
+                true => self.probes.iter().find_map(|&(task, seed)| state.take_run(task, seed)),
                 false => state.next(&size),
             };
             if let Some(slice) = slice {
@@ -102,12 +106,12 @@ impl Queue {
     }
 
     /// Ends a slice, of which the first `played` seeds were played. The rest go back.
-    pub fn finish(&self, slice: Slice, played: u64) {
+    pub fn finish(&self, slice: Assignment, played: u64) {
         let mut state = self.lock();
         state.busy -= 1;
         let seeds = slice.seeds.slice(played, u64::MAX);
         if seeds.count > 0 {
-            state.pending.push_front(Slice { seeds, ..slice });
+            state.pending.push_front(Assignment { seeds, ..slice });
             state.pending_runs += seeds.count;
         }
         if state.idle > 0 {
@@ -123,12 +127,12 @@ impl Queue {
         let mut state = self.lock();
         state.failed_probes += usize::from(!succeeded && self.is_probe(task, seed));
         state.health = match state.health {
-            settled @ (Health::Works | Health::Broken) => settled,
-            _ if succeeded => Health::Works,
+            settled @ (Health::Working | Health::Broken) => settled,
+            _ if succeeded => Health::Working,
             _ if state.failed_probes == self.probes.len() => Health::Broken,
-            _ => Health::Doubtful,
+            _ => Health::OnlyFailures,
         };
-        self.works.store(state.health == Health::Works, Ordering::Relaxed);
+        self.works.store(state.health == Health::Working, Ordering::Relaxed);
         self.stopped.fetch_or(state.health == Health::Broken, Ordering::Relaxed);
         self.changed.notify_all();
     }
@@ -155,32 +159,33 @@ impl Queue {
         self.lock().health
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, QueueState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl State {
-    fn next(&mut self, size: impl Fn(Slice, u64) -> u64) -> Option<Slice> {
+impl QueueState {
+    fn next(&mut self, size: impl Fn(Assignment, u64) -> u64) -> Option<Assignment> {
         let first = self.pending.pop_front()?;
         let count = size(first, self.pending_runs).max(1);
         if count < first.seeds.count {
-            self.pending.push_front(Slice { seeds: first.seeds.slice(count, u64::MAX), ..first });
+            self.pending
+                .push_front(Assignment { seeds: first.seeds.slice(count, u64::MAX), ..first });
         }
-        Some(Slice { seeds: first.seeds.slice(0, count), ..first })
+        Some(Assignment { seeds: first.seeds.slice(0, count), ..first })
     }
 
     /// Takes one run out of the middle of the queue, unless it has been handed out.
-    fn carve(&mut self, task: usize, seed: u64) -> Option<Slice> {
+    fn take_run(&mut self, task: usize, seed: u64) -> Option<Assignment> {
         let at = self.pending.iter().position(|s| s.task == task && s.seeds.contains(seed))?;
         let around = self.pending.remove(at)?.seeds;
         let before = (seed - around.from) / around.step;
         for seeds in [around.slice(before + 1, u64::MAX), around.slice(0, before)] {
             if seeds.count > 0 {
-                self.pending.insert(at, Slice { task, seeds });
+                self.pending.insert(at, Assignment { task, seeds });
             }
         }
-        Some(Slice { task, seeds: around.slice(before, 1) })
+        Some(Assignment { task, seeds: around.slice(before, 1) })
     }
 }
 

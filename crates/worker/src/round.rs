@@ -1,7 +1,7 @@
 //! Plays a round of tasks on a pool of threads.
 //!
-//! Each thread puts every run in its tray the moment that it ends, and the calling thread empties
-//! the trays on a short timer. So a finished run never waits behind a long one, and a cheap run
+//! Each thread puts every run in its buffer the moment that it ends, and the calling thread empties
+//! the buffers on a short timer. So a finished run never waits behind a long one, and a cheap run
 //! costs one uncontended lock.
 
 use std::ops::ControlFlow;
@@ -14,16 +14,16 @@ use sweepgate_core::{Prepared, RunTable};
 use sweepgate_spec::Seeds;
 
 use crate::Setting;
-use crate::queue::{Health, Queue, Slice};
+use crate::queue::{Assignment, Health, Queue};
 use crate::setting::Ready;
 
-/// How often the trays are emptied.
+/// How often the buffers are emptied.
 const TICK: Duration = Duration::from_millis(50);
 
-/// How long a thread keeps a slice of a model's seeds before it gives back the rest.
-const TURN: Duration = Duration::from_millis(2);
+/// How long a thread plays a model's seeds before it returns the rest to the queue.
+const TIME_SLICE: Duration = Duration::from_millis(2);
 
-/// Twice what a main thread has, so that a model that works in its own tests works here.
+/// Twice a main thread's stack, so that a model that works in its own tests works here.
 const STACK_BYTES: usize = 16 << 20;
 
 /// Seeds to play with one setting. There is at least one.
@@ -33,7 +33,7 @@ pub struct Task {
     pub seeds: Seeds,
 }
 
-/// Some finished runs of a task. A command's seed may come a second time, as a failure, which stands.
+/// Some finished runs of a task. A command's seed may come a second time, as a failure, which replaces it.
 #[derive(Debug)]
 pub struct Played {
     /// A position among the round's tasks.
@@ -44,7 +44,7 @@ pub struct Played {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Finished,
-    /// The caller asked for it.
+    /// The caller stopped the round.
     Stopped,
     /// The first few runs all failed, and the others were not played.
     EveryRunFailed,
@@ -64,7 +64,7 @@ impl Pool {
             .map_err(|why| format!("cannot start {jobs} jobs: {why}"))
     }
 
-    /// Starts `{slot}` above the numbers of so many other pools of this size.
+    /// Offsets `{slot}` by `pools` times the number of threads, so that shards get distinct slots.
     pub fn number_after(&mut self, pools: usize) {
         self.first_slot = pools * self.threads.current_num_threads();
     }
@@ -86,12 +86,14 @@ impl Pool {
         mut receive: impl FnMut(Vec<Played>) -> ControlFlow<()>,
     ) -> Result<Ending, String> {
         let seeds: Vec<Seeds> = tasks.iter().map(|task| task.seeds).collect();
-        let round = Arc::new(Round {
+        let round = Arc::new(SharedWork {
             settings: tasks.iter().map(|task| Arc::clone(&task.setting)).collect(),
             queue: Queue::new(&seeds, works),
             first_slot: self.first_slot,
             system_error: OnceLock::new(),
-            trays: (0..self.threads.current_num_threads()).map(|_| Tray::default()).collect(),
+            buffers: (0..self.threads.current_num_threads())
+                .map(|_| ThreadBuffer::default())
+                .collect(),
         });
         // Nothing is ever sent: the channel closes when the last thread is done.
         let (working, done) = mpsc::channel::<()>();
@@ -109,7 +111,7 @@ impl Pool {
                 round.queue.stop();
                 ending = Ending::Stopped;
             }
-            // A command is ended and waited for. A model's run cannot be, so it is left behind.
+            // A command is ended and waited for. A model's run cannot be, so its thread is abandoned.
             if all_done || (was_stopped && is_model) {
                 if round.queue.health() == Health::Broken && ending == Ending::Finished {
                     ending = Ending::EveryRunFailed;
@@ -120,35 +122,35 @@ impl Pool {
     }
 }
 
-struct Round {
+struct SharedWork {
     /// By task.
     settings: Vec<Arc<Setting>>,
     queue: Queue,
     first_slot: usize,
     system_error: OnceLock<String>,
     /// By thread.
-    trays: Vec<Tray>,
+    buffers: Vec<ThreadBuffer>,
 }
 
 /// Aligned so that two threads' locks never share a cache line.
 #[derive(Default)]
 #[repr(align(128))]
-struct Tray(Mutex<Vec<Played>>);
+struct ThreadBuffer(Mutex<Vec<Played>>);
 
-impl Tray {
+impl ThreadBuffer {
     fn lock(&self) -> MutexGuard<'_, Vec<Played>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Round {
+impl SharedWork {
     fn work(&self, slot: usize) {
-        // How many of a model's runs this thread gets through in a turn.
-        let mut pace = 1;
+        // How many of a model's runs this thread gets through in a time slice.
+        let mut runs_per_slice = 1;
         loop {
-            let size = |next: Slice, left: u64| match &self.settings[next.task].ready {
+            let size = |next: Assignment, left: u64| match &self.settings[next.task].ready {
                 Ready::Model(_) if !self.queue.is_known_to_work() => 1,
-                Ready::Model(_) => (left / (2 * self.trays.len() as u64)).min(pace),
+                Ready::Model(_) => (left / (2 * self.buffers.len() as u64)).min(runs_per_slice),
                 Ready::Command(program, _) if next.seeds.step == 1 => program.batch_size(),
                 Ready::Command(..) => 1,
             };
@@ -156,8 +158,12 @@ impl Round {
             match &self.settings[slice.task].ready {
                 Ready::Model(prepared) => {
                     let started = Instant::now();
-                    let played = self.play_model(prepared, slice, slot, started + TURN);
-                    pace = if started.elapsed() < TURN { pace.max(2 * played) } else { played / 2 };
+                    let played = self.play_model(prepared, slice, slot, started + TIME_SLICE);
+                    runs_per_slice = if started.elapsed() < TIME_SLICE {
+                        runs_per_slice.max(2 * played)
+                    } else {
+                        played / 2
+                    };
                     self.queue.finish(slice, played);
                 }
                 Ready::Command(program, knobs) => {
@@ -184,35 +190,41 @@ impl Round {
         for seed in played.runs.seeds() {
             self.queue.note(played.task, *seed, !played.runs.failures().contains_key(seed));
         }
-        self.trays[slot].lock().push(played);
+        self.buffers[slot].lock().push(played);
     }
 
     /// Plays the slice's first seed, and more until `deadline`. Returns how many.
-    fn play_model(&self, prepared: &Prepared, slice: Slice, slot: usize, deadline: Instant) -> u64 {
+    fn play_model(
+        &self,
+        prepared: &Prepared,
+        slice: Assignment,
+        slot: usize,
+        deadline: Instant,
+    ) -> u64 {
         let in_time = |seed: &u64| *seed == slice.seeds.from || Instant::now() < deadline;
         let mut played = 0;
         prepared.play_each(slice.seeds.iter().take_while(in_time), |seed, result| {
             self.queue.note(slice.task, seed, result.is_ok());
-            let mut tray = self.trays[slot].lock();
-            if played == 0 || tray.is_empty() {
-                tray.push(Played { task: slice.task, runs: prepared.empty_table() });
+            let mut buffer = self.buffers[slot].lock();
+            if played == 0 || buffer.is_empty() {
+                buffer.push(Played { task: slice.task, runs: prepared.empty_table() });
             }
-            let last = tray.len() - 1;
+            let last = buffer.len() - 1;
             match result {
-                Ok(values) => tray[last].runs.push_row(seed, values),
-                Err(failure) => tray[last].runs.push_failure(seed, failure),
+                Ok(values) => buffer[last].runs.push_row(seed, values),
+                Err(failure) => buffer[last].runs.push_failure(seed, failure),
             }
             played += 1;
         });
         played
     }
 
-    /// Empties the trays. Until a run succeeds, all but the probes are kept in `held`: a round
+    /// Empties the buffers. Until a run succeeds, all but the probes are kept in `held`: a round
     /// that is given up then leaves the same runs however many threads it had.
     fn collect(&self, held: &mut Vec<Played>) -> Vec<Played> {
         let played: Vec<Played> =
-            self.trays.iter().flat_map(|t| std::mem::take(&mut *t.lock())).collect();
-        if self.queue.health() == Health::Works {
+            self.buffers.iter().flat_map(|t| std::mem::take(&mut *t.lock())).collect();
+        if self.queue.health() == Health::Working {
             return held.drain(..).chain(played).collect();
         }
         let mut probes = Vec::new();

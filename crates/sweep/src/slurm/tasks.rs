@@ -24,14 +24,14 @@ const SCRIPT: &str = "task.sh";
 
 /// How long a marker may take to show on a shared file system after its task has left the queue.
 const MARKER_DELAY: Duration = Duration::from_secs(3);
-/// How long Slurm may stay silent, as while its controller restarts.
-const LONGEST_SILENCE: Duration = Duration::from_secs(600);
+/// How long `squeue` may keep failing, as while the controller restarts.
+const SQUEUE_TIMEOUT: Duration = Duration::from_secs(600);
 /// How often `sbatch` may refuse a lost shard. The pause doubles from two seconds.
 const MOST_REFUSALS: u32 = 5;
 /// How long nothing may run before the user is told why.
-const QUIET_WAIT: Duration = Duration::from_secs(10);
+const EXPLAIN_WAIT_AFTER: Duration = Duration::from_secs(10);
 /// How long cancelled tasks get to save their last runs.
-const LAST_SAVE: Duration = Duration::from_secs(5);
+const CANCEL_GRACE: Duration = Duration::from_secs(5);
 
 pub(super) struct Tasks<'a, 's> {
     session: &'a mut Session<'s>,
@@ -46,23 +46,22 @@ pub(super) struct Tasks<'a, 's> {
     /// Absolute. Holds a folder for each submission.
     dir: PathBuf,
     /// By shard.
-    out: BTreeMap<u64, Task>,
+    submitted: BTreeMap<u64, SubmittedShard>,
     /// How often each shard has been lost.
     losses: BTreeMap<u64, u64>,
 }
 
-/// A shard that Slurm has.
-struct Task {
+struct SubmittedShard {
     job: u64,
     dir: PathBuf,
-    /// How many of its runs the observer has heard of.
+    /// How many of its runs have been reported as progress.
     shown: u64,
     gone_since: Option<Instant>,
 }
 
 /// Shards that wait to be submitted again.
 #[derive(Default)]
-struct Lost {
+struct LostShards {
     shards: Vec<u64>,
     refusals: u32,
     not_before: Option<Instant>,
@@ -97,7 +96,7 @@ impl<'a, 's> Tasks<'a, 's> {
                 .join("slurm")
                 .join(session.attempt.map_or(0, |attempt| attempt.id).to_string()),
             scheduler: Scheduler::new(job_name),
-            out: BTreeMap::new(),
+            submitted: BTreeMap::new(),
             losses: BTreeMap::new(),
             session,
             plan,
@@ -114,7 +113,7 @@ impl<'a, 's> Tasks<'a, 's> {
         let result = self.submit_and_watch();
         if result.is_err() {
             self.cancel_all();
-            for (shard, task) in std::mem::take(&mut self.out) {
+            for (shard, task) in std::mem::take(&mut self.submitted) {
                 // The first error is the one to report. What is not saved now is found on resuming.
                 let _ = self.share(shard).take_back(self.session, &task.dir, false);
             }
@@ -155,8 +154,8 @@ impl<'a, 's> Tasks<'a, 's> {
         (self.session.observer)(Event::Round { runs: runs.iter().sum() });
         let started = Instant::now();
         let (mut asked, mut answered, mut explained) = (started, started, false);
-        let mut lost = Lost::default();
-        while !(self.out.is_empty() && lost.shards.is_empty()) {
+        let mut lost = LostShards::default();
+        while !(self.submitted.is_empty() && lost.shards.is_empty()) {
             // A long sweep asks less often, to spare the controller and the file system.
             let pause =
                 (started.elapsed() / 50).clamp(Duration::from_millis(200), Duration::from_secs(5));
@@ -168,9 +167,10 @@ impl<'a, 's> Tasks<'a, 's> {
                         answered = asked;
                         self.note_absent(&queue);
                         explained = explained
-                            || (started.elapsed() > QUIET_WAIT && self.explain_wait(&queue));
+                            || (started.elapsed() > EXPLAIN_WAIT_AFTER
+                                && self.explain_wait(&queue));
                     }
-                    Err(why) if answered.elapsed() > LONGEST_SILENCE => {
+                    Err(why) if answered.elapsed() > SQUEUE_TIMEOUT => {
                         return Err(Error::Incomplete(why));
                     }
                     Err(_) => {}
@@ -183,9 +183,9 @@ impl<'a, 's> Tasks<'a, 's> {
     }
 
     /// A refusal now is the cluster's fault and may pass, so it does not end the other tasks.
-    fn submit_again(&mut self, lost: &mut Lost) -> Result<(), Error> {
+    fn submit_again(&mut self, lost: &mut LostShards) -> Result<(), Error> {
         // A throttle holds within one array, so the next array has to wait for the last.
-        let is_throttled = self.options.throttle.is_some() && !self.out.is_empty();
+        let is_throttled = self.options.throttle.is_some() && !self.submitted.is_empty();
         if is_throttled || lost.not_before.is_some_and(|time| Instant::now() < time) {
             return Ok(());
         }
@@ -202,7 +202,7 @@ impl<'a, 's> Tasks<'a, 's> {
                 .notice(&format!("{why}; giving up {}", count(lost.shards.len(), "shard"))),
             Ok(()) => {}
         }
-        *lost = Lost::default();
+        *lost = LostShards::default();
         Ok(())
     }
 
@@ -224,8 +224,13 @@ impl<'a, 's> Tasks<'a, 's> {
             Err(why) => return Ok(Err(why)),
         };
         for &shard in shards {
-            let task = Task { job, dir: dir.join(shard.to_string()), shown: 0, gone_since: None };
-            self.out.insert(shard, task);
+            let task = SubmittedShard {
+                job,
+                dir: dir.join(shard.to_string()),
+                shown: 0,
+                gone_since: None,
+            };
+            self.submitted.insert(shard, task);
         }
         self.session
             .notice(&format!("submitted {} as Slurm job {job}", count(shards.len(), "shard")));
@@ -234,7 +239,7 @@ impl<'a, 's> Tasks<'a, 's> {
 
     fn note_absent(&mut self, queue: &[Queued]) {
         let queued: BTreeSet<_> = queue.iter().map(|task| (task.job, task.index)).collect();
-        for (&shard, task) in &mut self.out {
+        for (&shard, task) in &mut self.submitted {
             let is_gone = !queued.contains(&(task.job, shard));
             task.gone_since = is_gone.then(|| task.gone_since.unwrap_or_else(Instant::now));
         }
@@ -251,8 +256,8 @@ impl<'a, 's> Tasks<'a, 's> {
     /// Shows progress and takes in the tasks that have ended. Returns the shards to submit again.
     fn collect(&mut self) -> Result<Vec<u64>, Error> {
         let mut lost = Vec::new();
-        for shard in self.out.keys().copied().collect::<Vec<_>>() {
-            let Some(task) = self.out.get_mut(&shard) else { continue };
+        for shard in self.submitted.keys().copied().collect::<Vec<_>>() {
+            let Some(task) = self.submitted.get_mut(&shard) else { continue };
             let status = ShardStatus::read(&task.dir);
             let state = status.map_or(ShardState::Playing, |status| status.state);
             let is_gone = task.gone_since.is_some_and(|since| since.elapsed() >= MARKER_DELAY);
@@ -263,7 +268,7 @@ impl<'a, 's> Tasks<'a, 's> {
                 let share = self.share(shard);
                 played = share.take_back(self.session, &dir, state != ShardState::Playing)?;
                 self.session.played += played;
-                self.out.remove(&shard);
+                self.submitted.remove(&shard);
                 if state == ShardState::GaveUp {
                     self.session.notice(&format!(
                         "shard {shard}/{} stopped: its first runs all failed",
@@ -301,13 +306,14 @@ impl<'a, 's> Tasks<'a, 's> {
     /// Cancels every task of this folder, and waits a little for them to end.
     fn cancel_all(&mut self) {
         let listed = self.scheduler.queue().unwrap_or_default().into_iter().map(|task| task.job);
-        let jobs: BTreeSet<u64> = listed.chain(self.out.values().map(|task| task.job)).collect();
+        let jobs: BTreeSet<u64> =
+            listed.chain(self.submitted.values().map(|task| task.job)).collect();
         if let Err(why) = self.scheduler.cancel(&jobs) {
             let name = &self.scheduler.job_name;
             self.session.notice(&format!("{why}; end the tasks with `scancel --name {name}`"));
         }
         let started = Instant::now();
-        while started.elapsed() < LAST_SAVE
+        while started.elapsed() < CANCEL_GRACE
             && self.scheduler.queue().is_ok_and(|queue| !queue.is_empty())
         {
             std::thread::sleep(Duration::from_millis(250));

@@ -41,20 +41,20 @@ struct Replayed<'a> {
     seed: u64,
     knobs: KnobValues,
     #[serde(flatten)]
-    now: Played,
-    stored: Option<Played>,
+    now: RunSummary,
+    stored: Option<RunSummary>,
     /// `None` if no run is stored.
     identical: Option<bool>,
 }
 
 #[derive(Serialize)]
-struct Played {
+struct RunSummary {
     status: &'static str,
     cause: Option<String>,
     metrics: BTreeMap<String, Value>,
 }
 
-impl Played {
+impl RunSummary {
     fn of(table: &RunTable) -> Self {
         let failure = table.failures().values().next();
         Self {
@@ -87,8 +87,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         cell: &cell.name,
         seed,
         knobs: plan.setting(cell),
-        now: Played::of(&table),
-        stored: stored.as_ref().map(Played::of),
+        now: RunSummary::of(&table),
+        stored: stored.as_ref().map(RunSummary::of),
         identical: stored.as_ref().map(|stored| repeats(plan, &table, stored, seed)),
     };
     terminal::show(context, &replayed, || describe(plan, &replayed))?;
@@ -111,7 +111,7 @@ fn pass_on(seen: Seen) {
 
 fn repeats(plan: &Plan, now: &RunTable, stored: &RunTable, seed: u64) -> bool {
     let identity = compare_runs(now, stored, &[seed], |metric| plan.ignores(metric));
-    identity.differing.is_empty() && Played::of(now).cause == Played::of(stored).cause
+    identity.differing.is_empty() && RunSummary::of(now).cause == RunSummary::of(stored).cause
 }
 
 fn describe(plan: &Plan, replayed: &Replayed) -> Document {
@@ -137,7 +137,8 @@ fn describe(plan: &Plan, replayed: &Replayed) -> Document {
     names.dedup();
     let mut table = Table::new(["metric", "now", "stored"]).right_aligned(1..);
     for name in &names {
-        let text = |run: &Played| run.metrics.get(*name).map_or(NONE.to_owned(), Value::to_string);
+        let text =
+            |run: &RunSummary| run.metrics.get(*name).map_or(NONE.to_owned(), Value::to_string);
         let before = stored.as_ref().map(text);
         let differs =
             before.as_ref().is_some_and(|before| *before != text(now)) && !plan.ignores(name);

@@ -16,10 +16,10 @@ use super::capture::{Capture, Seen, Watcher};
 use super::error::RunError;
 use super::invocation::Invocation;
 use super::output::RowReader;
-use super::process::{Native, Pipe, Process, State, signal_name};
+use super::process::{Native, Pipe, Process, ProcessState, signal_name};
 use super::results_file::{Appends, NewRows, ResultsFile};
 use super::tally::{Reading, Tally};
-use super::transcript::without_accidents;
+use super::transcript::normalized;
 
 /// How the cause starts when a program ends well and has printed no row.
 pub const NO_RESULT: &str = "no result";
@@ -27,14 +27,14 @@ pub const NO_RESULT: &str = "no result";
 /// How soon a cancellation is noticed. Output and exits are noticed at once.
 const TICK: Duration = Duration::from_millis(50);
 /// How long a batch's row waits for a second row of its seed before it is handed on.
-const SETTLING: Duration = Duration::from_millis(250);
+const DUPLICATE_ROW_WAIT: Duration = Duration::from_millis(250);
 /// How long output is still read after an exit, for children such as `tee`, or after a script error.
-const LINGERING: Duration = Duration::from_millis(500);
+const LATE_OUTPUT_WAIT: Duration = Duration::from_millis(500);
 /// How often in a row an unseeded program must extend its file to count as appending to it. Runs of
 /// random length that replace the file do so less than once in 7! times.
 const UNSEEDED_REPEATS: u32 = 6;
 
-/// What to play, and who hears of it.
+/// What to play, and where its runs and output go.
 pub(super) struct Request<'a> {
     pub setting: &'a KnobValues,
     pub seeds: Seeds,
@@ -63,7 +63,7 @@ pub(super) fn play(program: &Program, mut request: Request) -> Result<Option<Unf
             Invocation::new(command, &program.dir, setting, seeds, slot).map_err(|error| {
                 program.secrets.mask(&format!("cannot make a temporary folder: {error}"))
             })?;
-        let mut attempt = Attempt {
+        let mut attempt = Execution {
             reader: program.syntax.reader(),
             tally: Tally::new(command, setting, seeds),
             capture: Capture::new(&program.secrets, &command.ok_errors, request.watcher.take()),
@@ -88,7 +88,7 @@ pub(super) fn play(program: &Program, mut request: Request) -> Result<Option<Unf
     }
 }
 
-struct Attempt<'a, 'r: 'a> {
+struct Execution<'a, 'r: 'a> {
     program: &'a Program,
     invocation: &'a Invocation,
     request: Request<'r>,
@@ -112,7 +112,7 @@ enum ProcessEnd {
     Refused(String),
 }
 
-impl<'a, 'r: 'a> Attempt<'a, 'r> {
+impl<'a, 'r: 'a> Execution<'a, 'r> {
     fn run(&mut self) -> Result<ProcessEnd, RunError> {
         let (program, invocation) = (self.program, self.invocation);
         let command = &program.command;
@@ -146,7 +146,7 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
         }
         let is_whole = matches!(exit, ProcessEnd::Well);
         match file.map(|file| self.read_file(&file, is_whole)) {
-            // Of a program that died, the death says more than the missing file.
+            // After a crash, the crash is the better cause than a missing file.
             Some(Err(RunError::Game(_))) if !is_whole => {}
             Some(read) => read?,
             None if is_whole => self.reader.finish(&mut |row| self.tally.add(row)),
@@ -183,10 +183,10 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
             let now = Instant::now();
             if self.capture.errors.script_error().is_some() {
                 // Godot never quits if the error has cut off the script's call to `quit`.
-                if now - *erred.get_or_insert(now) >= LINGERING {
+                if now - *erred.get_or_insert(now) >= LATE_OUTPUT_WAIT {
                     return Ok(Some(ProcessEnd::ScriptError));
                 }
-            } else if now - checked >= SETTLING {
+            } else if now - checked >= DUPLICATE_ROW_WAIT {
                 checked = now;
                 self.collect_early_rows(file);
             }
@@ -194,10 +194,12 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
                 _ if command.output.stop_after_result && self.tally.is_complete() => {
                     return Ok(Some(ProcessEnd::Well));
                 }
-                State::Finished => return Ok(None),
-                State::Exited if now - *exited.get_or_insert(now) >= LINGERING => return Ok(None),
+                ProcessState::Finished => return Ok(None),
+                ProcessState::Exited if now - *exited.get_or_insert(now) >= LATE_OUTPUT_WAIT => {
+                    return Ok(None);
+                }
                 _ if self.is_cancelled() => return Ok(Some(ProcessEnd::Cancelled)),
-                State::Running if now - started >= command.timeout => {
+                ProcessState::Running if now - started >= command.timeout => {
                     return Ok(Some(ProcessEnd::TimedOut));
                 }
                 _ => {}
@@ -209,8 +211,8 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
     fn drain(&mut self, process: &mut Native) -> Result<(), RunError> {
         let started = Instant::now();
         let mut take = |pipe, bytes: &[u8]| self.capture.record(pipe, bytes);
-        while process.advance(TICK, &mut take).map_err(lost)? != State::Finished
-            && started.elapsed() < LINGERING
+        while process.advance(TICK, &mut take).map_err(lost)? != ProcessState::Finished
+            && started.elapsed() < LATE_OUTPUT_WAIT
         {}
         Ok(())
     }
@@ -225,7 +227,7 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
             }
             Some(_) => {}
             None => {
-                let settled = self.tally.take_settled(SETTLING);
+                let settled = self.tally.take_settled(DUPLICATE_ROW_WAIT);
                 self.emit(settled);
             }
         }
@@ -304,7 +306,7 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
             ProcessEnd::Refused(why) => mask(why),
             ProcessEnd::ScriptError => "the game logged an error".to_owned(),
             ProcessEnd::Crashed(_) if let Some(crash) = errors.crash() => {
-                return Some(without_accidents(&mask(&crash)));
+                return Some(normalized(&mask(&crash)));
             }
             ProcessEnd::Crashed(status) => match signal_name(*status) {
                 Some(signal) => format!("ended by {signal}"),
@@ -320,12 +322,12 @@ impl<'a, 'r: 'a> Attempt<'a, 'r> {
             }
         };
         let has_crashed = matches!(exit, ProcessEnd::Crashed(_));
-        let telling = (errors.script_error().map(str::to_owned))
-            .or_else(|| self.capture.transcript.telling_line(has_crashed))
-            .map(|line| without_accidents(&mask(&line)));
+        let error_line = (errors.script_error().map(str::to_owned))
+            .or_else(|| self.capture.transcript.error_line(has_crashed))
+            .map(|line| normalized(&mask(&line)));
         let looked_for = matches!(exit, ProcessEnd::Well)
             .then(|| mask(&self.program.secrets.mask_fragments(&self.reader.why_no_rows())));
-        Some(match (telling, looked_for) {
+        Some(match (error_line, looked_for) {
             (Some(line), Some(looked_for)) => format!("{what}: {line} ({looked_for})"),
             (Some(detail), None) | (None, Some(detail)) => format!("{what}: {detail}"),
             (None, None) => what,

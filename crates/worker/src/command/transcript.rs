@@ -10,13 +10,13 @@ use super::process::Pipe;
 
 const HEAD_BYTES: usize = 4 << 10;
 const TAIL_BYTES: usize = 8 << 10;
-const LONGEST_TELLING_LINE: usize = 240;
+const LONGEST_ERROR_LINE: usize = 240;
 
 #[derive(Default)]
-pub struct Transcript([Ends; 2]);
+pub struct Transcript([HeadAndTail; 2]);
 
 #[derive(Default)]
-struct Ends {
+struct HeadAndTail {
     head: Vec<u8>,
     tail: Vec<u8>,
     length: usize,
@@ -35,7 +35,7 @@ impl Transcript {
 
     /// What came on `pipe`, safe to show on a terminal.
     pub fn text(&self, pipe: Pipe) -> String {
-        let Ends { head, tail, length } = &self.0[pipe as usize];
+        let HeadAndTail { head, tail, length } = &self.0[pipe as usize];
         let text = match length - head.len() - tail.len() {
             0 => clean(&[&head[..], tail].concat()).into_owned(),
             cut => format!("{}\n[{} left out]\n{}", clean(head), count(cut, "byte"), clean(tail)),
@@ -58,7 +58,7 @@ impl Transcript {
 
     /// The line most likely to say why the run failed. With `has_crashed`, the end of stderr serves
     /// when no line is marked as an error.
-    pub fn telling_line(&self, has_crashed: bool) -> Option<String> {
+    pub fn error_line(&self, has_crashed: bool) -> Option<String> {
         // Rust gives the message and its place on two lines.
         static FIRST_CAUSE: LazyLock<Regex> = LazyLock::new(|| {
             fixed(r"(?m)^.*panicked at .*(\n.*)?|^.*error CS\d+.*|^.*Can't load script.*")
@@ -92,8 +92,8 @@ impl Transcript {
 }
 
 /// `line` without what differs between two plays of one run, and short enough for a table.
-pub(super) fn without_accidents(line: &str) -> String {
-    static ACCIDENTS: LazyLock<[(Regex, &str); 7]> = LazyLock::new(|| {
+pub(super) fn normalized(line: &str) -> String {
+    static VOLATILE: LazyLock<[(Regex, &str); 7]> = LazyLock::new(|| {
         [
             (r"\[?(\d{4}[-/.]\d\d[-/.]\d\d[T _-])?\b\d\d[:.]\d\d[:.]\d\d([.,:]\d+)?Z?\]? ?", ""),
             (r"0x[0-9a-fA-F]{6,}", "0x…"),
@@ -106,10 +106,10 @@ pub(super) fn without_accidents(line: &str) -> String {
         .map(|(pattern, stand_in)| (fixed(pattern), stand_in))
     });
     let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
-    let line = ACCIDENTS.iter().fold(line, |line, (accident, stand_in)| {
-        accident.replace_all(&line, *stand_in).into_owned()
+    let line = VOLATILE.iter().fold(line, |line, (volatile, stand_in)| {
+        volatile.replace_all(&line, *stand_in).into_owned()
     });
-    match line.char_indices().nth(LONGEST_TELLING_LINE) {
+    match line.char_indices().nth(LONGEST_ERROR_LINE) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,
     }
@@ -123,10 +123,10 @@ fn fixed(pattern: &str) -> Regex {
 mod tests {
     use super::*;
 
-    fn telling(stderr: &str, has_crashed: bool) -> Option<String> {
+    fn error_line(stderr: &str, has_crashed: bool) -> Option<String> {
         let mut transcript = Transcript::default();
         transcript.record(Pipe::Stderr, stderr.as_bytes());
-        transcript.telling_line(has_crashed).map(|line| without_accidents(&line))
+        transcript.error_line(has_crashed).map(|line| normalized(&line))
     }
 
     const HEALTHY_GODOT: &str =
@@ -152,14 +152,14 @@ mod tests {
                 "FATAL: pid … at 0x… in … after …",
             ),
         ] {
-            assert_eq!(telling(stderr, true).as_deref(), Some(expected));
+            assert_eq!(error_line(stderr, true).as_deref(), Some(expected));
         }
     }
 
     #[test]
     fn the_errors_of_a_healthy_engine_are_not_blamed() {
-        assert_eq!(telling(HEALTHY_GODOT, true), None);
-        assert_eq!(telling("loading\n", false), None);
+        assert_eq!(error_line(HEALTHY_GODOT, true), None);
+        assert_eq!(error_line("loading\n", false), None);
     }
 
     #[test]

@@ -7,12 +7,12 @@ use crate::yaml::{Content, Node, quoted};
 
 /// What the rest of the section says about the placeholders that may be used.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
+pub(super) struct PlaceholderRules<'a> {
     pub knobs: &'a KnobSpace,
     pub has_separator: bool,
 }
 
-pub(super) fn read_run(reader: &mut Reader, node: &Node, place: Place) -> Vec<Template> {
+pub(super) fn read_run(reader: &mut Reader, node: &Node, place: PlaceholderRules) -> Vec<Template> {
     let items = reader.items(node);
     match (&node.content, items.first().map(|program| &program.content)) {
         (_, None) => {
@@ -51,7 +51,7 @@ pub(super) fn read_run(reader: &mut Reader, node: &Node, place: Place) -> Vec<Te
 pub(super) fn read_env(
     reader: &mut Reader,
     node: Option<&Node>,
-    place: Place,
+    place: PlaceholderRules,
 ) -> Vec<(String, Template)> {
     let mut variables = Vec::new();
     for entry in node.and_then(|node| reader.entries(node)).unwrap_or_default() {
@@ -68,7 +68,7 @@ pub(super) fn read_env(
 pub(super) fn read_knob_format(
     reader: &mut Reader,
     node: Option<&Node>,
-    place: Place,
+    place: PlaceholderRules,
 ) -> Vec<Template> {
     let Some(node) = node else { return vec![Template::default_knob_format()] };
     let items = reader.items(node);
@@ -89,7 +89,7 @@ pub(super) fn read_knob_format(
 pub(super) fn read_template(
     reader: &mut Reader,
     node: &Node,
-    place: Place,
+    place: PlaceholderRules,
     may_expand: bool,
 ) -> Option<Template> {
     let template = parse(reader, node, Template::COMMAND)?;

@@ -34,7 +34,8 @@ pub(super) fn read(
     let run = reader.required(&fields, "run");
     let (knobs, space) = registry::read(reader, fields.get("knobs"));
     let knob_separator = fields.get("knob_separator").and_then(|node| reader.string(node));
-    let place = arguments::Place { knobs: &space, has_separator: knob_separator.is_some() };
+    let place =
+        arguments::PlaceholderRules { knobs: &space, has_separator: knob_separator.is_some() };
     let command = CommandSpec {
         run: run.map(|node| arguments::read_run(reader, node, place)).unwrap_or_default(),
         env: arguments::read_env(reader, fields.get("env"), place),

@@ -1,13 +1,13 @@
 //! `command.output`.
 
-use super::arguments::{Place, read_template};
+use super::arguments::{PlaceholderRules, read_template};
 use super::keys::{FORMATS, OUTPUT, PER_SEED};
 use crate::command::{Format, Output, OutputSource, PerSeed};
 use crate::expr::Parser;
 use crate::read::reader::{Fields, Reader};
 use crate::yaml::Node;
 
-pub(super) fn read(reader: &mut Reader, node: Option<&Node>, place: Place) -> Output {
+pub(super) fn read(reader: &mut Reader, node: Option<&Node>, place: PlaceholderRules) -> Output {
     let Some(fields) = node.and_then(|node| reader.object(node, OUTPUT)) else {
         return Output::default();
     };
@@ -30,7 +30,7 @@ pub(super) fn read(reader: &mut Reader, node: Option<&Node>, place: Place) -> Ou
     }
 }
 
-fn source(reader: &mut Reader, node: &Node, place: Place) -> Option<OutputSource> {
+fn source(reader: &mut Reader, node: &Node, place: PlaceholderRules) -> Option<OutputSource> {
     match reader.text(node)?.to_ascii_lowercase().as_str() {
         "stdout" => Some(OutputSource::Stdout),
         "stderr" => Some(OutputSource::Stderr),

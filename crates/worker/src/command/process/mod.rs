@@ -51,26 +51,26 @@ pub(super) trait Process: Sized {
     /// Starts `command` with no input and with both outputs piped.
     fn spawn(command: Command) -> io::Result<Self>;
 
-    /// Waits at most `patience` for output or the program's exit, and hands over what came.
+    /// Waits at most `timeout` for output or the program's exit, and hands over what came.
     fn advance(
         &mut self,
-        patience: Duration,
+        timeout: Duration,
         take: &mut dyn FnMut(Pipe, &[u8]),
-    ) -> io::Result<State>;
+    ) -> io::Result<ProcessState>;
 
     /// Ends whatever still runs, and returns the program's exit status.
     fn end(&mut self) -> io::Result<ExitStatus>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum State {
+pub(super) enum ProcessState {
     Running,
     /// The program has exited, but a pipe is open: there is more to read, or its children hold it.
     Exited,
     Finished,
 }
 
-impl State {
+impl ProcessState {
     fn of(has_exited: bool, has_open_pipe: bool) -> Self {
         match (has_exited, has_open_pipe) {
             (false, _) => Self::Running,

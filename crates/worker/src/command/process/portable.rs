@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::{CHUNK_BYTES, Pipe, Process, State};
+use super::{CHUNK_BYTES, Pipe, Process, ProcessState};
 
 pub(crate) struct Threaded {
     child: Box<dyn ChildWrapper>,
@@ -34,18 +34,18 @@ impl Process for Threaded {
 
     fn advance(
         &mut self,
-        patience: Duration,
+        timeout: Duration,
         take: &mut dyn FnMut(Pipe, &[u8]),
-    ) -> io::Result<State> {
-        match self.chunks.as_ref().map(|chunks| chunks.recv_timeout(patience)) {
+    ) -> io::Result<ProcessState> {
+        match self.chunks.as_ref().map(|chunks| chunks.recv_timeout(timeout)) {
             Some(Ok((pipe, bytes))) => take(pipe, &bytes),
             Some(Err(RecvTimeoutError::Timeout)) => {}
             Some(Err(RecvTimeoutError::Disconnected)) => self.chunks = None,
-            None => std::thread::sleep(patience.min(Duration::from_millis(1))),
+            None => std::thread::sleep(timeout.min(Duration::from_millis(1))),
         }
         // The wrapper would wait for the whole job, and the inner child is the program alone.
         let has_exited = self.child.inner_mut().try_wait()?.is_some();
-        Ok(State::of(has_exited, self.chunks.is_some()))
+        Ok(ProcessState::of(has_exited, self.chunks.is_some()))
     }
 
     fn end(&mut self) -> io::Result<ExitStatus> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::portable::Threaded;
 use super::unix::Polled;
-use super::{Process, State};
+use super::{Process, ProcessState};
 
 fn shell(script: &str) -> Command {
     let mut command = Command::new("sh");
@@ -16,7 +16,7 @@ fn shell(script: &str) -> Command {
 /// Reads both pipes until `is_done`.
 fn read_until(
     process: &mut impl Process,
-    is_done: impl Fn(State, &[Vec<u8>; 2]) -> bool,
+    is_done: impl Fn(ProcessState, &[Vec<u8>; 2]) -> bool,
 ) -> [Vec<u8>; 2] {
     let mut output = [Vec::new(), Vec::new()];
     loop {
@@ -37,7 +37,7 @@ macro_rules! suite {
             fn both_pipes_are_read_to_their_ends_without_deadlock() {
                 let script = "head -c 300000 /dev/zero >&2; head -c 200000 /dev/zero; exit 3";
                 let mut process = $spawn(shell(script)).unwrap();
-                let output = read_until(&mut process, |state, _| state == State::Finished);
+                let output = read_until(&mut process, |state, _| state == ProcessState::Finished);
                 assert_eq!(output.map(|bytes| bytes.len()), [200_000, 300_000]);
                 assert_eq!(process.end().unwrap().code(), Some(3));
             }
@@ -45,9 +45,9 @@ macro_rules! suite {
             #[test]
             fn ending_a_program_ends_the_grandchild_that_holds_its_pipes() {
                 let mut process = $spawn(shell("sleep 600 & exit 0")).unwrap();
-                read_until(&mut process, |state, _| state == State::Exited);
+                read_until(&mut process, |state, _| state == ProcessState::Exited);
                 assert_eq!(process.end().unwrap().code(), Some(0));
-                read_until(&mut process, |state, _| state == State::Finished);
+                read_until(&mut process, |state, _| state == ProcessState::Finished);
             }
 
             #[test]
@@ -55,7 +55,7 @@ macro_rules! suite {
                 let mut process = $spawn(shell("echo up; exec sleep 600 >&- 2>&-")).unwrap();
                 read_until(&mut process, |_, output| !output[0].is_empty());
                 for _ in 0..5 {
-                    read_until(&mut process, |state, _| state == State::Running);
+                    read_until(&mut process, |state, _| state == ProcessState::Running);
                 }
                 assert_eq!(process.end().unwrap().code(), None);
             }
@@ -65,6 +65,6 @@ macro_rules! suite {
 
 suite! {
     polled: Polled::spawn;
-    polled_without_exit_notice: |command| Polled::spawn(command).map(Polled::without_exit_notice);
+    polled_without_pidfd: |command| Polled::spawn(command).map(Polled::without_pidfd);
     threaded: Threaded::spawn;
 }

@@ -11,20 +11,20 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use super::descendants::{self, TAG_VARIABLE};
-use super::watchdog::{Watch, Watchdog};
-use super::{CHUNK_BYTES, Pipe, Process, State};
+use super::watchdog::{Watchdog, WatchedGroup};
+use super::{CHUNK_BYTES, Pipe, Process, ProcessState};
 
 pub(crate) struct Polled {
     child: Child,
     pipes: [Option<File>; 2],
     /// Becomes readable when the program exits, where the system offers that.
-    exit_notice: Option<OwnedFd>,
+    pidfd: Option<OwnedFd>,
     has_exited: bool,
-    /// How long to wait for an exit that nothing will announce. It doubles.
-    nap: Duration,
+    /// The sleep between checks for an exit when there is no descriptor to poll. It doubles.
+    backoff: Duration,
     buffer: Vec<u8>,
     tag: String,
-    watch: Option<Watch>,
+    watch: Option<WatchedGroup>,
     status: Option<ExitStatus>,
 }
 
@@ -40,9 +40,9 @@ impl Process for Polled {
             [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
         Ok(Self {
             pipes: pipes.map(|pipe| pipe.map(File::from)),
-            exit_notice: exit_notice(child.id()),
+            pidfd: pidfd(child.id()),
             has_exited: false,
-            nap: Duration::from_micros(50),
+            backoff: Duration::from_micros(50),
             buffer: vec![0; 4 << 10],
             status: None,
             tag,
@@ -53,26 +53,26 @@ impl Process for Polled {
 
     fn advance(
         &mut self,
-        patience: Duration,
+        timeout: Duration,
         take: &mut dyn FnMut(Pipe, &[u8]),
-    ) -> io::Result<State> {
+    ) -> io::Result<ProcessState> {
         let [stdout, stderr] = self.pipes.each_ref().map(|pipe| pipe.as_ref().map(File::as_raw_fd));
-        let notice = self.exit_notice.as_ref().map(OwnedFd::as_raw_fd);
-        let ready = match [stdout, stderr, notice] {
+        let pidfd = self.pidfd.as_ref().map(OwnedFd::as_raw_fd);
+        let ready = match [stdout, stderr, pidfd] {
             [None, None, None] => {
-                std::thread::sleep(self.nap.min(patience));
-                self.nap = self.nap.saturating_mul(2);
+                std::thread::sleep(self.backoff.min(timeout));
+                self.backoff = self.backoff.saturating_mul(2);
                 [false; 3]
             }
-            descriptors => poll(descriptors, patience)?,
+            descriptors => poll(descriptors, timeout)?,
         };
         for pipe in [Pipe::Stdout, Pipe::Stderr].into_iter().filter(|&pipe| ready[pipe as usize]) {
             self.read(pipe, take)?;
         }
-        if ready[2] || (notice.is_none() && !self.has_exited && has_exited(self.child.id())) {
-            (self.has_exited, self.exit_notice) = (true, None);
+        if ready[2] || (pidfd.is_none() && !self.has_exited && has_exited(self.child.id())) {
+            (self.has_exited, self.pidfd) = (true, None);
         }
-        Ok(State::of(self.has_exited, self.pipes.iter().any(Option::is_some)))
+        Ok(ProcessState::of(self.has_exited, self.pipes.iter().any(Option::is_some)))
     }
 
     fn end(&mut self) -> io::Result<ExitStatus> {
@@ -164,11 +164,11 @@ pub(crate) fn signal_name(status: ExitStatus) -> Option<String> {
 }
 
 /// Which descriptors can be read without blocking.
-fn poll(descriptors: [Option<i32>; 3], patience: Duration) -> io::Result<[bool; 3]> {
+fn poll(descriptors: [Option<i32>; 3], timeout: Duration) -> io::Result<[bool; 3]> {
     let entry =
         |fd: Option<i32>| libc::pollfd { fd: fd.unwrap_or(-1), events: libc::POLLIN, revents: 0 };
     let mut entries = descriptors.map(entry);
-    let milliseconds = patience.as_millis().clamp(1, 60_000) as i32;
+    let milliseconds = timeout.as_millis().clamp(1, 60_000) as i32;
     // SAFETY: the pointer and the length are those of `entries`.
     if unsafe { libc::poll(entries.as_mut_ptr(), 3, milliseconds) } < 0 {
         let error = io::Error::last_os_error();
@@ -192,7 +192,7 @@ fn has_exited(pid: u32) -> bool {
 }
 
 #[cfg(target_os = "linux")]
-fn exit_notice(pid: u32) -> Option<OwnedFd> {
+fn pidfd(pid: u32) -> Option<OwnedFd> {
     use std::os::fd::FromRawFd;
     // SAFETY: no pointers; a result that is not negative is a new descriptor that nobody else owns.
     unsafe {
@@ -202,15 +202,15 @@ fn exit_notice(pid: u32) -> Option<OwnedFd> {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn exit_notice(_pid: u32) -> Option<OwnedFd> {
+fn pidfd(_pid: u32) -> Option<OwnedFd> {
     None
 }
 
 #[cfg(test)]
 impl Polled {
     /// The process as it is watched on macOS, and on Linux before 5.3.
-    pub(super) fn without_exit_notice(mut self) -> Self {
-        self.exit_notice = None;
+    pub(super) fn without_pidfd(mut self) -> Self {
+        self.pidfd = None;
         self
     }
 }

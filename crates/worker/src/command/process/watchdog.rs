@@ -17,11 +17,11 @@ const MOST_GROUPS: usize = 4_096;
 pub(super) struct Watchdog {
     /// Zero marks a free place.
     groups: &'static [AtomicI32],
-    _lifeline: PipeWriter,
+    _writer: PipeWriter,
 }
 
 /// A group is watched until this is dropped.
-pub(super) struct Watch(&'static AtomicI32);
+pub(super) struct WatchedGroup(&'static AtomicI32);
 
 impl Watchdog {
     /// `None` if the system refuses to start it. Children then still end on Ctrl-C and timeouts.
@@ -30,15 +30,15 @@ impl Watchdog {
         WATCHDOG.get_or_init(Self::start).as_ref()
     }
 
-    pub fn watch(&self, group: i32) -> Option<Watch> {
+    pub fn watch(&self, group: i32) -> Option<WatchedGroup> {
         let claim = |place: &&AtomicI32| {
             place.compare_exchange(0, group, Ordering::SeqCst, Ordering::SeqCst).is_ok()
         };
-        self.groups.iter().find(claim).map(Watch)
+        self.groups.iter().find(claim).map(WatchedGroup)
     }
 
     fn start() -> Option<Self> {
-        let (reader, lifeline) = std::io::pipe().ok()?;
+        let (reader, writer) = std::io::pipe().ok()?;
         // SAFETY: a new anonymous mapping is zeroed and aligned, and this one is never unmapped.
         let groups = unsafe {
             let memory = libc::mmap(
@@ -56,21 +56,21 @@ impl Watchdog {
         // SAFETY: the child takes no lock that another thread may hold. The C library resets the
         // allocator's at a fork.
         match unsafe { libc::fork() } {
-            0 => keep_watch(reader.as_raw_fd(), lifeline.as_raw_fd(), groups, tag),
+            0 => kill_on_hangup(reader.as_raw_fd(), writer.as_raw_fd(), groups, tag),
             -1 => None,
-            _ => Some(Self { groups, _lifeline: lifeline }),
+            _ => Some(Self { groups, _writer: writer }),
         }
     }
 }
 
-impl Drop for Watch {
+impl Drop for WatchedGroup {
     fn drop(&mut self) {
         self.0.store(0, Ordering::SeqCst);
     }
 }
 
 /// The forked process. It must not return.
-fn keep_watch(pipe: i32, lifeline: i32, groups: &[AtomicI32], tag: &str) -> ! {
+fn kill_on_hangup(pipe: i32, writer: i32, groups: &[AtomicI32], tag: &str) -> ! {
     // Descriptors are handed out lowest first, and a sweep has a few dozen open.
     const MOST_DESCRIPTORS: i32 = 1_024;
     // SAFETY: plain system calls, whose only pointers are to a static name and a local byte.
@@ -83,7 +83,7 @@ fn keep_watch(pipe: i32, lifeline: i32, groups: &[AtomicI32], tag: &str) -> ! {
             libc::signal(signal, libc::SIG_IGN);
         }
         // Copies of the sweep's descriptors would keep its folder locked and its output open.
-        for descriptor in (0..MOST_DESCRIPTORS).chain([lifeline]).filter(|&fd| fd != pipe) {
+        for descriptor in (0..MOST_DESCRIPTORS).chain([writer]).filter(|&fd| fd != pipe) {
             libc::close(descriptor);
         }
         let mut byte = 0_u8;

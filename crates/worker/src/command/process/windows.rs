@@ -45,7 +45,7 @@ mod tests {
     use std::process::Command;
     use std::time::{Duration, Instant};
 
-    use super::super::{Native, Process, State};
+    use super::super::{Native, Process, ProcessState};
     use super::*;
 
     #[test]
@@ -76,8 +76,8 @@ mod tests {
             }
         };
         let mut process = Native::spawn(again_as("child")).unwrap();
-        reach(&mut process, State::Exited);
+        reach(&mut process, ProcessState::Exited);
         assert_eq!(process.end().unwrap().code(), Some(0));
-        reach(&mut process, State::Finished);
+        reach(&mut process, ProcessState::Finished);
     }
 }

@@ -9,16 +9,16 @@ use sweepgate_core::RunTable;
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_spec::{Expr, Plan, Player};
 
-const PATIENCE_IN_RUNS: usize = 5;
+const RUNS_BEFORE_WARNING: usize = 5;
 
 #[derive(Default)]
-pub(crate) struct Awaited {
+pub(crate) struct MissingMetrics {
     metrics: BTreeSet<String>,
     printed: BTreeSet<String>,
     runs: usize,
 }
 
-impl Awaited {
+impl MissingMetrics {
     pub fn of(plan: &Plan) -> Self {
         if !matches!(plan.player, Player::Command(_)) {
             return Self::default();
@@ -42,7 +42,7 @@ impl Awaited {
         self.runs += runs.len() - runs.failures().len();
         self.printed.extend(runs.columns().iter().map(|column| column.name.clone()));
         self.metrics.retain(|name| !self.printed.contains(name));
-        if self.runs < PATIENCE_IN_RUNS {
+        if self.runs < RUNS_BEFORE_WARNING {
             return Vec::new();
         }
         let overdue = std::mem::take(&mut self.metrics);

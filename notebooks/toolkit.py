@@ -1,12 +1,10 @@
 """What both notebooks need: reading a results folder, resampling by seed, and showing results."""
 
-import json
 import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -21,45 +19,46 @@ RESAMPLES = 4000
 
 @dataclass(frozen=True)
 class Results:
-    """One results folder: the rows of runs.parquet, and the cells of report.json by name."""
+    """One results folder: the rows of runs.parquet and of stats.parquet."""
 
     runs: pl.DataFrame
-    cells: dict[str, Any]
+    stats: pl.DataFrame
 
     def by_seed(self, cell: str, metric: str) -> NDArray[np.float64]:
         """Give a cell's values in seed order, so that two cells' values pair up by position."""
         rows = self.runs.filter(pl.col("cell") == cell).sort("seed")
         return rows[metric].cast(pl.Float64).to_numpy()
 
+    def verdict(self, cell: str) -> str:
+        """Give the verdict of a gated cell."""
+        return str(self.stats.filter(pl.col("cell") == cell)["verdict"][0])
+
     def check(self, stats: Mapping[str, pl.Expr]) -> int:
-        """Assert that each stat equals the report's, by block and pooled; count the figures."""
-        checked = 0
-        for name, cell in self.cells.items():
-            pooled = self.runs.filter(pl.col("cell") == name)
-            samples = [("pooled", pooled, cell["pooled"])]
-            for block, reported in cell["blocks"].items():
-                samples.append((block, pooled.filter(pl.col("block") == block), reported))
-            for sample, rows, reported in samples:
-                assert rows.height == reported["runs"], f"{name}, {sample}: the run counts differ"
-                for stat, expression in stats.items():
-                    ours, theirs = rows.select(expression).item(), reported["stats"][stat]["value"]
-                    assert math.isclose(ours, theirs), (
-                        f"{stat} of {name}, {sample}: {ours} here, but {theirs} in report.json"
-                    )
-                    checked += 1
-        return checked
+        """Assert that each stat equals sweepgate's, by block and pooled; count the figures."""
+        reported = self.stats.filter(pl.col("stat").is_in(list(stats)), pl.col("group").is_null())
+        assert set(reported["stat"]) == set(stats), "a stat is missing from stats.parquet"
+        figures = reported.select("cell", "block", "stat", "value", "runs")
+        for cell, block, stat, theirs, runs in figures.iter_rows():
+            rows = self.runs.filter(pl.col("cell") == cell)
+            if block != "pooled":
+                rows = rows.filter(pl.col("block") == block)
+            assert rows.height == runs, f"{cell}, {block}: the run counts differ"
+            ours = rows.select(stats[stat]).item()
+            assert math.isclose(ours, theirs), (
+                f"{stat} of {cell}, {block}: {ours} here, but {theirs} in stats.parquet"
+            )
+        return figures.height
 
 
 def load(name: str) -> Results:
     """Read the folder `name` under SWEEPGATE_RESULTS, or else under ../results."""
     folder = Path(os.environ.get("SWEEPGATE_RESULTS", "../results")) / name
-    if not (folder / "runs.parquet").exists():
-        message = f"{folder} has no runs.parquet: play {name}.yaml with `sweepgate run` first"
+    if not (folder / "stats.parquet").exists():
+        message = f"{folder} has no stats.parquet: play {name}.yaml with `sweepgate run` first"
         raise FileNotFoundError(message)
     runs = pl.read_parquet(folder / "runs.parquet")
     assert (runs["status"] == "ok").all(), "some runs failed, and would bias every figure here"
-    report = json.loads((folder / "report.json").read_text(encoding="utf-8"))
-    return Results(runs, {cell["name"]: cell for cell in report["cells"]})
+    return Results(runs, pl.read_parquet(folder / "stats.parquet"))
 
 
 def resample(seeds: int, size: int, *, rng_seed: int) -> NDArray[np.int64]:

@@ -15,13 +15,13 @@ pub fn runs_parquet(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Result<Vec
     let runs = RunsFrame::new(plan, runs, counted);
     let notes = serde_json::to_string(runs.notes()).map_err(|error| error.to_string())?;
     let metadata = KeyValueMetadata::from_static(vec![(notes::KEY.to_owned(), notes)]);
-    write(&runs.schema(), Some(metadata), |write| runs.for_each_batch(write))
+    (runs.empty())
+        .and_then(|empty| write(empty.schema(), Some(metadata), |add| runs.for_each_batch(add)))
         .map_err(|error| error.to_string())
 }
 
 pub fn stats_parquet(stats: &StatsFrame) -> Result<Vec<u8>, String> {
-    write(stats.frame.schema(), None, |write| write(&stats.frame))
-        .map_err(|error| error.to_string())
+    write(stats.frame.schema(), None, |add| add(&stats.frame)).map_err(|error| error.to_string())
 }
 
 /// `batches` is given a function that writes a frame as a row group.

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use polars::prelude::{
-    ArrayCollectIterExt, BooleanType, ChunkedArray, Column, DataFrame, DataType, Float64Type,
-    Int64Type, IntoColumn, PolarsPhysicalType, PolarsResult, StringType, UInt64Type,
+    ArrayCollectIterExt, BooleanType, ChunkedArray, Column, DataFrame, Float64Type, Int64Type,
+    IntoColumn, PolarsPhysicalType, PolarsResult, StringType, UInt64Type,
 };
 use sweepgate_core::{MetricKind, Value};
 
@@ -84,16 +84,6 @@ impl ColumnBuilder {
             Self::Unsigned(values) => values.extend(seeds),
             Self::Integers(values) => values.extend(seeds.map(|seed| i64::try_from(seed).ok())),
             _ => seeds.for_each(|seed| self.push(Some(seed.to_string().as_str().into()))),
-        }
-    }
-
-    pub fn data_type(&self) -> DataType {
-        match self {
-            Self::Numbers(_) => DataType::Float64,
-            Self::Integers(_) => DataType::Int64,
-            Self::Unsigned(_) => DataType::UInt64,
-            Self::Bools(_) => DataType::Boolean,
-            Self::Texts(_) => DataType::String,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The frame of runs.
 
-use polars::prelude::{DataFrame, Field, PolarsResult, Schema};
+use polars::prelude::{DataFrame, PolarsResult};
 use sweepgate_core::Value;
 use sweepgate_gates::{Counted, Evaluator, Runs};
 use sweepgate_spec::{Cell, Plan};
@@ -32,9 +32,9 @@ impl<'a> RunsFrame<'a> {
         &self.schema.notes
     }
 
-    pub fn schema(&self) -> Schema {
-        let columns = self.schema.columns.iter();
-        columns.map(|(name, column)| Field::new(name.into(), column.data_type())).collect()
+    /// The frame's columns, without rows.
+    pub fn empty(&self) -> PolarsResult<DataFrame> {
+        columns::drain(&mut self.schema.columns.clone())
     }
 
     pub fn for_each_batch(

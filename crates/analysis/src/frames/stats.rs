@@ -26,25 +26,12 @@ pub struct StatsPivot<'a> {
 impl StatsFrame {
     pub fn new(report: &Report) -> PolarsResult<Self> {
         let mut columns = empty_columns(report);
-        let [
-            cell_name,
-            arm,
-            group,
-            block,
-            stat,
-            value,
-            low,
-            high,
-            at_least,
-            at_most,
-            runs,
-            failed,
-            verdict,
-            knobs @ ..,
-        ] = &mut columns.iter_mut().map(|(_, column)| column).collect::<Vec<_>>()[..]
+        let mut builders: Vec<_> = columns.iter_mut().map(|(_, column)| column).collect();
+        let [cell_name, arm, group, block, stat, value, low, high, rest @ ..] = &mut builders[..]
         else {
             unreachable!("the fixed columns come first");
         };
+        let [at_least, at_most, runs, failed, verdict, knobs @ ..] = rest else { unreachable!() };
         for cell in &report.cells {
             let blocks = cell.blocks.iter().map(|(name, summary)| (block_label(name), summary));
             let mut rows = 0;
@@ -78,12 +65,10 @@ impl StatsFrame {
     }
 
     pub fn pivot(&self) -> PolarsResult<StatsPivot<'_>> {
-        let texts =
-            |name| PolarsResult::Ok(Vec::from_iter(columns::texts(self.frame.column(name)?)?));
-        let numbers =
-            |name| PolarsResult::Ok(Vec::from_iter(columns::numbers(self.frame.column(name)?)?));
-        let bools =
-            |name| PolarsResult::Ok(Vec::from_iter(columns::bools(self.frame.column(name)?)?));
+        let column = |name| self.frame.column(name);
+        let texts = |name| column(name).and_then(columns::texts).map(Vec::from_iter);
+        let numbers = |name| column(name).and_then(columns::numbers).map(Vec::from_iter);
+        let bools = |name| column(name).and_then(columns::bools).map(Vec::from_iter);
         let (cell, stat, block) = (texts("cell")?, texts("stat")?, texts("block")?);
         let (value, low, high) = (numbers("value")?, numbers("ci_low")?, numbers("ci_high")?);
         let (at_least, at_most) = (bools("at_least")?, bools("at_most")?);

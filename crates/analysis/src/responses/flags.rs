@@ -8,17 +8,19 @@ use sweepgate_spec::Cell;
 use sweepgate_stats::Pairing;
 use sweepgate_stats::response::{self, Change};
 
-use super::{Curve, Response};
+use super::levels::MarginalCurve;
+use super::stat_on_grid::StatOnGrid;
 use crate::report::{Flag, FlagKind};
 
-/// On an uneven grid a wide step is large without being steep. This is how much steeper than a
-/// straight line half the range is, on the smallest even grid that can have a step.
+/// A step must be this many times as steep as a straight line over the whole range, since on an
+/// uneven grid a wide step is large without being steep. Half the range in one of three equal steps
+/// just qualifies.
 const STEEPER_THAN_A_LINE: f64 = 1.5 - 1e-9;
 
 /// The flags of a curve, and the stretches between levels that they are about.
 pub(super) fn find(
-    response: &Response,
-    curve: &Curve,
+    response: &StatOnGrid,
+    curve: &MarginalCurve,
 ) -> (Vec<Flag>, Vec<(FlagKind, usize, usize)>) {
     let (mut flags, mut marks) = (Vec::new(), Vec::new());
     let number = |value: &Value| value.as_number().filter(|_| matches!(value, Value::Number(_)));
@@ -26,9 +28,11 @@ pub(super) fn find(
     let Some(knob) = curve.levels.iter().map(|level| number(&level.value)).collect() else {
         return (flags, marks);
     };
-    let shape = Shape { response, curve, knob };
-    let found =
-        [(FlagKind::SteepStep, shape.steep_step()), (FlagKind::NonMonotone, shape.non_monotone())];
+    let checks = CurveChecks { response, curve, knob };
+    let found = [
+        (FlagKind::SteepStep, checks.steep_step()),
+        (FlagKind::NonMonotone, checks.non_monotone()),
+    ];
     for (kind, found) in found {
         if let Some((detail, changes)) = found {
             flags.push(Flag { kind, metric: None, stat: Some(response.stat.to_string()), detail });
@@ -38,14 +42,14 @@ pub(super) fn find(
     (flags, marks)
 }
 
-struct Shape<'a> {
-    response: &'a Response<'a>,
-    curve: &'a Curve,
+struct CurveChecks<'a> {
+    response: &'a StatOnGrid<'a>,
+    curve: &'a MarginalCurve,
     /// The knob's value at each level.
     knob: Vec<f64>,
 }
 
-impl Shape<'_> {
+impl CurveChecks<'_> {
     fn steep_step(&self) -> Option<(String, Vec<Change>)> {
         let step = response::steep_step(&self.curve.scores, Pairing::Paired)?.step;
         let share = self.curve.change(step.from, step.to).abs() / self.curve.range();
@@ -135,7 +139,7 @@ impl Shape<'_> {
         )
     }
 
-    /// The cell at the foot of the step whose other knobs make the step largest.
+    /// Among the cells at the lower level, the one whose stat changes most across the step.
     fn steepest_cell(&self, step: Change) -> Option<&Cell> {
         let (grid, axis) = (self.response.grid, self.curve.axis);
         let at = |level: usize| {

@@ -8,7 +8,7 @@ use sweepgate_spec::{CellId, Plan};
 use crate::report::Axis;
 
 /// The cells of one arm that have runs.
-pub(super) struct Grid {
+pub(super) struct ArmGrid {
     pub arm: Option<String>,
     pub cells: Vec<CellId>,
     /// The knobs that take more than one value. Numbers ascend; labels keep the spec's order.
@@ -17,7 +17,7 @@ pub(super) struct Grid {
     pub places: Vec<Vec<usize>>,
 }
 
-impl Grid {
+impl ArmGrid {
     pub fn all(plan: &Plan, counted: &[Counted]) -> Vec<Self> {
         let mut arms: IndexMap<&Option<String>, Vec<CellId>> = IndexMap::new();
         for (id, cell) in plan.cells.iter().enumerate() {
@@ -35,14 +35,15 @@ impl Grid {
         if cells.iter().any(|&id| plan.cells[id].point.len() != first.point.len()) {
             return None;
         }
+        // The number 1 and the label "1" are different levels.
+        let key = |value: &Value| (std::mem::discriminant(value), value.to_string());
         let (mut axes, mut places) = (Vec::new(), vec![Vec::new(); cells.len()]);
         for (knob, _) in &first.point {
             let value = |&id: &CellId| {
                 plan.cells[id].point.iter().find(|(name, _)| name == knob).map(|(_, value)| value)
             };
             let taken: Vec<&Value> = cells.iter().map(value).collect::<Option<_>>()?;
-            let mut values: IndexMap<Key, &Value> =
-                taken.iter().map(|&v| (Key::of(v), v)).collect();
+            let mut values: IndexMap<_, &Value> = taken.iter().map(|&v| (key(v), v)).collect();
             if values.len() < 2 {
                 continue;
             }
@@ -51,7 +52,7 @@ impl Grid {
                 values.sort_by(|_, a, _, b| number(a).total_cmp(&number(b)));
             }
             for (place, value) in places.iter_mut().zip(taken) {
-                place.extend(values.get_index_of(&Key::of(value)));
+                place.extend(values.get_index_of(&key(value)));
             }
             axes.push(Axis {
                 knob: knob.clone(),
@@ -60,24 +61,5 @@ impl Grid {
             });
         }
         Some(Self { arm: first.arm.clone(), cells, axes, places })
-    }
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Key<'a> {
-    Number(u64),
-    Bool(bool),
-    Text(&'a str),
-    List(Vec<Key<'a>>),
-}
-
-impl<'a> Key<'a> {
-    fn of(value: &'a Value) -> Self {
-        match value {
-            Value::Number(number) => Self::Number((number + 0.0).to_bits()),
-            Value::Bool(flag) => Self::Bool(*flag),
-            Value::Text(text) => Self::Text(text),
-            Value::List(items) => Self::List(items.iter().map(Self::of).collect()),
-        }
     }
 }

@@ -1,12 +1,12 @@
 //! A stat over two knobs of a grid.
 
-use super::Response;
-use super::layout::Layout;
+use super::marginals::Marginals;
+use super::stat_on_grid::StatOnGrid;
 use crate::report::{HeatMap, Verdict};
 
 /// `x` and `y` are positions in the grid's axes.
 pub(super) fn over(
-    response: &Response,
+    response: &StatOnGrid,
     x: usize,
     y: usize,
     verdicts: &[Option<Verdict>],
@@ -21,8 +21,8 @@ pub(super) fn over(
         values: vec![vec![f64::NAN; columns]; rows],
         verdicts: vec![vec![None; columns]; rows],
     };
-    let layout = Layout::new(response, &[x, y]);
-    for (square, value) in layout.levels.iter().zip(layout.values(response)) {
+    let marginals = Marginals::new(response, &[x, y]);
+    for (square, value) in marginals.levels.iter().zip(marginals.values(response)) {
         map.values[square.place[1]][square.place[0]] = value;
     }
     if grid.axes.len() == 2 {

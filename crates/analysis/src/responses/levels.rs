@@ -3,14 +3,15 @@
 use sweepgate_gates::LEVEL;
 use sweepgate_stats::{Sample, one_sample_t, rate_interval};
 
-use super::layout::Layout;
-use super::{Response, Scored};
+use super::marginals::Marginals;
+use super::scores::CellScores;
+use super::stat_on_grid::StatOnGrid;
 use crate::report::{Ci, Level, StatValue};
 
 /// Differences below this share of a value are the rounding of sums.
 const ROUNDING: f64 = 1e-12;
 
-pub(super) struct Curve {
+pub(super) struct MarginalCurve {
     /// A position in the grid's axes.
     pub axis: usize,
     pub levels: Vec<Level>,
@@ -20,23 +21,23 @@ pub(super) struct Curve {
     pub scores: Vec<Vec<f64>>,
 }
 
-impl Curve {
-    /// `None` for a knob that never changes while the others stand still.
-    pub fn new(response: &Response, axis: usize) -> Option<Self> {
-        let layout = Layout::new(response, &[axis]);
-        if layout.levels.len() < 2 {
+impl MarginalCurve {
+    /// `None` for a knob that never varies with the other knobs held fixed.
+    pub fn new(response: &StatOnGrid, axis: usize) -> Option<Self> {
+        let marginals = Marginals::new(response, &[axis]);
+        if marginals.levels.len() < 2 {
             return None;
         }
         let (values, mut scores) =
-            (layout.values(response), layout.average(response, |cell| &cell.scores));
-        let mut order: Vec<usize> = (0..layout.levels.len()).collect();
-        order.sort_by_key(|&level| layout.levels[level].place[0]);
+            (marginals.values(response), marginals.average(response, |cell| &cell.scores));
+        let mut order: Vec<usize> = (0..marginals.levels.len()).collect();
+        order.sort_by_key(|&level| marginals.levels[level].place[0]);
 
         let is_rate = response.is_rate();
         let mut curve = Self { axis, levels: Vec::new(), places: Vec::new(), scores: Vec::new() };
         for level in order {
-            let (placed, scores) = (&layout.levels[level], std::mem::take(&mut scores[level]));
-            let cells: Vec<&Scored> =
+            let (placed, scores) = (&marginals.levels[level], std::mem::take(&mut scores[level]));
+            let cells: Vec<&CellScores> =
                 placed.cells.iter().filter_map(|&cell| response.cells[cell].as_ref()).collect();
             let mut estimate = cells[0].estimate;
             if response.grid.axes.len() > 1 {
@@ -74,7 +75,7 @@ impl Curve {
     }
 }
 
-fn averaged(value: f64, scores: &[f64], cells: &[&Scored], is_rate: bool) -> StatValue {
+fn averaged(value: f64, scores: &[f64], cells: &[&CellScores], is_rate: bool) -> StatValue {
     let at_least = cells.iter().any(|cell| cell.estimate.at_least);
     let at_most = cells.iter().any(|cell| cell.estimate.at_most);
     let ([low, high], [floor, ceiling]) = match is_rate {
@@ -85,18 +86,18 @@ fn averaged(value: f64, scores: &[f64], cells: &[&Scored], is_rate: bool) -> Sta
     StatValue { value, ci: Some(ci), at_least, at_most }
 }
 
-/// A quantile's scores centre a little away from it, so the interval reaches round both.
+/// The mean of a quantile's scores differs a little from the quantile, so the interval covers both.
 fn of_number(value: f64, scores: &[f64]) -> Ci {
     let centre = Sample::Mean(scores).estimate(LEVEL);
-    let reach = centre.interval.high - centre.value;
-    [value.min(centre.value) - reach, value.max(centre.value) + reach]
+    let half_width = centre.interval.high - centre.value;
+    [value.min(centre.value) - half_width, value.max(centre.value) + half_width]
 }
 
 /// Clopper-Pearson on as many independent runs as would be this precise (Korn and Graubard, 1998).
 fn of_rate(rate: f64, scores: &[f64], cells: usize) -> Ci {
     let (seeds, error) = (scores.len() as f64, one_sample_t(scores).standard_error);
-    let worth = if error > 0.0 { rate * (1.0 - rate) / (error * error) } else { seeds };
-    let runs = worth.clamp(seeds, seeds * cells as f64).round();
+    let effective_runs = if error > 0.0 { rate * (1.0 - rate) / (error * error) } else { seeds };
+    let runs = effective_runs.clamp(seeds, seeds * cells as f64).round();
     let interval = rate_interval((rate * runs).round() as usize, runs as usize, LEVEL);
     [interval.low.min(rate), interval.high.max(rate)]
 }

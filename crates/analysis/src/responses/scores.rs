@@ -5,10 +5,10 @@ use sweepgate_core::RunTable;
 use sweepgate_gates::{Counted, Evaluator, LEVEL, Measured, Runs};
 use sweepgate_spec::{Plan, Side, Stat};
 
-use super::Grid;
+use super::grid::ArmGrid;
 use crate::report::StatValue;
 
-pub(super) struct Scored {
+pub(super) struct CellScores {
     /// It has an interval only on a grid of one knob, where a cell is a level.
     pub estimate: StatValue,
     /// As long as every other cell's in the grid, and in the same order of seeds.
@@ -19,14 +19,14 @@ pub(super) struct Scored {
 /// By stat and then by cell of the grid; `None` where no run has a value.
 pub(super) fn score(
     plan: &Plan,
-    grid: &Grid,
+    grid: &ArmGrid,
     stats: &[&Stat],
     runs: &Runs,
     counted: &[Counted],
-) -> Vec<Vec<Option<Scored>>> {
+) -> Vec<Vec<Option<CellScores>>> {
     let rows = aligned_rows(grid, runs, counted);
     let seeds = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let of_cell = |(&id, rows): (&usize, &Vec<usize>)| -> Vec<Option<Scored>> {
+    let of_cell = |(&id, rows): (&usize, &Vec<usize>)| -> Vec<Option<CellScores>> {
         let evaluator = Evaluator::new(plan, &plan.cells[id], &runs[id]);
         let of_stat = |stat: &&Stat| {
             let measured = Measured::new(&evaluator, stat);
@@ -38,8 +38,8 @@ pub(super) fn score(
             };
             estimate.value.is_finite().then(|| {
                 let scores = gathered.into_scores();
-                let scores = spread(scores, rows, &usable, seeds);
-                Scored { estimate, scores, is_rate: measured.is_rate() }
+                let scores = imputed(scores, rows, &usable, seeds);
+                CellScores { estimate, scores, is_rate: measured.is_rate() }
             })
         };
         stats.iter().map(of_stat).collect()
@@ -54,7 +54,7 @@ pub(super) fn score(
 
 /// Each cell's rows for the seeds that all share, so that finalists' blocks and early stops favour
 /// no level. Cells that share too few are taken as independent, and lined up by position.
-fn aligned_rows(grid: &Grid, runs: &Runs, counted: &[Counted]) -> Vec<Vec<usize>> {
+fn aligned_rows(grid: &ArmGrid, runs: &Runs, counted: &[Counted]) -> Vec<Vec<usize>> {
     let by_seed = |&id: &usize| {
         let mut rows = counted[id].pooled();
         rows.sort_unstable_by_key(|&row| runs[id].seeds()[row]);
@@ -64,20 +64,20 @@ fn aligned_rows(grid: &Grid, runs: &Runs, counted: &[Counted]) -> Vec<Vec<usize>
     let seeds_of = |cell: usize| runs[grid.cells[cell]].seeds();
     let mut shared: Vec<u64> = rows[0].iter().map(|&row| seeds_of(0)[row]).collect();
     for (cell, rows) in rows.iter().enumerate() {
-        let mut holds = holder(rows.iter().map(|&row| seeds_of(cell)[row]));
+        let mut holds = membership_test(rows.iter().map(|&row| seeds_of(cell)[row]));
         shared.retain(|&seed| holds(seed));
     }
     if 5 * shared.len() >= 4 * rows.iter().map(Vec::len).min().unwrap_or(0) {
         for (cell, rows) in rows.iter_mut().enumerate().filter(|(_, r)| r.len() > shared.len()) {
-            let mut holds = holder(shared.iter().copied());
+            let mut holds = membership_test(shared.iter().copied());
             rows.retain(|&row| holds(seeds_of(cell)[row]));
         }
     }
     rows
 }
 
-/// Says whether ascending `seeds` hold each of the ascending seeds that it is asked about.
-fn holder(seeds: impl Iterator<Item = u64>) -> impl FnMut(u64) -> bool {
+/// Tests membership in `seeds` in one pass. Both they and the queries must ascend.
+fn membership_test(seeds: impl Iterator<Item = u64>) -> impl FnMut(u64) -> bool {
     let mut seeds = seeds.peekable();
     move |seed| {
         while seeds.next_if(|&next| next < seed).is_some() {}
@@ -98,9 +98,9 @@ fn without_interval(
     StatValue { value, ci: None, at_least: may_lie(Side::Above), at_most: may_lie(Side::Below) }
 }
 
-/// Gives every seed a score. One without a usable run gets the mean, and the others move away from
-/// it, so that the mean and its standard error stay what the usable runs make them.
-fn spread(scores: Vec<f64>, rows: &[usize], usable: &[usize], seeds: usize) -> Vec<f64> {
+/// Gives every seed a score. One without a usable run gets the mean, and the others' deviations are
+/// scaled up, so that the mean and its standard error stay those of the usable runs.
+fn imputed(scores: Vec<f64>, rows: &[usize], usable: &[usize], seeds: usize) -> Vec<f64> {
     if scores.len() == seeds {
         return scores;
     }

@@ -14,7 +14,7 @@ type Truth = fn(f64, f64, f64) -> f64;
 #[test]
 fn knobs_rank_by_effect_and_an_inert_one_is_noise() {
     let spec = "grid: {b: [0, 1, 2], a: [2, 0, 1]}\nshow: [mean(y)]";
-    let (knobs, maps) = Sweep::play(spec, 0, |a, _, noise| 3.0 * a + noise).respond();
+    let (knobs, maps) = TestSweep::play(spec, 0, |a, _, noise| 3.0 * a + noise).respond();
     assert_eq!((knobs[0].name.as_str(), knobs[0].noise_level), ("a", false));
     assert!(knobs[0].importance > 0.99 && knobs[1].noise_level);
     assert_near(&values(&knobs[0]), &[0.0, 3.0, 6.0], 0.5);
@@ -27,7 +27,7 @@ fn a_thinned_grid_does_not_credit_one_knob_with_anothers_effect() {
     for kept in ["a <= b", "a - b <= 1 and b - a <= 1"] {
         let spec =
             format!("grid: {{a: [0, 1, 2, 3], b: [0, 1, 2, 3]}}\nwhere: {kept}\nshow: [mean(y)]");
-        let (knobs, maps) = Sweep::play(&spec, 0, |a, _, _| 0.1 * a).respond();
+        let (knobs, maps) = TestSweep::play(&spec, 0, |a, _, _| 0.1 * a).respond();
         assert_near(&values(&knobs[0]), &[0.0, 0.1, 0.2, 0.3], 1e-9);
         assert_eq!((knobs[1].importance, knobs[1].noise_level), (0.0, true));
         assert!(maps[0].values[0][3].is_nan());
@@ -37,7 +37,7 @@ fn a_thinned_grid_does_not_credit_one_knob_with_anothers_effect() {
 #[test]
 fn knobs_that_only_move_together_are_left_out() {
     let spec = "grid: {a: [0, 1, 2], b: [0, 1, 2]}\nwhere: a == b\nshow: [mean(y)]";
-    let (knobs, maps) = Sweep::play(spec, 0, |a, _, noise| a + noise).respond();
+    let (knobs, maps) = TestSweep::play(spec, 0, |a, _, noise| a + noise).respond();
     assert!(knobs.is_empty() && maps.is_empty());
 }
 
@@ -45,7 +45,7 @@ fn knobs_that_only_move_together_are_left_out() {
 fn a_knob_that_moves_only_the_tail_moves_the_mean_and_not_the_median() {
     let spec = "grid: {a: [0, 1, 2]}\nshow: [mean(y), median(y)]";
     let tail: Truth = |a, _, noise| if noise > 0.7 { noise + 50.0 * a } else { noise };
-    let (knobs, _) = Sweep::play(spec, 0, tail).respond();
+    let (knobs, _) = TestSweep::play(spec, 0, tail).respond();
     assert_eq!((knobs[0].noise_level, knobs[1].noise_level), (false, true));
 }
 
@@ -53,7 +53,7 @@ fn a_knob_that_moves_only_the_tail_moves_the_mean_and_not_the_median() {
 fn a_step_is_flagged_with_the_cliff_arguments_of_its_steepest_line() {
     let spec = "grid: {a: [0, 1, 2, 3], b: [1, 2]}\nshow: [median(y)]";
     let (knobs, _) =
-        Sweep::play(spec, 0, |a, b, noise| f64::from(a > 1.5) * 9.0 * b + noise).respond();
+        TestSweep::play(spec, 0, |a, b, noise| f64::from(a > 1.5) * 9.0 * b + noise).respond();
     assert_eq!(knobs[0].marks, [(FlagKind::SteepStep, 1, 2)]);
     let arguments = "--knob a --between 1 2 --stat 'median(y)' --arm a=1,b=2`.";
     assert!(knobs[0].flags[0].detail.ends_with(arguments), "{}", knobs[0].flags[0].detail);
@@ -62,19 +62,19 @@ fn a_step_is_flagged_with_the_cliff_arguments_of_its_steepest_line() {
 #[test]
 fn a_wide_step_of_a_straight_line_is_not_steep() {
     let spec = "grid: {a: [1, 2, 3, 100]}\nshow: [mean(y)]";
-    assert!(Sweep::play(spec, 0, |a, _, noise| a + noise).respond().0[0].flags.is_empty());
+    assert!(TestSweep::play(spec, 0, |a, _, noise| a + noise).respond().0[0].flags.is_empty());
 }
 
 #[test]
 fn a_hump_turns_back() {
     let spec = "grid: {a: [-3, -2, -1, 0, 1, 2, 3]}\nshow: [mean(y)]";
-    let (knobs, _) = Sweep::play(spec, 0, |a, _, noise| noise - a.abs()).respond();
+    let (knobs, _) = TestSweep::play(spec, 0, |a, _, noise| noise - a.abs()).respond();
     assert_eq!(knobs[0].flags.iter().map(|f| f.kind).collect::<Vec<_>>(), [FlagKind::NonMonotone]);
 }
 
 #[test]
 fn a_cell_that_stopped_early_is_compared_on_the_seeds_that_all_share() {
-    let mut sweep = Sweep::play("grid: {a: [0, 1]}\nshow: [mean(y)]", 0, |_, _, noise| noise);
+    let mut sweep = TestSweep::play("grid: {a: [0, 1]}\nshow: [mean(y)]", 0, |_, _, noise| noise);
     sweep.runs[1] = Arc::new(sweep.runs[0].select(&Vec::from_iter(0..10)));
     let values = values(&sweep.respond().0[0]);
     assert_eq!(values[0], values[1]);
@@ -87,7 +87,7 @@ fn failed_runs_and_capped_runs_leave_honest_levels() {
         true => f64::NAN,
         false => (10.0 * a + noise).min(15.0),
     };
-    let (knobs, _) = Sweep::play(spec, 0, capped).respond();
+    let (knobs, _) = TestSweep::play(spec, 0, capped).respond();
     assert_near(&values(&knobs[0]), &[0.0, 10.0, 15.0], 1.0);
     let top = knobs[0].levels[2].estimate;
     assert!(top.at_least && top.ci.unwrap()[1].is_infinite() && !knobs[0].noise_level);
@@ -103,7 +103,8 @@ fn inert_knobs_are_seldom_called_real_and_averaged_levels_cover() {
     let truths = [mean, 1.0, f64::exp(0.45 * 1.281_551_6), 0.5, mean / 2.0];
     let (mut alarms, mut covered) = ([0; 5], [0; 5]);
     for sweep in 0..SWEEPS {
-        let (knobs, _) = Sweep::play(spec, sweep, |_, _, noise| f64::exp(0.45 * noise)).respond();
+        let (knobs, _) =
+            TestSweep::play(spec, sweep, |_, _, noise| f64::exp(0.45 * noise)).respond();
         for (stat, knobs) in knobs.chunks(2).enumerate() {
             alarms[stat] += u64::from(knobs.iter().any(|k| !k.noise_level));
             let [low, high] =
@@ -125,18 +126,18 @@ fn assert_near(found: &[f64], expected: &[f64], slack: f64) {
     assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= slack), "{found:?}");
 }
 
-struct Sweep {
+struct TestSweep {
     plan: Plan,
     runs: Vec<Arc<RunTable>>,
 }
 
-impl Sweep {
+impl TestSweep {
     /// Plays 40 seeds a cell, which differ with `sweep`. A run whose truth is NaN fails.
     fn play(spec: &str, sweep: u64, truth: Truth) -> Self {
         let text =
             format!("model: shape\nseeds: {{A: {{from: {}, count: 40}}}}\n{spec}", 40 * sweep);
         let source = Source::decode(Path::new("test.yaml"), text.as_bytes()).unwrap();
-        let plan = sweepgate_spec::plan(&source, &mut Shape::info(), &Options::default())
+        let plan = sweepgate_spec::plan(&source, &mut TestGame::info(), &Options::default())
             .unwrap_or_else(|problems| panic!("{}", problems.render(false)));
         let play = |cell: &sweepgate_spec::Cell| {
             let knobs = plan.knobs_of(cell);
@@ -161,9 +162,9 @@ impl Sweep {
     }
 }
 
-struct Shape(GameInfo);
+struct TestGame(GameInfo);
 
-impl Shape {
+impl TestGame {
     fn info() -> Self {
         Self(GameInfo {
             name: "shape".to_owned(),
@@ -179,7 +180,7 @@ impl Shape {
     }
 }
 
-impl Environment for Shape {
+impl Environment for TestGame {
     fn games(&self) -> Vec<&GameInfo> {
         vec![&self.0]
     }

@@ -130,13 +130,8 @@ impl Chart {
             self.segment((x, y), (x, y + 4.0), Colour::Muted, 1.0);
             for (index, line) in lines.iter().enumerate() {
                 let x = x.min(WIDTH - 2.0 - SMALL.width(line) / 2.0);
-                self.text(
-                    line,
-                    (x, y + 14.0 + 14.0 * index as f64),
-                    Align::Centre,
-                    SMALL,
-                    Colour::Muted,
-                );
+                let at = (x, y + 14.0 + 14.0 * index as f64);
+                self.text(line, at, Align::Centre, SMALL, Colour::Muted);
             }
         }
         self.height += 20.0 + 14.0 * labels.iter().map(Vec::len).max().unwrap_or(0) as f64;

@@ -1,5 +1,7 @@
 //! A drawing as a list of shapes, and the parts that all plots share.
 
+use sweepgate_core::text::file_stem;
+
 use super::font::{BODY, Font, TITLE};
 use super::style::{Colour, LineStyle, Marker, SeriesStyle};
 use crate::{Error, File, format};
@@ -16,41 +18,20 @@ pub(super) type Xy = (f64, f64);
 #[derive(Clone, Debug)]
 pub struct Chart {
     pub title: String,
+    /// The name of its files, which no other chart may share. It starts as the title's.
+    pub stem: String,
     pub(super) height: f64,
     pub(super) shapes: Vec<Primitive>,
 }
 
+/// A text's `at` is level with the middle of a lower-case letter.
 #[derive(Clone, Debug)]
 pub(super) enum Primitive {
-    Rect {
-        from: Xy,
-        to: Xy,
-        colour: Colour,
-        opacity: f64,
-    },
-    Polygon {
-        points: Vec<Xy>,
-        colour: Colour,
-        opacity: f64,
-    },
-    Path {
-        points: Vec<Xy>,
-        colour: Colour,
-        width: f64,
-    },
-    Disc {
-        centre: Xy,
-        radius: f64,
-        colour: Colour,
-    },
-    /// `at` is level with the middle of a lower-case letter.
-    Text {
-        text: String,
-        at: Xy,
-        align: Align,
-        font: Font,
-        colour: Colour,
-    },
+    Rect { from: Xy, to: Xy, colour: Colour, opacity: f64 },
+    Polygon { points: Vec<Xy>, colour: Colour, opacity: f64 },
+    Path { points: Vec<Xy>, colour: Colour, width: f64 },
+    Disc { centre: Xy, radius: f64, colour: Colour },
+    Text { text: String, at: Xy, align: Align, font: Font, colour: Colour },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,8 +42,12 @@ pub(super) enum Align {
 }
 
 impl Chart {
-    /// `charts/STEM.svg` and `charts/STEM.png`.
-    pub(crate) fn files(&self, stem: &str) -> Result<Vec<File>, Error> {
+    pub fn named(self, stem: &str) -> Self {
+        Self { stem: stem.to_owned(), ..self }
+    }
+
+    pub(crate) fn files(&self) -> Result<Vec<File>, Error> {
+        let stem = &self.stem;
         Ok(vec![
             File { path: format!("charts/{stem}.svg"), bytes: self.svg()?.into_bytes() },
             File { path: format!("charts/{stem}.png"), bytes: self.png()? },
@@ -71,7 +56,8 @@ impl Chart {
 
     /// Starts a chart. `height` is where the next part goes, and grows as parts are added.
     pub(super) fn titled(title: &str, subtitle: &str) -> Self {
-        let mut chart = Self { title: title.to_owned(), height: 14.0, shapes: Vec::new() };
+        let stem = file_stem(title);
+        let mut chart = Self { title: title.to_owned(), stem, height: 14.0, shapes: Vec::new() };
         chart.paragraph(title, TITLE, Colour::Text);
         chart.paragraph(subtitle, BODY, Colour::Muted);
         chart.height += 6.0;

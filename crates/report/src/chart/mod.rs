@@ -13,7 +13,7 @@
 //!     ranges: vec![MarkedRange::new(0.92, 0.95, "cliff")],
 //!     ..XyPlot::default()
 //! };
-//! section.chart(Figure::new("cliff", plot.draw()));
+//! section.chart(plot.draw());
 //! ```
 
 mod axis;

@@ -118,23 +118,12 @@ impl Chart {
         let level = |line: usize, of: usize| {
             top + height / 2.0 + (line as f64 - (of - 1) as f64 / 2.0) * LEADING
         };
-        for (index, line) in label.iter().enumerate() {
-            self.text(
-                line,
-                (left - 12.0, level(index, label.len())),
-                Align::Right,
-                font,
-                Colour::Text,
-            );
-        }
-        for (index, line) in note.iter().enumerate() {
-            self.text(
-                line,
-                (right + 12.0, level(index, note.len())),
-                Align::Left,
-                SMALL,
-                row.note_colour,
-            );
+        let label = (label, left - 12.0, Align::Right, font, Colour::Text);
+        let note = (note, right + 12.0, Align::Left, SMALL, row.note_colour);
+        for (lines, x, align, font, colour) in [label, note] {
+            for (index, line) in lines.iter().enumerate() {
+                self.text(line, (x, level(index, lines.len())), align, font, colour);
+            }
         }
         self.height = bottom;
         [top, bottom]

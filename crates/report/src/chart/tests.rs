@@ -29,7 +29,7 @@ fn assert_legible(chart: &Chart) {
         boxes.push((text, [left, top, right, bottom]));
     }
     assert!(!boxes.is_empty());
-    assert!(chart.files("x").unwrap()[1].bytes.starts_with(b"\x89PNG"));
+    assert!(chart.files().unwrap()[1].bytes.starts_with(b"\x89PNG"));
 }
 
 fn categories(count: usize) -> PlotAxis {

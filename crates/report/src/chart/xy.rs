@@ -162,13 +162,8 @@ impl XyPlot {
         for series in self.series.iter().filter(|series| series.band) {
             series.draw_band(&mut chart, &x, &y);
         }
-        for rule in x_rules() {
-            chart.line(
-                &[(x.at(rule.at), top), (x.at(rule.at), bottom)],
-                Colour::Text,
-                1.0,
-                LineStyle::Dashed,
-            );
+        for x in x_rules().map(|rule| x.at(rule.at)) {
+            chart.line(&[(x, top), (x, bottom)], Colour::Text, 1.0, LineStyle::Dashed);
         }
         self.draw_horizontal_rules(&mut chart, &x, &y);
         for series in &self.series {
@@ -189,13 +184,8 @@ impl XyPlot {
             let level = y.at(rule.at);
             chart.line(&[(left, level), (right, level)], Colour::Text, 1.0, LineStyle::Dashed);
             let label = SMALL.fit(&rule.label, WIDTH - MARGIN - right - 5.0);
-            chart.text(
-                &label,
-                (right + 6.0, level.min(lowest_free)),
-                Align::Left,
-                SMALL,
-                Colour::Text,
-            );
+            let at = (right + 6.0, level.min(lowest_free));
+            chart.text(&label, at, Align::Left, SMALL, Colour::Text);
             lowest_free = level.min(lowest_free) - 14.0;
         }
     }

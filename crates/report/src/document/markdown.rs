@@ -1,8 +1,9 @@
 //! The Markdown writer, for pasting into a pull request.
 
-use super::model::{Document, Element, Figure, Section};
+use super::model::{Document, Element, Section};
 use super::table::{Table, TableRow};
 use super::text::{Text, Tone};
+use crate::chart::Chart;
 use crate::format;
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -51,17 +52,17 @@ fn blocks(section: &Section) -> Vec<String> {
         Element::Table(rows) => Some(table(rows)),
         // Only a line that starts with the fence can close it.
         Element::Command(command) => Some(format!("```console\n$ {}\n```", command.words)),
-        Element::Chart(figure) => Some(format!("!{}", link(figure))),
-        Element::ChartLink(figure) => Some(format!("Chart: {}", link(figure))),
+        Element::Chart(chart) => Some(format!("!{}", link(chart))),
+        Element::ChartLink(chart) => Some(format!("Chart: {}", link(chart))),
         Element::CellBrowser(_) => None,
     };
     section.elements.iter().filter_map(block).collect()
 }
 
-fn link(figure: &Figure) -> String {
-    let title = format::shortened(&figure.chart.title, LONGEST_TITLE);
+fn link(chart: &Chart) -> String {
+    let title = format::shortened(&chart.title, LONGEST_TITLE);
     let title = escaped(&title.replace('[', "(").replace(']', ")"));
-    format!("[{title}](charts/{}.png)", figure.stem)
+    format!("[{title}](charts/{}.png)", chart.stem)
 }
 
 fn bullets(sentences: &[Text]) -> String {

@@ -9,7 +9,7 @@
 //! document.lead.paragraph("Wins collapse between 0.92 and 0.95.");
 //! let mut table = Table::new(["knob", "was", "now"]).right_aligned(1..);
 //! table.row(["ramp_s", "120", "600"]);
-//! document.section("Changes").table(table).chart(Figure::new("cliff", plot.draw()));
+//! document.section("Changes").table(table).chart(plot.draw());
 //! terminal(&document)
 //! ```
 
@@ -24,7 +24,7 @@ mod text;
 
 pub use html::html;
 pub use markdown::markdown;
-pub use model::{Document, Figure, Section};
+pub use model::{Document, Section};
 pub use table::Table;
 pub use terminal::terminal;
 pub use text::{Text, Tone};

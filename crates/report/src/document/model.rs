@@ -1,7 +1,5 @@
 //! Documents, their sections, and the elements of a section.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -28,28 +26,16 @@ pub struct Section {
     pub(super) elements: Vec<Element>,
 }
 
-/// A chart with the name of its files. A terminal leaves it out.
-#[derive(Clone, Debug, Serialize)]
-pub struct Figure {
-    pub stem: String,
-    #[serde(skip)]
-    pub chart: Arc<Chart>,
-}
-
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", content = "of", rename_all = "snake_case")]
 pub(super) enum Element {
     Paragraph(Text),
     Bullets(Vec<Text>),
-    Labelled {
-        label: Text,
-        sentences: Vec<Text>,
-    },
+    Labelled { label: Text, sentences: Vec<Text> },
     Table(Table),
     Command(Text),
-    Chart(Figure),
-    ChartLink(Figure),
-    /// JSON for the page's table of cells. Only HTML shows it.
+    Chart(#[serde(skip)] Chart),
+    ChartLink(#[serde(skip)] Chart),
     CellBrowser(String),
 }
 
@@ -68,17 +54,10 @@ impl Document {
         let sections = self.sections.iter().chain([&self.lead]);
         let elements: Vec<_> = sections.flat_map(|section| &section.elements).collect();
         let files = elements.into_par_iter().map(|element| match element {
-            Element::Chart(figure) => figure.chart.files(&figure.stem),
+            Element::Chart(chart) => chart.files(),
             _ => Ok(Vec::new()),
         });
         Ok(files.collect::<Result<Vec<_>, _>>()?.concat())
-    }
-}
-
-impl Figure {
-    /// Each chart needs a `stem` of its own. Put users' text through `text::file_stem` first.
-    pub fn new(stem: impl Into<String>, chart: Chart) -> Self {
-        Self { stem: stem.into(), chart: Arc::new(chart) }
     }
 }
 
@@ -130,15 +109,17 @@ impl Section {
         self.add(Element::Command(Text::new(command, Tone::Command)))
     }
 
-    pub fn chart(&mut self, figure: Figure) -> &mut Self {
-        self.add(Element::Chart(figure))
+    /// A terminal leaves charts out.
+    pub fn chart(&mut self, chart: Chart) -> &mut Self {
+        self.add(Element::Chart(chart))
     }
 
     /// A link to a chart that another section shows.
-    pub fn chart_link(&mut self, figure: Figure) -> &mut Self {
-        self.add(Element::ChartLink(figure))
+    pub fn chart_link(&mut self, chart: Chart) -> &mut Self {
+        self.add(Element::ChartLink(chart))
     }
 
+    /// The page's searchable table of cells, which only HTML shows.
     pub(crate) fn cell_browser(&mut self, cells: &impl Serialize) -> &mut Self {
         self.add(Element::CellBrowser(serde_json::to_string(cells).expect("cells have no maps")))
     }

@@ -56,7 +56,7 @@ fn a_sentence_a_matrix_and_a_chart_reach_every_writer() {
         let entry = |row, column| if row == column { "" } else { ["70%", "30%"][row] }.into();
         let matrix = Table::matrix(&heroes.map(Text::name), &heroes, entry).right_aligned(1..);
         let chart = XyPlot { title: "Wins".into(), ..XyPlot::default() }.draw();
-        section.paragraph("`mage` leads.").table(matrix).chart(Figure::new("wins", chart));
+        section.paragraph("`mage` leads.").table(matrix).chart(chart.named("wins"));
     });
     assert!(terminal(&document).ends_with("\n  mage           70%\n  rogue   30%\n"));
     let expected = "# subject: answer\n\n## Matchups\n\n`mage` leads.\n\n|  | mage | rogue |\n\
@@ -78,10 +78,10 @@ fn markup_stays_text_wherever_it_enters_a_document() {
     table.caption(MARKUP);
     table.row([Text::name(MARKUP).with_aside(MARKUP), Text::new(MARKUP, Tone::Bad)]);
     table.remark(MARKUP);
-    let figure = Figure::new("a", XyPlot { title: MARKUP.into(), ..XyPlot::default() }.draw());
+    let chart = XyPlot { title: MARKUP.into(), ..XyPlot::default() }.draw();
     let mut section = Section::new(MARKUP);
     section.paragraph(MARKUP).bullets([MARKUP]).labelled(MARKUP, [MARKUP]).table(table);
-    section.chart(figure.clone()).chart_link(figure).cell_browser(&MARKUP);
+    section.chart(chart.clone()).chart_link(chart).cell_browser(&MARKUP);
     let mut document = Document::new(MARKUP.into(), MARKUP);
     document.sections = vec![section, Section::folded(MARKUP)];
     document.sections[1].note(MARKUP);

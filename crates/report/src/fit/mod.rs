@@ -6,7 +6,7 @@ use sweepgate_core::text::{count, file_stem, number};
 use crate::chart::{
     Colour, LineStyle, Marker, PlotAxis, PlotPoint, PlotSeries, SeriesStyle, XyPlot,
 };
-use crate::document::{Document, Figure, Table, Text, Tone};
+use crate::document::{Document, Table, Text, Tone};
 use crate::format;
 
 const MOST_ROWS_LISTED: usize = 10;
@@ -36,10 +36,7 @@ pub fn document(fits: &Fits, table: &str) -> Document {
     section
         .note("Brackets hold 95% intervals, which assume that rows scatter evenly about a line.");
     for fit in &fits.fits {
-        section.chart(Figure::new(
-            format!("fit-{}", file_stem(&fit.column)),
-            plot(fit, &fits.x).draw(),
-        ));
+        section.chart(plot(fit, &fits.x).draw().named(&format!("fit-{}", file_stem(&fit.column))));
     }
     if outlier_count > 0 {
         let section = document.section("Rows that leave the trend").table(outliers(fits));

@@ -3,8 +3,8 @@
 use sweepgate_search::line::{Change, Cliff, CliffFinding};
 
 use super::trace::{add_values, confirmed, in_arm, more_seeds, plot};
-use crate::chart::{Colour, MarkedRange};
-use crate::document::{Document, Figure, Text, Tone};
+use crate::chart::{Chart, Colour, MarkedRange};
+use crate::document::{Document, Text, Tone};
 use crate::format;
 
 pub fn document(cliff: &Cliff) -> Document {
@@ -17,17 +17,17 @@ pub fn document(cliff: &Cliff) -> Document {
     let mut document = Document::new(Text::new(word, tone), headline(cliff));
     document.lead.paragraph(evidence(cliff)).paragraph(advice(cliff));
     let marked = located(cliff).map(Vec::from).unwrap_or_default();
-    add_values(&mut document, &cliff.trace, &marked, false, figure(cliff));
+    add_values(&mut document, &cliff.trace, &marked, false, chart(cliff));
     document
 }
 
-fn figure(cliff: &Cliff) -> Figure {
+fn chart(cliff: &Cliff) -> Chart {
     let mut plot = plot(&cliff.trace, headline(cliff), evidence(cliff));
     plot.ranges.extend(located(cliff).map(|[low, high]| match cliff.finding {
         CliffFinding::Cliff => MarkedRange::new(low, high, "cliff"),
         _ => MarkedRange { colour: Colour::Muted, ..MarkedRange::new(low, high, "unresolved") },
     }));
-    Figure::new("cliff", plot.draw())
+    plot.draw().named("cliff")
 }
 
 /// The stretch that is a cliff, or may be.

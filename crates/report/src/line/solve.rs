@@ -3,8 +3,8 @@
 use sweepgate_search::line::{Level, Solution, SolveFinding};
 
 use super::trace::{add_values, confirmed, in_arm, more_seeds, plot};
-use crate::chart::{Colour, LineStyle, MarkedRange, PlotPoint, PlotSeries, Rule};
-use crate::document::{Document, Figure, Text, Tone};
+use crate::chart::{Chart, Colour, LineStyle, MarkedRange, PlotPoint, PlotSeries, Rule};
+use crate::document::{Document, Text, Tone};
 use crate::format;
 
 pub fn document(solution: &Solution) -> Document {
@@ -27,12 +27,12 @@ pub fn document(solution: &Solution) -> Document {
         &solution.trace,
         &marked.unwrap_or_default(),
         with_targets,
-        figure(solution),
+        chart(solution),
     );
     document
 }
 
-fn figure(solution: &Solution) -> Figure {
+fn chart(solution: &Solution) -> Chart {
     let trace = &solution.trace;
     let mut plot = plot(trace, headline(solution), evidence(solution));
     let aim = |level: &Level| PlotPoint::new(level.value, level.target.unwrap_or(f64::NAN), None);
@@ -55,7 +55,7 @@ fn figure(solution: &Solution) -> Figure {
     } else if let Some([low, high]) = solution.between {
         plot.ranges.push(MarkedRange::new(low, high, "jump"));
     }
-    Figure::new("solve", plot.draw())
+    plot.draw().named("solve")
 }
 
 fn headline(solution: &Solution) -> String {

@@ -3,8 +3,8 @@
 use sweepgate_core::text::count;
 use sweepgate_search::line::{Level, Stage, Trace};
 
-use crate::chart::{LineStyle, PlotAxis, PlotPoint, PlotSeries, XyPlot};
-use crate::document::{Document, Figure, Table, Text, Tone};
+use crate::chart::{Chart, LineStyle, PlotAxis, PlotPoint, PlotSeries, XyPlot};
+use crate::document::{Document, Table, Text, Tone};
 use crate::format;
 
 /// The option for four times the seeds, which halves the width of an interval.
@@ -29,7 +29,7 @@ pub(super) fn add_values(
     trace: &Trace,
     answer: &[f64],
     with_targets: bool,
-    figure: Figure,
+    chart: Chart,
 ) {
     let stages = [&trace.search, &trace.confirmation];
     let mut values: Vec<f64> = stages.iter().flat_map(|s| &s.levels).map(|l| l.value).collect();
@@ -56,7 +56,7 @@ pub(super) fn add_values(
     document
         .section(format::with_unit(&trace.stat, &trace.stat_unit))
         .table(table)
-        .chart(figure)
+        .chart(chart)
         .note(format!(
             "{}, on {search} and {fresh}. Intervals are 95%.",
             count(trace.runs as usize, "run")

@@ -52,34 +52,7 @@ pub(super) fn cells<'a>(
     let comparisons: HashMap<&str, _> = comparisons.map(|all| (&*all[0].cell, all)).collect();
     let cell = |&position: &usize| {
         let cell = &report.cells[position];
-        BrowserCell::new(
-            report,
-            stats,
-            cell,
-            comparisons.get(&*cell.name).copied().unwrap_or_default(),
-            replay,
-        )
-    };
-    let gates = report.gates.iter().map(|gate| {
-        let name = format::gate_prefix(gate.name.as_deref());
-        harmless(&format!("{name}`{}`", gate.check))
-    });
-    BrowserData {
-        stats: report.stats.iter().map(|stat| harmless(&stat_heading(stat))).collect(),
-        knobs: report.varied.keys().map(|knob| harmless(knob)).collect(),
-        gates: gates.collect(),
-        cells: report.ranking.par_iter().map(cell).collect(),
-    }
-}
-
-impl<'a> BrowserCell<'a> {
-    fn new(
-        report: &Report,
-        stats: &StatsPivot,
-        cell: &'a CellReport,
-        comparisons: &[Comparison],
-        replay: &ReplayCommand,
-    ) -> Self {
+        let comparisons = comparisons.get(&*cell.name).copied().unwrap_or_default();
         let pooled = |stat: &StatInfo| match stats.pooled(&cell.name, &stat.text) {
             Some(found) if !found.value.is_nan() => {
                 let interval = found.ci.map(|ci| format::interval(ci, stat.is_rate));
@@ -90,7 +63,7 @@ impl<'a> BrowserCell<'a> {
         let knob = |name| {
             cell.knobs.get(name).map(|value| harmless(&value.to_string())).unwrap_or_default()
         };
-        Self {
+        BrowserCell {
             name: harmless(&cell.name),
             role: role(cell),
             verdict: cell.verdict,
@@ -109,6 +82,16 @@ impl<'a> BrowserCell<'a> {
             replay: replay.of(&cell.name),
             seeds: if report.can_replay { seeds(cell) } else { Vec::new() },
         }
+    };
+    let gates = report.gates.iter().map(|gate| {
+        let name = format::gate_prefix(gate.name.as_deref());
+        harmless(&format!("{name}`{}`", gate.check))
+    });
+    BrowserData {
+        stats: report.stats.iter().map(|stat| harmless(&stat_heading(stat))).collect(),
+        knobs: report.varied.keys().map(|knob| harmless(knob)).collect(),
+        gates: gates.collect(),
+        cells: report.ranking.par_iter().map(cell).collect(),
     }
 }
 
@@ -140,11 +123,8 @@ fn more(
     if let Some(first) = comparisons.first() {
         add(format!("against {}", first.baseline), &|stat| {
             let found = comparisons.iter().find(|comparison| comparison.stat == stat.text)?;
-            Some(format!(
-                "{}, {}",
-                format::difference(found.difference, found.ci, stat.is_rate),
-                reading(found)
-            ))
+            let difference = format::difference(found.difference, found.ci, stat.is_rate);
+            Some(format!("{difference}, {}", reading(found)))
         });
     }
     if let Some(values) = &cell.values {

@@ -14,7 +14,7 @@ use sweepgate_analysis::report::Report;
 
 use crate::document::{self, Document, Text};
 use crate::{Error, File, ReplayCommand};
-use charts::{Gallery, TopicFigure};
+use charts::Figure;
 use sections::{Medium, Sections};
 
 /// A terminal's reader starts at the bottom, so what calls for action goes there, in this order.
@@ -51,11 +51,11 @@ pub fn files(
 fn document(
     report: &Report,
     stats: &StatsPivot,
-    figures: &[TopicFigure],
+    figures: &[Figure],
     replay: &ReplayCommand,
     medium: Medium,
 ) -> Document {
-    let sections = Sections { report, stats, replay, medium, gallery: Gallery::new(figures) };
+    let sections = Sections { report, stats, replay, medium, figures, placed: Default::default() };
     let (size, blocks) = (sections.size(), sections.blocks());
     let (subject, about) = match medium {
         Medium::Terminal => (format!("{}: {size}", report.name), String::new()),

@@ -6,7 +6,7 @@ use sweepgate_gates::{Outcome, Verdict};
 use sweepgate_search::tune::{Change, Finalist, Judged, Measurement, Prospects, Tuning};
 
 use super::chart::plot;
-use crate::document::{Document, Figure, Table, Text, Tone};
+use crate::document::{Document, Table, Text, Tone};
 use crate::format::{NONE, interval, signed, value};
 
 pub fn document(tuning: &Tuning) -> Document {
@@ -73,7 +73,7 @@ fn changes(document: &mut Document, tuning: &Tuning) {
     }
     let section =
         document.section(if accepted { "Changes" } else { "The best try, which is not confirmed" });
-    section.table(table).chart(Figure::new("tune", plot(tuning).draw()));
+    section.table(table).chart(plot(tuning).draw().named("tune"));
     if tuning.changes.iter().any(|change| change.worth.is_some()) {
         section.note(
             "Worth is the search's estimate of what undoing that change alone would take away.",

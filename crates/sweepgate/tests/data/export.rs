@@ -101,14 +101,20 @@ fn the_summary_has_a_row_for_each_block_and_stat_and_no_live_formula() {
     assert_eq!(sandbox.read("results/spec/summary.csv"), expected);
 }
 
+#[cfg(unix)]
 #[test]
 fn stats_parquet_holds_each_block_s_value_beside_the_cell_s_knobs() {
-    let sandbox = Sandbox::with_spec("data: {file: runs.csv, knobs: [group]}\nshow: [max(x)]");
-    sandbox.write("runs.csv", "group,block,x\n1,A,2\n1,B,4\n7,A,10\n").sweep(0);
+    let spec = r#"
+command: {run: [sh, -c, 'printf "{ \"x\": %s }" $(($0 * $1))', "{seed}", "{knob.group}"]}
+seeds: {A: {from: 2, count: 1}, B: {from: 4, count: 1}}
+grid: {group: [1, 7]}
+show: [max(x)]"#;
+    let sandbox = Sandbox::with_spec(spec);
+    sandbox.sweep(0);
     assert!(sandbox.read("results/spec/summary.csv").contains(",verdict,group\n"));
 
     // Read as a table of runs, its rows are the blocks A, B and pooled of each cell.
-    let data = "data: {file: results/spec/stats.parquet}";
+    let data = "data: {file: results/spec/stats.parquet, arm_column: cell}";
     sandbox.write("back.yaml", format!("{data}\nshow: [max(value), max(runs), max(knob.group)]"));
     let report = sandbox.run(&["run", "back.yaml", "--json"]).exits(0).json();
     let value = |name, block: &str, stat: &str| {

@@ -5,6 +5,7 @@ mod theme;
 use minijinja::{Environment, Value, context};
 
 use super::model::{Document, Element, Section};
+use crate::chart::Chart;
 use crate::{Error, format};
 
 /// The template escapes every value but our own style, script, drawings and JSON.
@@ -33,14 +34,13 @@ fn section(section: &Section) -> Result<Value, Error> {
 }
 
 fn element(element: &Element) -> Result<Value, Error> {
+    let link =
+        |chart: &Chart| context! { id => chart.stem, title => format::harmless(&chart.title) };
     Ok(match element {
-        Element::Chart(figure) | Element::ChartLink(figure) => {
-            let svg =
-                matches!(element, Element::Chart(_)).then(|| figure.chart.svg()).transpose()?;
-            let (svg, title) =
-                (svg.map(Value::from_safe_string), format::harmless(&figure.chart.title));
-            context! { kind => "chart", id => figure.stem, title, svg }
+        Element::Chart(chart) => {
+            context! { svg => Value::from_safe_string(chart.svg()?), ..link(chart) }
         }
+        Element::ChartLink(chart) => link(chart),
         // Inside a script element, only `<` can end the element or open a comment.
         Element::CellBrowser(json) => {
             context! { kind => "cell_browser", of => Value::from_safe_string(json.replace('<', "\\u003c")) }

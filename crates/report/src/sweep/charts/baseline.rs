@@ -2,8 +2,7 @@
 
 use sweepgate_analysis::report::{Comparison, Report, StatInfo};
 
-use super::gallery::{Topic, TopicFigure};
-use super::shared::{MOST_ROWS, gated_first, selection};
+use super::shared::{Figure, MOST_ROWS, gated_first, selection};
 use crate::chart::{Colour, Mark, Marker, PlotAxis, PlotRow, RowPlot, Rule, SeriesStyle};
 use crate::format;
 use crate::sweep::select::{compared, reading, stat};
@@ -12,7 +11,7 @@ const MOST_CHARTS: usize = 3;
 /// Up to this many cells also share one chart of all their stats.
 const MOST_RATIO_CELLS: usize = 3;
 
-pub(super) fn figures(report: &Report) -> Vec<TopicFigure> {
+pub(super) fn figures(report: &Report) -> Vec<Figure> {
     let cells = compared(report, MOST_ROWS);
     let Some(first) = report.comparisons.first() else { return Vec::new() };
     let is_shared = report.comparisons.iter().all(|other| other.baseline == first.baseline);
@@ -44,7 +43,7 @@ fn differences(
     cells: &[Vec<&Comparison>],
     stat: &StatInfo,
     baseline: &str,
-) -> TopicFigure {
+) -> Figure {
     let factor = if stat.is_rate { 100.0 } else { 1.0 };
     let of_stat = cells.iter().flatten().filter(|comparison| comparison.stat == stat.text);
     let rows: Vec<_> = of_stat
@@ -69,16 +68,11 @@ fn differences(
         rows,
         rules: vec![Rule::new(0.0, "no difference")],
     };
-    TopicFigure::new(
-        Topic::Differences(Some(stat.text.clone())),
-        "differences",
-        &[&stat.text],
-        plot.draw(),
-    )
+    Figure::new(&["differences", &stat.text], plot.draw())
 }
 
 /// Stats of different units on one axis, as percentages of the baseline's.
-fn ratios(report: &Report, cells: &[Vec<&Comparison>], baseline: &str) -> Option<TopicFigure> {
+fn ratios(report: &Report, cells: &[Vec<&Comparison>], baseline: &str) -> Option<Figure> {
     let of_comparison = |c: &&Comparison| {
         let label =
             if cells.len() == 1 { c.stat.clone() } else { format!("{}: {}", c.cell, c.stat) };
@@ -96,7 +90,7 @@ fn ratios(report: &Report, cells: &[Vec<&Comparison>], baseline: &str) -> Option
         rows,
         rules: vec![Rule::new(1.0, "the same")],
     };
-    (!plot.rows.is_empty()).then(|| TopicFigure::new(Topic::Ratios, "ratios", &[], plot.draw()))
+    (!plot.rows.is_empty()).then(|| Figure::new(&["ratios"], plot.draw()))
 }
 
 fn keys() -> Vec<SeriesStyle> {

@@ -2,8 +2,7 @@
 
 use sweepgate_analysis::report::{CellDistribution, Distribution, Report};
 
-use super::gallery::{Topic, TopicFigure};
-use super::shared::selection;
+use super::shared::{Figure, selection};
 use crate::chart::{
     Colour, Histogram, HistogramPlot, LineStyle, PlotAxis, PlotPoint, PlotRow, PlotSeries, Rule,
     SeriesStyle, XyPlot,
@@ -13,7 +12,7 @@ const MOST_HISTOGRAMS: usize = 4;
 const MOST_SURVIVAL_CHARTS: usize = 2;
 const MOST_CURVES: usize = 6;
 
-pub(super) fn figures(report: &Report) -> Vec<TopicFigure> {
+pub(super) fn figures(report: &Report) -> Vec<Figure> {
     let mut metrics: Vec<_> =
         report.distributions.iter().filter(|metric| metric.edges.len() > 2).collect();
     metrics.sort_by_key(|metric| metric.cells.iter().all(|cell| cell.divide.is_none()));
@@ -26,7 +25,7 @@ pub(super) fn figures(report: &Report) -> Vec<TopicFigure> {
         .collect()
 }
 
-fn histograms(report: &Report, distribution: &Distribution) -> TopicFigure {
+fn histograms(report: &Report, distribution: &Distribution) -> Figure {
     let Distribution { metric, unit, edges, cells } = distribution;
     let histogram = |cell: &CellDistribution| Histogram {
         row: PlotRow {
@@ -50,15 +49,10 @@ fn histograms(report: &Report, distribution: &Distribution) -> TopicFigure {
         edges: edges.clone(),
         histograms: cells.iter().map(histogram).collect(),
     };
-    TopicFigure::new(
-        Topic::Distribution(Some(metric.clone())),
-        "distribution",
-        &[metric],
-        plot.draw(),
-    )
+    Figure::new(&["distribution", metric], plot.draw())
 }
 
-fn survival(report: &Report, distribution: &Distribution) -> TopicFigure {
+fn survival(report: &Report, distribution: &Distribution) -> Figure {
     let Distribution { metric, unit, edges, cells } = distribution;
     let ranked = report
         .ranking
@@ -107,5 +101,5 @@ fn survival(report: &Report, distribution: &Distribution) -> TopicFigure {
         x_rules: cap.map(|cap| Rule::new(cap, "cap")).into_iter().collect(),
         ..XyPlot::default()
     };
-    TopicFigure::new(Topic::Survival(Some(metric.clone())), "survival", &[metric], plot.draw())
+    Figure::new(&["survival", metric], plot.draw())
 }

@@ -4,8 +4,7 @@ use sweepgate_analysis::frames::StatsPivot;
 use sweepgate_analysis::report::{CellReport, Report, StatInfo, StatValue};
 use sweepgate_core::text::count;
 
-use super::gallery::{Topic, TopicFigure};
-use super::shared::{MOST_ROWS, axis, gate_rules, gated_first, selection};
+use super::shared::{Figure, MOST_ROWS, axis, gate_rules, gated_first, selection};
 use crate::chart::{
     Colour, LineStyle, Mark, Marker, PlotAxis, PlotPoint, PlotRow, PlotSeries, RowPlot,
     SeriesStyle, XyPlot,
@@ -18,7 +17,7 @@ const MOST_CHARTS: usize = 6;
 const MOST_BLOCKS: usize = 3;
 const MOST_POINTS: usize = 400;
 
-pub(super) fn figures(report: &Report, pivot: &StatsPivot) -> Vec<TopicFigure> {
+pub(super) fn figures(report: &Report, pivot: &StatsPivot) -> Vec<Figure> {
     let stats = gated_first(report);
     let overview = stats
         .first()
@@ -32,7 +31,7 @@ pub(super) fn figures(report: &Report, pivot: &StatsPivot) -> Vec<TopicFigure> {
         .collect()
 }
 
-fn by_block(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> TopicFigure {
+fn by_block(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> Figure {
     let blocks = if report.blocks.len() > MOST_BLOCKS { &[] } else { &report.blocks[..] };
     let mut keys: Vec<_> = (0..)
         .zip(blocks)
@@ -79,12 +78,7 @@ fn by_block(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> TopicFigure
         rows,
         rules: Vec::new(),
     };
-    TopicFigure::new(
-        Topic::Estimates(Some(stat.text.clone())),
-        "estimates",
-        &[&stat.text],
-        plot.draw(),
-    )
+    Figure::new(&["estimates", &stat.text], plot.draw())
 }
 
 /// A row with the range that all of the cell's gates on `stat` allow, and their worst verdict.
@@ -107,7 +101,7 @@ fn judged(report: &Report, pivot: &StatsPivot, cell: &CellReport, stat: &StatInf
 }
 
 /// Every cell in order of its estimate, for a sweep too large to give each a row.
-fn all_cells(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> TopicFigure {
+fn all_cells(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> Figure {
     let estimates = report.cells.iter().filter_map(|cell| pivot.pooled(&cell.name, &stat.text));
     let mut estimates: Vec<_> = estimates.filter(|estimate| estimate.value.is_finite()).collect();
     estimates.sort_by(|a, b| a.value.total_cmp(&b.value));
@@ -128,5 +122,5 @@ fn all_cells(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> TopicFigur
         y_rules: gate_rules(report, stat, |_| true),
         ..XyPlot::default()
     };
-    TopicFigure::new(Topic::AllCells, "all-cells", &[&stat.text], plot.draw())
+    Figure::new(&["all-cells", &stat.text], plot.draw())
 }

@@ -5,8 +5,7 @@ use sweepgate_analysis::report::{self, FlagKind, HeatMap, KnobReport, Report, St
 use sweepgate_core::Value;
 use sweepgate_core::text::percent;
 
-use super::gallery::{Topic, TopicFigure};
-use super::shared::{MOST_ROWS, axis, gate_rules};
+use super::shared::{Figure, MOST_ROWS, axis, gate_rules};
 use crate::chart::{
     Colour, HeatPlot, LineStyle, Mark, MarkedRange, PlotAxis, PlotPoint, PlotRow, PlotSeries,
     RowPlot, SeriesStyle, Square, XyPlot,
@@ -21,7 +20,7 @@ const MOST_ARMS: usize = 5;
 /// Beyond this many levels, markers and bars run together.
 const MOST_MARKERS: usize = 40;
 
-pub(super) fn figures(report: &Report) -> Vec<TopicFigure> {
+pub(super) fn figures(report: &Report) -> Vec<Figure> {
     let grids = report.knobs.chunk_by(|a, b| a.stat == b.stat && a.arm == b.arm);
     let grids = grids.filter(|grid| grid.len() > 1 && grid[0].importance > 0.0);
     let mut curves: IndexMap<(&str, &str), Vec<&KnobReport>> = IndexMap::new();
@@ -47,7 +46,7 @@ pub(super) fn figures(report: &Report) -> Vec<TopicFigure> {
     grids.take(MOST_RANKINGS).map(importance).chain(responses).chain(maps).collect()
 }
 
-fn importance(grid: &[KnobReport]) -> TopicFigure {
+fn importance(grid: &[KnobReport]) -> Figure {
     let KnobReport { stat, arm, .. } = &grid[0];
     let row = |knob: &KnobReport| PlotRow {
         label: knob.name.clone(),
@@ -69,16 +68,11 @@ fn importance(grid: &[KnobReport]) -> TopicFigure {
         rows: grid.iter().take(MOST_ROWS).map(row).collect(),
         rules: Vec::new(),
     };
-    TopicFigure::new(
-        Topic::Importance,
-        "importance",
-        &[arm.as_deref().unwrap_or(""), stat],
-        plot.draw(),
-    )
+    Figure::new(&["importance", arm.as_deref().unwrap_or(""), stat], plot.draw())
 }
 
 /// One knob and one stat, with a curve for each arm.
-fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> TopicFigure {
+fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> Figure {
     let KnobReport { name, unit, .. } = arms[0];
     let x = knob_axis(name, unit, arms);
     let place =
@@ -147,8 +141,7 @@ fn response(report: &Report, arms: &[&KnobReport], stat: &StatInfo) -> TopicFigu
         ranges,
         x,
     };
-    let topic = Topic::Response(Some((name.clone(), stat.text.clone())));
-    TopicFigure::new(topic, "response", &[name, &stat.text], plot.draw())
+    Figure::new(&["response", name, &stat.text], plot.draw())
 }
 
 /// For each kind of flag, its shortest stretch: a turn shows better without the trend around it.
@@ -174,7 +167,7 @@ fn knob_axis(name: &str, unit: &str, arms: &[&KnobReport]) -> PlotAxis {
     axis
 }
 
-fn heat_map(map: &HeatMap, stat: &StatInfo) -> TopicFigure {
+fn heat_map(map: &HeatMap, stat: &StatInfo) -> Figure {
     let side = |axis: &report::Axis| PlotAxis {
         categories: axis.values.iter().map(Value::to_string).collect(),
         ..PlotAxis::new(&axis.knob, &axis.unit)
@@ -199,12 +192,7 @@ fn heat_map(map: &HeatMap, stat: &StatInfo) -> TopicFigure {
         is_rate: stat.is_rate,
         squares,
     };
-    TopicFigure::new(
-        Topic::HeatMap,
-        "heat",
-        &[map.arm.as_deref().unwrap_or(""), &stat.text],
-        plot.draw(),
-    )
+    Figure::new(&["heat", map.arm.as_deref().unwrap_or(""), &stat.text], plot.draw())
 }
 
 fn in_arm(arm: Option<&str>) -> String {

@@ -3,15 +3,14 @@
 mod baseline;
 mod distributions;
 mod estimates;
-mod gallery;
 mod knobs;
 mod shared;
 
-pub(super) use gallery::{Gallery, Topic, TopicFigure};
+pub(super) use shared::Figure;
 use sweepgate_analysis::frames::StatsPivot;
 use sweepgate_analysis::report::Report;
 
-pub(super) fn figures(report: &Report, stats: &StatsPivot) -> Vec<TopicFigure> {
+pub(super) fn figures(report: &Report, stats: &StatsPivot) -> Vec<Figure> {
     let mut all = estimates::figures(report, stats);
     all.extend(
         [baseline::figures, distributions::figures, knobs::figures]
@@ -19,8 +18,8 @@ pub(super) fn figures(report: &Report, stats: &StatsPivot) -> Vec<TopicFigure> {
             .flat_map(|figures| figures(report)),
     );
     for index in 1..all.len() {
-        if all[..index].iter().any(|earlier| earlier.figure.stem == all[index].figure.stem) {
-            all[index].figure.stem += &format!("--{index}");
+        if all[..index].iter().any(|earlier| earlier.chart.stem == all[index].chart.stem) {
+            all[index].chart.stem += &format!("--{index}");
         }
     }
     all

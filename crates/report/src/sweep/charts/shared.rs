@@ -2,12 +2,32 @@
 
 use indexmap::IndexMap;
 use sweepgate_analysis::report::{CellReport, Report, StatInfo};
+use sweepgate_core::text::file_stem;
 
-use crate::chart::{PlotAxis, Rule};
+use crate::chart::{Chart, PlotAxis, Rule};
 use crate::format;
 
 /// The most rows that a chart of cells has.
 pub(super) const MOST_ROWS: usize = 24;
+
+/// A chart with its topic: its kind, and then the stats, metrics or knobs that it is about.
+pub struct Figure {
+    pub topic: Vec<String>,
+    pub chart: Chart,
+}
+
+impl Figure {
+    /// Names the chart after the topic's words, such as `estimates-median-survival_s`.
+    pub(super) fn new(topic: &[&str], chart: Chart) -> Self {
+        let words = topic.join(" ").to_lowercase();
+        let words = words.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let stem = file_stem(&Vec::from_iter(words.filter(|word| !word.is_empty())).join("-"));
+        Self {
+            topic: topic.iter().map(|&word| word.to_owned()).collect(),
+            chart: chart.named(&stem),
+        }
+    }
+}
 
 /// The gated stats, then the others.
 pub(super) fn gated_first(report: &Report) -> Vec<&StatInfo> {

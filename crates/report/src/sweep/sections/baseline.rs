@@ -5,7 +5,6 @@ use sweepgate_analysis::report::Comparison;
 use super::builder::{Sections, left_out};
 use crate::document::{Section, Table, Text, Tone};
 use crate::format;
-use crate::sweep::charts::Topic;
 use crate::sweep::select::{compared, reading, stat, stat_heading};
 
 impl Sections<'_> {
@@ -47,7 +46,7 @@ impl Sections<'_> {
         }
         let shown = cells.iter().map(Vec::len).sum();
         section.note(left_out(shown, report.comparisons.len(), "comparison"));
-        self.gallery.place(&mut section, [Topic::Ratios, Topic::Differences(None)]);
+        self.add_charts(&mut section, &["ratios", "differences"]);
         section
     }
 }

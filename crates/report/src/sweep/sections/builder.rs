@@ -1,11 +1,14 @@
 //! What every section is built from, and the short sections.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
+
 use sweepgate_analysis::frames::StatsPivot;
 use sweepgate_analysis::report::{CellReport, Report};
 use sweepgate_core::text::count;
 
 use crate::document::Section;
-use crate::sweep::charts::{Gallery, Topic};
+use crate::sweep::charts::Figure;
 use crate::{ReplayCommand, format};
 
 pub struct Sections<'a> {
@@ -13,9 +16,12 @@ pub struct Sections<'a> {
     pub stats: &'a StatsPivot<'a>,
     pub replay: &'a ReplayCommand,
     pub medium: Medium,
-    pub gallery: Gallery<'a>,
+    pub figures: &'a [Figure],
+    /// The stems of the charts that a section already shows.
+    pub placed: RefCell<HashSet<&'a str>>,
 }
 
+/// In order of how much each has room for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Medium {
     Terminal,
@@ -78,26 +84,43 @@ impl<'a> Sections<'a> {
 
     pub fn distributions(&self) -> Section {
         let mut section = Section::folded("Distributions");
-        self.gallery.place(&mut section, [Topic::Distribution(None), Topic::Survival(None)]);
+        self.add_charts(&mut section, &["distribution", "survival"]);
         section
+    }
+
+    /// Adds the charts of these kinds that no section shows yet.
+    pub(super) fn add_charts(&self, section: &mut Section, kinds: &[&str]) {
+        for kind in kinds {
+            let figures = self.figures.iter().filter(|figure| figure.topic[0] == *kind);
+            for figure in
+                figures.filter(|figure| self.placed.borrow_mut().insert(&figure.chart.stem))
+            {
+                section.chart(figure.chart.clone());
+            }
+        }
+    }
+
+    /// Adds the chart on `topic` if one was drawn, or a link where a section shows it already.
+    pub(super) fn cite_chart(&self, section: &mut Section, topic: &[&str]) {
+        if let Some(Figure { chart, .. }) = self.figures.iter().find(|figure| figure.topic == topic)
+        {
+            let is_new = self.placed.borrow_mut().insert(&chart.stem);
+            if is_new {
+                section.chart(chart.clone())
+            } else {
+                section.chart_link(chart.clone())
+            };
+        }
     }
 
     /// The most rows in a table. Whatever is left out is counted.
     pub(super) fn most_rows(&self) -> usize {
-        match self.medium {
-            Medium::Terminal => 12,
-            Medium::Markdown => 40,
-            Medium::Html => 60,
-        }
+        [12, 40, 60][self.medium as usize]
     }
 
     /// The most flags of one kind that are spelled out.
     pub(super) fn most_examples(&self) -> usize {
-        match self.medium {
-            Medium::Terminal => 1,
-            Medium::Markdown => 3,
-            Medium::Html => 4,
-        }
+        [1, 3, 4][self.medium as usize]
     }
 
     /// The cells, those most worth showing first.

@@ -7,7 +7,6 @@ use super::builder::{Medium, Sections};
 use crate::document::{Section, Table, Text, Tone};
 use crate::format;
 use crate::sweep::browser;
-use crate::sweep::charts::Topic;
 use crate::sweep::select::{leading, stat_heading};
 
 /// Up to this many cells read better as columns, when there are more stats than that.
@@ -25,7 +24,7 @@ impl Sections<'_> {
                 section.note("Brackets hold 95% intervals, approximate for means and ratios.");
             }
         }
-        self.gallery.place(&mut section, [Topic::AllCells, Topic::Estimates(None)]);
+        self.add_charts(&mut section, &["all-cells", "estimates"]);
         section
     }
 

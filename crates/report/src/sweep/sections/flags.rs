@@ -8,7 +8,6 @@ use sweepgate_core::text::count;
 
 use super::builder::Sections;
 use crate::document::{Section, Text, Tone};
-use crate::sweep::charts::Topic;
 
 /// Room for the names of further flagged cells, in characters.
 const NAMES: usize = 60;
@@ -43,8 +42,10 @@ impl Sections<'_> {
 
     /// One example for each chart that shows the flag, before a second for any.
     fn add_flags(&self, section: &mut Section, kind: FlagKind, all: &[RaisedFlag]) {
-        let mut by_topic: IndexMap<Option<Topic>, Vec<&RaisedFlag>> = IndexMap::new();
-        all.iter().for_each(|raised| by_topic.entry(raised.topic()).or_default().push(raised));
+        let mut by_topic: IndexMap<Vec<&str>, Vec<&RaisedFlag>> = IndexMap::new();
+        all.iter().for_each(|raised| {
+            by_topic.entry(raised.topic().unwrap_or_default()).or_default().push(raised)
+        });
         let stats = &self.report.stats;
         by_topic.sort_by_key(|_, alike| {
             stats.iter().position(|stat| alike[0].flag.stat.as_ref() == Some(&stat.text))
@@ -61,7 +62,7 @@ impl Sections<'_> {
             }
             sentences.extend((!also.is_empty()).then(|| format!("Also {}.", also.join("; "))));
             section.labelled(Text::new(format!("{:15}", kind.as_str()), Tone::Unsure), sentences);
-            self.gallery.place(section, topic.clone());
+            self.cite_chart(section, topic);
         }
     }
 }
@@ -77,23 +78,17 @@ impl RaisedFlag<'_> {
         Some(format!("`{}`{along}", self.flag.stat.as_ref().or(self.flag.metric.as_ref())?))
     }
 
-    /// The chart in which the flag can be seen.
-    fn topic(&self) -> Option<Topic> {
-        let (metric, stat) = (self.flag.metric.clone(), self.flag.stat.clone());
-        match self.flag.kind {
-            FlagKind::Bimodal | FlagKind::SplitOutcome => {
-                metric.map(|m| Topic::Distribution(Some(m)))
-            }
-            FlagKind::Censored => metric.map(|metric| Topic::Survival(Some(metric))),
-            FlagKind::NoiseLevel => stat.map(|stat| Topic::Differences(Some(stat))),
-            FlagKind::MayBeLuck | FlagKind::BlocksDisagree => {
-                stat.map(|s| Topic::Estimates(Some(s)))
-            }
-            FlagKind::SteepStep | FlagKind::NonMonotone => {
-                self.knob.map(str::to_owned).zip(stat).map(|both| Topic::Response(Some(both)))
-            }
-            _ => None,
-        }
+    /// The topic of the chart in which the flag can be seen.
+    fn topic(&self) -> Option<Vec<&str>> {
+        let (metric, stat) = (self.flag.metric.as_deref(), self.flag.stat.as_deref());
+        Some(match self.flag.kind {
+            FlagKind::Bimodal | FlagKind::SplitOutcome => vec!["distribution", metric?],
+            FlagKind::Censored => vec!["survival", metric?],
+            FlagKind::NoiseLevel => vec!["differences", stat?],
+            FlagKind::MayBeLuck | FlagKind::BlocksDisagree => vec!["estimates", stat?],
+            FlagKind::SteepStep | FlagKind::NonMonotone => vec!["response", self.knob?, stat?],
+            _ => return None,
+        })
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
+use indexmap::IndexSet;
 use sweepgate_analysis::report::{CellReport, Decides, GateInfo, GateReport};
 use sweepgate_core::text::{count, grouped};
 
 use super::builder::{Sections, left_out};
 use crate::document::{Section, Table, Text, Tone};
 use crate::format;
-use crate::sweep::charts::Topic;
 use crate::sweep::select::stat;
 
 /// More blocks than this share one column, without their intervals.
@@ -44,10 +44,9 @@ impl Sections<'_> {
         }
         let mut section = Section::new("Gates");
         section.table(table).note(left_out(by_gate.len(), gates, "gate"));
-        let gated = report.gates.iter().filter_map(|gate| gate.stat.clone());
-        let gated: indexmap::IndexSet<_> = gated.collect();
-        self.gallery
-            .place(&mut section, gated.into_iter().map(|stat| Topic::Estimates(Some(stat))));
+        let gated: IndexSet<&str> =
+            report.gates.iter().filter_map(|gate| gate.stat.as_deref()).collect();
+        gated.iter().for_each(|stat| self.cite_chart(&mut section, &["estimates", stat]));
         section
     }
 

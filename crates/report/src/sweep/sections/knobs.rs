@@ -6,7 +6,6 @@ use sweepgate_core::text::percent;
 use super::builder::{Sections, left_out};
 use crate::document::{Section, Table, Text, Tone};
 use crate::format;
-use crate::sweep::charts::Topic;
 use crate::sweep::select::stat;
 
 impl Sections<'_> {
@@ -26,8 +25,7 @@ impl Sections<'_> {
         }
         let mut section = Section::folded("Knobs");
         section.table(table).note(left_out(shown, self.report.knobs.len(), "response"));
-        self.gallery
-            .place(&mut section, [Topic::Importance, Topic::Response(None), Topic::HeatMap]);
+        self.add_charts(&mut section, &["importance", "response", "heat"]);
         section
     }
 }

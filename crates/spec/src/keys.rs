@@ -63,6 +63,7 @@ pub(crate) const SPEC: &[Key] = &[
     key("fail_on", Either(&[FLAG, List(&FLAG)]), "Flags that fail a cell"),
     key("max_failed", Scalar, "The share of a cell's runs that may fail, such as 2%"),
     key("stop_early", Bool, "Stop playing a cell once its rate and quantile gates are settled"),
+    key("deterministic", Bool, "The game has no chance in it, so its values are judged exactly"),
     key("tune", Object(TUNE), "What `sweepgate tune` searches"),
     key("slurm", Object(SLURM), "How `run --slurm` submits its shards"),
 ];
@@ -114,6 +115,8 @@ pub(crate) const METRIC: &[Key] = &[
     key("help", Text, "One line on what the metric measures"),
     key("cap", Either(&[Number, Text]), "A number or a knob: runs are stopped here"),
     key("censored_when", Text, "A condition under which the value is only a lower bound"),
+    key("range", List(&Scalar), "The lowest and highest value that any run can have, or inf"),
+    key("labels", NAMES, "Labels that the game can give, even if no run has them"),
     key("driven_by", Text, "The number behind this boolean, checked for two groups"),
     key("missing", NAMES, "A value that means there is none, such as -1"),
     key("ignore", Bool, "Keep it out of seed-for-seed comparisons, as for wall-clock time"),

@@ -31,6 +31,8 @@ pub struct Plan {
     /// The share of a cell's runs that may fail.
     pub max_failed: f64,
     pub stop_early: bool,
+    /// Every seed gives the same run.
+    pub deterministic: bool,
     pub tune: Option<Tune>,
     pub slurm: Slurm,
     pub warnings: Diagnostics,
@@ -72,6 +74,10 @@ pub struct MetricSpec {
     pub expr: Option<Expr>,
     pub cap: Option<Cap>,
     pub censored_when: Option<Expr>,
+    /// What every run's value lies in. An end may be infinite.
+    pub range: Option<[f64; 2]>,
+    /// Labels that are no slip of the pen, even if no run has them.
+    pub labels: Vec<String>,
     pub driven_by: Option<String>,
     /// Sentinels that mean "no value".
     pub missing: Vec<Value>,

@@ -173,7 +173,7 @@ impl Bound {
         }
     }
 
-    fn comparison(&self) -> Comparison {
+    pub(crate) fn comparison(&self) -> Comparison {
         match (self.side, self.strict) {
             (Side::Above, true) => Comparison::Greater,
             (Side::Above, false) => Comparison::AtLeast,

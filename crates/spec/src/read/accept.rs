@@ -8,7 +8,7 @@ use super::reader::Reader;
 use crate::diagnostic::Diagnostic;
 use crate::expr::{Parser, Token};
 use crate::yaml::{Content, Node};
-use crate::{Accept, CellId, FlagKind, keys};
+use crate::{Accept, Bound, CellId, Check, FlagKind, Gate, Side, Stat, Summary, keys};
 
 pub(super) fn read_baseline(reader: &mut Reader, node: Option<&Node>, arms: &mut Arms) {
     let Some(node) = node else { return };
@@ -72,6 +72,34 @@ fn deciding(reader: &mut Reader, node: &Node, arms: &Arms) -> BTreeSet<CellId> {
         cells.extend(gated);
     }
     cells
+}
+
+/// The extreme of the runs seen has no interval, so it never has margin.
+pub(super) fn check_margin_is_possible(
+    reader: &mut Reader,
+    require: &Node,
+    gates: &[Gate],
+    accept: &Accept,
+    arms: &Arms,
+) {
+    let applied = accept.all.iter().chain(&accept.any).flat_map(|&id| &arms.cells[id].gates);
+    let mut checks = applied.map(|gate| &gates[gate.gate].check);
+    let Some(check @ Check::Bounds { stat, bounds, .. }) =
+        checks.find(|check| check.stat().is_some_and(Stat::is_extreme))
+    else {
+        return;
+    };
+    let is_of_every_run =
+        |bound: &&Bound| (stat.summary == Summary::Max) == (bound.side == Side::Below);
+    let help = match bounds.iter().find(is_of_every_run).filter(|b| b.target.arm.is_none()) {
+        Some(bound) => {
+            let (of, op, limit) = (&stat.of, bound.comparison().symbol(), bound.target.shift);
+            format!("gate the share of runs, as in `rate({of} {op} {limit}) > 99%`")
+        }
+        None => format!("gate a rate, or a percentile such as `p99({})`", stat.of),
+    };
+    let message = format!("`{check}` holds only on the runs seen, so it cannot pass with margin");
+    reader.error(&require.span, message).help(help);
 }
 
 /// Marks the cells that `--arm` asks for, and those that they refer to.

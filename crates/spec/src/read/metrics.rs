@@ -118,6 +118,12 @@ fn annotate(
     if let Some(node) = fields.get("censored_when") {
         metric.censored_when = scope.read_condition(reader, node);
     }
+    if let Some(node) = fields.get("range") {
+        metric.range = read_range(reader, node);
+    }
+    for item in fields.get("labels").map(|node| reader.items(node)).unwrap_or_default() {
+        metric.labels.extend(reader.string(item));
+    }
     if let Some(node) = fields.get("driven_by") {
         metric.driven_by = reader.string(node);
         if let Some(name) =
@@ -135,4 +141,22 @@ fn annotate(
     let ignore = fields.get("ignore").and_then(|node| reader.boolean(node));
     metric.ignore = ignore.unwrap_or(metric.ignore);
     metric
+}
+
+fn read_range(reader: &mut Reader, node: &Node) -> Option<[f64; 2]> {
+    let [low, high] = reader.items(node) else {
+        return reader.mismatch(node, "a lowest and a highest value, such as `[0, 500]`");
+    };
+    let mut end = |node: &Node| {
+        // YAML spells infinity `.inf`.
+        let text = reader.text(node)?.to_lowercase().replace(".inf", "inf");
+        let number = read_number(&text).or(text.parse().ok()).filter(|number| !number.is_nan());
+        number.or_else(|| reader.mismatch(node, "a number or `inf`"))
+    };
+    let (low, high) = (end(low), end(high));
+    let range = [low?, high?];
+    if range[0] >= range[1] {
+        reader.error(&node.span, "this range is empty").help("put the lowest value first");
+    }
+    Some(range)
 }

@@ -172,6 +172,10 @@ fn read(
     let accept = accept::read(reader, top.get("accept"), &arms);
     accept::select(reader, &options.arms, &mut arms);
     let require = top.get("require").and_then(|node| reader.choice(node, &["pass", "margin"]));
+    let deterministic = top.get("deterministic").and_then(|n| reader.boolean(n)).unwrap_or(false);
+    if let Some(node) = top.get("require").filter(|_| require == Some(1) && !deterministic) {
+        accept::check_margin_is_possible(reader, node, &gates, &accept, &arms);
+    }
     let metrics = scope.metrics;
     Some(Plan {
         tune: top.get("tune").and_then(|node| tune::read(reader, node, &game.knobs, &arms)),
@@ -183,6 +187,7 @@ fn read(
             .unwrap_or(0.0),
         stop_early: top.get("stop_early").and_then(|node| reader.boolean(node)).unwrap_or(false),
         require_margin: require == Some(1),
+        deterministic,
         name: name?,
         dir: source.dir().to_owned(),
         player: game.player?,

@@ -105,7 +105,7 @@ fn the_summary_has_a_row_for_each_block_and_stat_and_no_live_formula() {
 #[test]
 fn stats_parquet_holds_each_block_s_value_beside_the_cell_s_knobs() {
     let spec = r#"
-command: {run: [sh, -c, 'printf "{ \"x\": %s }" $(($0 * $1))', "{seed}", "{knob.group}"]}
+command: {run: [sh, -c, 'printf "{{\"x\": %s}}" $(($0 * $1))', "{seed}", "{knob.group}"]}
 seeds: {A: {from: 2, count: 1}, B: {from: 4, count: 1}}
 grid: {group: [1, 7]}
 show: [max(x)]"#;

@@ -105,7 +105,7 @@ fn describe(checked: &Checked, worst: Status, has_mistakes: bool, next: &str) ->
     let checks = document.section("Checks");
     for Finding { status, detail, .. } in &checked.findings {
         let (label, tone) = match status {
-            Status::Ok => ("ok", Tone::Good),
+            Status::Ok => ("ok     ", Tone::Good),
             Status::Skipped => ("skipped", Tone::Quiet),
             Status::Warning => ("warning", Tone::Unsure),
             Status::Problem => ("problem", Tone::Bad),

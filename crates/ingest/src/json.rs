@@ -19,6 +19,8 @@ pub(crate) struct JsonParser {
     /// The containers that the last line left open, outermost first, each with its latest key.
     open: Vec<(Json, String)>,
     expected: Expected,
+    /// Also takes a dictionary as Godot or Python prints it, with bare keys and words, and tuples.
+    takes_printed: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -31,6 +33,10 @@ enum Expected {
 }
 
 impl JsonParser {
+    pub fn new(takes_printed: bool) -> Self {
+        Self { takes_printed, ..Self::default() }
+    }
+
     pub fn is_open(&self) -> bool {
         !self.open.is_empty()
     }
@@ -55,7 +61,12 @@ impl JsonParser {
         line: usize,
     ) -> Result<Option<(Json, &'t str)>, String> {
         let mut rest = text.trim_start();
-        while !rest.is_empty() && !is_comment(rest) {
+        while !rest.is_empty() {
+            // A printed value may be a colour, such as `#fff`.
+            let is_value = self.expected == Expected::Value && self.is_in_object();
+            if is_comment(rest) && !(is_value && rest.starts_with('#')) {
+                break;
+            }
             if self.open.len() > NESTING {
                 return Err(format!("the JSON nests more than {NESTING} levels deep"));
             }
@@ -82,6 +93,7 @@ impl JsonParser {
     /// Takes one token. Returns the value that it completes, if any, and the text after it.
     fn step<'t>(&mut self, text: &'t str, line: usize) -> Option<(Option<Json>, &'t str)> {
         use Expected::{Colon, Comma, Key, Value};
+        let takes_words = self.takes_printed && self.is_in_object();
         match (text.as_bytes()[0], self.expected, self.open.last_mut()) {
             (b'{', Value, _) => {
                 self.open.push((Json::Object { members: Vec::new(), line }, String::new()));
@@ -89,7 +101,7 @@ impl JsonParser {
             }
             (b'[', Value, _) => self.open.push((Json::Array(Vec::new()), String::new())),
             (b'}', Key | Comma, Some((Json::Object { .. }, _)))
-            | (b']', Value | Comma, Some((Json::Array(_), _))) => {
+            | (b']' | b')', Value | Comma, Some((Json::Array(_), _))) => {
                 return Some((self.open.pop().map(|(json, _)| json), &text[1..]));
             }
             (b',', Comma, Some((Json::Object { .. }, _))) => self.expected = Key,
@@ -103,6 +115,18 @@ impl JsonParser {
             (b'"' | b'\'', Value, _) => {
                 let (text, rest) = string(text)?;
                 return Some((Some(Json::Scalar { text, quoted: true }), rest));
+            }
+            // Godot marks its kinds of string: `&"name"`, `^"path"`.
+            (b'&' | b'^', Key | Value, _) if takes_words && text[1..].starts_with('"') => {}
+            (b'(', Value, _) if takes_words => self.open.push((Json::Array(vec![]), String::new())),
+            (_, Key, Some((_, key))) if takes_words => {
+                let (name, rest) = text.split_at(text.find([':', ',', '"', '{', '}'])?);
+                (*key, self.expected) = (name.to_owned(), Colon);
+                return (!name.is_empty()).then_some((None, rest));
+            }
+            (_, Value, _) if takes_words => {
+                let (words, rest) = text.split_at(printed_value_len(text));
+                return Some((Some(Json::Scalar { text: words.to_owned(), quoted: false }), rest));
             }
             (_, Value, _) => {
                 let end = text.find([',', ']', '}', ' ', '\t']).unwrap_or(text.len());
@@ -141,6 +165,35 @@ impl Json {
             Self::Scalar { text, quoted } => take(path, trim(text), *quoted),
         }
     }
+}
+
+/// A value without quotes ends at the first comma, quote or closing bracket outside its own brackets.
+fn printed_value_len(text: &str) -> usize {
+    let (bytes, mut depth) = (text.as_bytes(), 0_usize);
+    for (at, byte) in bytes.iter().enumerate() {
+        match byte {
+            b',' | b'"' | b')' | b']' | b'}' if depth == 0 => return at,
+            b' ' if bytes[at..].starts_with(b" //") || bytes[at..].starts_with(b" # ") => {
+                return at;
+            }
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+    }
+    text.len()
+}
+
+/// A log line from its first object on, or from the array that the object starts.
+pub(crate) fn after_log_prefix(line: &str) -> Option<&str> {
+    let brace = line.find('{')?;
+    Some(&line[line[..brace].trim_end().strip_suffix('[').map_or(brace, str::len)..])
+}
+
+/// What follows a comment of JSON at the start of `line`. Some loggers end it with no line end.
+pub(crate) fn after_json_comment(line: &str) -> Option<&str> {
+    let json = line.strip_prefix('#').filter(|json| json.trim_start().starts_with('{'))?;
+    Some(JsonParser::new(true).feed(json, 0).ok()??.1)
 }
 
 /// A comment, or the fence of a Markdown code block.

@@ -4,6 +4,7 @@
 //! (`json`) and one CSV splitter (`records`). They differ in what surrounds the rows: [`output`]
 //! picks them from among log lines, while [`table`] accounts for every line of a file.
 
+mod combine;
 mod json;
 pub mod output;
 mod records;
@@ -12,6 +13,8 @@ mod scalar;
 pub mod spelling;
 pub mod table;
 mod texts;
+
+pub use combine::Combined;
 
 /// The most bytes in a line of any text.
 const LONGEST_LINE: usize = 16 << 20;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use sweepgate_core::text::boolean;
+use sweepgate_spec::is_percent_name;
 
 use crate::spelling::to_ascii;
 
@@ -50,11 +51,36 @@ pub(crate) struct Number {
     pub is_converted: bool,
 }
 
+/// The unit that a name ends in, as in `Accuracy (%)` or `latency_ms`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum NamedUnit {
+    None,
+    Percent,
+    /// A factor and a power of ten, as in [`TIMES`].
+    Time(f64, i32),
+}
+
+impl NamedUnit {
+    pub fn of(name: &str) -> Self {
+        if is_percent_name(name) {
+            return Self::Percent;
+        }
+        let bare = name.trim_end_matches([')', ']', '）']);
+        let last = bare.rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        // Without brackets, `min` is as likely a minimum and `h` a height.
+        let is_sure = bare.len() < name.len() || !matches!(last, "min" | "h");
+        time_unit(last).filter(|_| is_sure).map_or(Self::None, |time| Self::Time(time.0, time.1))
+    }
+}
+
 impl Scalar {
     /// `text` is trimmed.
     pub fn of(text: &str) -> Self {
         if let Some(number) = Number::parse(text) {
             return Self::Number(number);
+        }
+        if let Some(inner) = unwrapped(text).map(Self::of).filter(|inner| *inner != Self::Label) {
+            return inner;
         }
         let among = |words: &[&str], text: &str| words.iter().any(|w| text.eq_ignore_ascii_case(w));
         // `#DIV/0!` and the like.
@@ -67,6 +93,20 @@ impl Scalar {
             "F" | "f" => Self::Bool(false),
             _ => boolean(text).map_or(Self::Label, Self::Bool),
         }
+    }
+
+    /// The value in a column or field whose name gives its unit.
+    pub fn under(self, named: NamedUnit) -> Self {
+        let Self::Number(number) = self else { return self };
+        let (unit, factor, power) = match (named, &*number.unit) {
+            (NamedUnit::Percent, "") => ("%", 1.0, -2),
+            (NamedUnit::Time(factor, power), "s") => ("", factor, -power),
+            _ => return Self::Number(number),
+        };
+        let convert = |value: f64| shift(value / factor, power);
+        let [with_point, with_comma] =
+            [number.with_point, number.with_comma].map(|v| v.map(convert));
+        Self::Number(Number { with_point, with_comma, unit: unit.into(), is_converted: false })
     }
 
     pub fn is_value(&self) -> bool {
@@ -106,6 +146,10 @@ impl Number {
         if matches!(text, "∞" | "1.#INF") {
             return Self::parse(if is_negative { "-inf" } else { "inf" });
         }
+        if let Some(seconds) = compound_time(text).filter(|_| !is_negative) {
+            let (with_point, with_comma) = (Some(seconds), Some(seconds));
+            return Some(Self { with_point, with_comma, unit: "s".into(), is_converted: true });
+        }
         let (digits, unit) = split_unit(text)?;
         // The sign may also follow a currency: `$-5`.
         let (is_negative, digits) = if is_negative { (true, digits) } else { split_sign(digits) };
@@ -127,8 +171,30 @@ impl Number {
 }
 
 /// Moves the decimal point in the number's text, which keeps 57% equal to 0.57.
-fn shift(number: f64, power: i32) -> f64 {
+pub(crate) fn shift(number: f64, power: i32) -> f64 {
     if power == 0 { number } else { format!("{number}e{power}").parse().unwrap_or(number) }
+}
+
+/// The value inside what NumPy, PyTorch and Python print around one: `np.float64(0.1)`, `np.True_`,
+/// `tensor(0.1, device='cuda:0')`, `Decimal('0.1')`.
+pub(crate) fn unwrapped(text: &str) -> Option<&str> {
+    if let Some(flag) = text.strip_suffix('_') {
+        return flag.strip_prefix("np.");
+    }
+    let (wrapper, arguments) = text.strip_suffix(')')?.split_once('(')?;
+    let is_wrapper = matches!(wrapper, "tensor" | "array" | "Array" | "Decimal")
+        || ["np.float", "np.int", "np.uint", "np.bool"].iter().any(|np| wrapper.starts_with(np));
+    let (value, options) = arguments.split_once(',').unwrap_or((arguments, "="));
+    let is_single = options.split(',').next()?.contains('=') && !value.contains('(');
+    (is_wrapper && is_single).then(|| value.trim_matches(['[', ']', '\'', ' ']))
+}
+
+/// `1m30s` or `1h 5m`, in seconds. Beside another unit of time, `m` cannot be metres.
+fn compound_time(text: &str) -> Option<f64> {
+    let is_compound = text.trim_end_matches(['m', 's']).contains(['h', 'm'])
+        && text.ends_with(['m', 's'])
+        && text.bytes().all(|byte| byte.is_ascii_digit() || b". hms".contains(&byte));
+    Some(is_compound.then(|| humantime::parse_duration(text).ok())??.as_secs_f64())
 }
 
 fn time_unit(unit: &str) -> Option<(f64, i32)> {

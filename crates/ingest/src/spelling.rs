@@ -1,6 +1,13 @@
 //! Which differences between two texts are only accidents of typing and saving.
 
-use unicode_normalization::UnicodeNormalization;
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+/// Text with its accents composed. macOS stores `é` as a letter and a mark, and others as one.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
+}
 
 /// A label without its letter case, Unicode form, colour codes, kinds of space and final full stop.
 /// Signs and digits stay, since `hp+1` is not `hp-1`.
@@ -28,7 +35,7 @@ pub(crate) fn to_ascii(c: char) -> char {
 
 /// Without the spaces at its ends, visible or not.
 pub fn trim(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'))
+    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}'))
 }
 
 /// A user's text for a message: in backticks, on one line, and short.

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, ScanError, StructureStyle};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits;
@@ -59,6 +60,7 @@ impl Node {
 
 /// Parses one document. Faults that leave the tree usable go to `problems`.
 pub(crate) fn parse(text: &str, problems: &mut Vec<Diagnostic>) -> Result<Node, Diagnostic> {
+    let text = &without_paste_marks(text);
     let mut builder = Builder { text, problems, open: Vec::new(), anchors: HashMap::new() };
     let mut root: Option<Node> = None;
     for event in Parser::new_from_str(text) {
@@ -79,15 +81,32 @@ pub(crate) fn parse(text: &str, problems: &mut Vec<Diagnostic>) -> Result<Node, 
     })
 }
 
+/// Blanks what copying from a web page leaves: Markdown fences, and a no-break space after a key.
+/// Every other byte keeps its place, so spans still point into the spec.
+fn without_paste_marks(text: &str) -> String {
+    let mend = |line: &str| {
+        if line.starts_with("```") {
+            return " ".repeat(line.trim_end().len()) + &line[line.trim_end().len()..];
+        }
+        match line.split_once(':') {
+            Some((key, value)) if value.starts_with('\u{a0}') && !key.contains(['"', '\'']) => {
+                format!("{key}:{}", value.replacen('\u{a0}', "  ", 1))
+            }
+            _ => line.to_owned(),
+        }
+    };
+    text.split_inclusive('\n').map(mend).collect()
+}
+
 struct Builder<'a> {
     text: &'a str,
     problems: &'a mut Vec<Diagnostic>,
-    open: Vec<Open>,
+    open: Vec<OpenCollection>,
     anchors: HashMap<usize, Node>,
 }
 
 /// A list or map whose end has not come yet.
-struct Open {
+struct OpenCollection {
     start: usize,
     anchor: usize,
     flow: bool,
@@ -102,6 +121,10 @@ impl Builder<'_> {
         let (node, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let as_text = tag.is_some_and(|tag| self.is_string_tag(&tag.to_string(), &span));
+                let value = match value.is_ascii() || self.may_hold_a_path() {
+                    true => value,
+                    false => value.nfc().collect(),
+                };
                 let mut node = Node::scalar(
                     &value,
                     !matches!(style, ScalarStyle::Plain { .. }) || as_text,
@@ -127,7 +150,13 @@ impl Builder<'_> {
                     return Err(too_deep(span));
                 }
                 let (start, flow) = (span.start, style == StructureStyle::Flow);
-                self.open.push(Open { start, anchor: anchor_id, flow, is_map, children: vec![] });
+                self.open.push(OpenCollection {
+                    start,
+                    anchor: anchor_id,
+                    flow,
+                    is_map,
+                    children: vec![],
+                });
                 return Ok(None);
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
@@ -147,6 +176,14 @@ impl Builder<'_> {
         Ok(None)
     }
 
+    /// Accents are composed, as they are in runs, so that a name has one spelling. A path must stay
+    /// as the file system has it.
+    fn may_hold_a_path(&self) -> bool {
+        let maps = self.open.iter().filter(|open| open.is_map && open.children.len() % 2 == 1);
+        let mut keys = maps.filter_map(|map| map.children.last()?.plain());
+        keys.any(|key| ["run", "dir", "env", "inputs", "from", "file", "results"].contains(&key))
+    }
+
     fn is_string_tag(&mut self, tag: &str, span: &Span) -> bool {
         let core = |name: &str| tag.ends_with(&format!(":{name}")) || tag == format!("!!{name}");
         if !["str", "int", "float", "bool", "null"].into_iter().any(core) {
@@ -156,8 +193,8 @@ impl Builder<'_> {
         core("str")
     }
 
-    fn close(&mut self, open: Open, end: usize) -> Result<Node, Diagnostic> {
-        let Open { start, flow, is_map, mut children, .. } = open;
+    fn close(&mut self, open: OpenCollection, end: usize) -> Result<Node, Diagnostic> {
+        let OpenCollection { start, flow, is_map, mut children, .. } = open;
         let span = start..end.max(start);
         let size = children.iter().fold(1, |size: usize, child| size.saturating_add(child.size));
         let depth = 1 + children.iter().map(|child| child.depth).max().unwrap_or(0);
@@ -277,8 +314,6 @@ fn syntax_error(text: &str, error: &ScanError) -> Diagnostic {
     };
     if line.trim_start_matches(' ').starts_with('\t') {
         problem.help("indent with spaces, not tabs");
-    } else if line.starts_with("```") {
-        problem.help("remove the Markdown fences around the spec");
     } else if let Some(space) = text[..start + line.len()].find(":\u{a0}") {
         // The parser takes the line for text, and only stumbles on a later one.
         problem.span = Some(space + 1..space + 1 + '\u{a0}'.len_utf8());

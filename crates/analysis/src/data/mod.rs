@@ -1,15 +1,22 @@
 //! Tables of runs. `ingest` reads them, with the Parquet decoder from here.
 
 pub(crate) mod parquet;
+mod parquet_values;
 
 use sweepgate_ingest::runs::{self, RunData};
-use sweepgate_ingest::table;
+use sweepgate_ingest::table::{self, FileOptions};
 use sweepgate_spec::DataSpec;
 
 /// Reads a table of runs. The error names the file, the cause and the line.
 pub fn read(spec: &DataSpec) -> Result<RunData, String> {
     let in_file = |message: String| format!("{}: {message}", spec.file.display());
-    let table = table::open(&spec.file, parquet::read).map_err(in_file)?;
+    let options = FileOptions {
+        encoding: None,
+        sheet: None,
+        spell_option: |key, value| format!("`{key}: {value}` under `data`"),
+        decode_parquet: parquet::read,
+    };
+    let table = table::open(&spec.file, options).map_err(in_file)?;
     let data = runs::sort(table, spec).map_err(in_file)?;
     Ok(RunData { notices: data.notices.into_iter().map(in_file).collect(), ..data })
 }

@@ -1,63 +1,120 @@
-//! Parquet.
+//! A Parquet file's columns.
+//!
+//! They are decoded to Arrow arrays, not to a frame: our build of Polars has no narrow integers,
+//! decimals or durations.
 
 use std::io::Cursor;
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use polars::prelude::{
-    ArrowDataType, Column, DataFrame, DataType, FileMetadata, ParquetReader, ParquetWriter,
-    PolarsResult, SerReader,
+use polars_arrow::array::Array;
+use polars_arrow::datatypes::Field;
+use polars_buffer::Buffer;
+use polars_parquet::read::schema::parquet_to_arrow_schema;
+use polars_parquet::read::{
+    BasicDecompressor, FileMetadata, PageReader, ParquetType, column_iter_to_arrays, infer_schema,
+    read_metadata,
 };
-use sweepgate_core::{MAX_EXACT_INTEGER, Values};
-use sweepgate_ingest::spelling::{quote, trim};
+use sweepgate_ingest::spelling::{composed, quote, trim};
 use sweepgate_ingest::table::{
-    ExportNotes, ExportedColumn, RawColumn, RawTable, RawValues, check_size, repeated,
+    ExportNotes, ExportedColumn, RawColumn, RawTable, check_size, repeated,
 };
 
+use super::parquet_values::ColumnType;
 use crate::export::notes::{self, ColumnNote, Notes};
 
 pub(crate) fn read(bytes: Vec<u8>) -> Result<RawTable, String> {
     // Polars panics on some damaged files.
-    catch_unwind(|| read_columns(&bytes)).unwrap_or_else(|_| Err(damaged("it cannot be decoded")))
+    catch_unwind(AssertUnwindSafe(|| read_columns(bytes)))
+        .unwrap_or_else(|_| Err(damaged("it cannot be decoded")))
 }
 
-fn read_columns(bytes: &[u8]) -> Result<RawTable, String> {
-    let open = || ParquetReader::new(Cursor::new(bytes));
-    let mut reader = open();
-    let metadata = reader.get_metadata().map_err(damaged)?.clone();
-    let schema = reader.schema().map_err(damaged)?;
-    check_size(metadata.num_rows, schema.len())?;
+fn read_columns(mut bytes: Vec<u8>) -> Result<RawTable, String> {
+    let metadata = read_metadata(&mut Cursor::new(&bytes)).or_else(|error| {
+        hide_newer_types(&mut bytes);
+        read_metadata(&mut Cursor::new(&bytes)).map_err(|_| damaged(error))
+    })?;
+    let (bytes, columns) = (Buffer::from(bytes), metadata.schema().fields());
+    check_size(metadata.num_rows, columns.len())?;
     let entry = metadata.key_value_metadata.iter().flatten().find(|entry| entry.key == notes::KEY);
     let notes = entry.and_then(|entry| entry.value.as_deref()).map(read_notes).transpose()?;
-
-    let mut table = RawTable { rows: metadata.num_rows, ..RawTable::default() };
     // Our own names and labels are exact, spaces and all.
-    let tidy: fn(&str) -> &str = if notes.is_some() { |text| text } else { trim };
-    // A column at a time, so that the table is never in memory twice.
-    for (at, column) in schema.iter_values().enumerate() {
-        if column.name.starts_with("__index_level_") {
-            continue;
-        }
-        if !is_plain(&column.dtype) {
-            let name = quote(&column.name);
-            table.notices.push(format!("skipped column {name}: not numbers, booleans or text"));
-            continue;
-        }
-        let (metadata, at) = match is_narrow(&column.dtype) {
-            true => (as_int32(&metadata, &column.name).map_err(damaged)?.into(), 0),
-            false => (metadata.clone(), at),
+    let is_exact = notes.is_some();
+    // Parquet has no type for a duration; Arrow's writers note it in a schema of their own.
+    let (stored, noted) = (parquet_to_arrow_schema(columns), infer_schema(&metadata).ok());
+
+    let mut table = RawTable { rows: metadata.num_rows, notes, ..RawTable::default() };
+    for column in columns.iter().filter(|column| !column.name().starts_with("__index_level_")) {
+        let name = column.name();
+        let column_type = match (column, stored.get(name)) {
+            (ParquetType::PrimitiveType(primitive), Some(field)) => {
+                let noted = noted.as_ref().and_then(|schema| schema.get(name));
+                ColumnType::of(primitive, &field.dtype, noted.map(|field| &field.dtype))
+            }
+            _ => None,
         };
-        let mut reader = open().with_projection(Some(vec![at]));
-        reader.set_metadata(metadata);
-        let frame = reader.finish().map_err(damaged)?;
-        let whole = frame.columns().first().filter(|column| column.len() == table.rows);
-        let cells =
-            cells(whole.ok_or_else(|| damaged("rows are missing"))?, tidy).map_err(damaged)?;
-        table.fields.push(RawColumn { name: tidy(&column.name).to_owned(), cells });
+        let Some(column_type) = column_type else {
+            let why = "not numbers, durations, booleans or text";
+            table.notices.push(format!("skipped column {}: {why}", quote(name)));
+            continue;
+        };
+        let field = Field::new(name.into(), column_type.decoded_as.clone(), true);
+        let arrays = decode(&bytes, &metadata, &field)?;
+        if arrays.iter().map(|array| array.len()).sum::<usize>() != table.rows {
+            return Err(damaged("rows are missing"));
+        }
+        let cells = (column_type.values(&arrays, is_exact))
+            .map_err(|why| format!("in column {}, {why}", quote(name)))?;
+        let name = if is_exact { name.into() } else { composed(trim(name)).into() };
+        table.fields.push(RawColumn { name, cells });
     }
     if let Some((name, ..)) = repeated(table.fields.iter().map(|f| f.name.as_str()).enumerate()) {
         return Err(format!("two columns are both called {}; rename one", quote(name)));
     }
-    Ok(RawTable { notes, ..table })
+    Ok(table)
+}
+
+/// One column, from every row group.
+fn decode(
+    bytes: &Buffer<u8>,
+    metadata: &FileMetadata,
+    field: &Field,
+) -> Result<Vec<Box<dyn Array>>, String> {
+    let mut arrays = Vec::new();
+    let chunks = metadata.row_groups.iter().filter_map(|g| g.columns_under_root_iter(&field.name));
+    for chunk in chunks.flatten() {
+        let range = chunk.byte_range();
+        if range.end > bytes.len() as u64 {
+            return Err(damaged("a column lies outside it"));
+        }
+        let packed = Cursor::new(bytes.clone().sliced(range.start as usize..range.end as usize));
+        let pages =
+            BasicDecompressor::new(PageReader::new(packed, chunk, vec![], usize::MAX), vec![]);
+        let stored = &chunk.descriptor().descriptor.primitive_type;
+        let decoded = column_iter_to_arrays(vec![pages], vec![stored], field.clone(), None);
+        arrays.extend(decoded.map_err(damaged)?.0);
+    }
+    Ok(arrays)
+}
+
+/// Polars refuses a whole file for one VARIANT, GEOMETRY or GEOGRAPHY column. This renumbers their
+/// annotations in the footer, so that it passes over them as fields that it does not know.
+///
+/// In Thrift's compact form a field's first byte holds its type (0xC is a struct) and, in the upper
+/// half, its distance from the field before. `logicalType` is the last field of a `SchemaElement`,
+/// and those three are members 16 to 18 of it, whose numbers follow in a byte of their own, doubled.
+fn hide_newer_types(bytes: &mut [u8]) {
+    let Some((rest, &[a, b, c, d, ..])) = bytes.split_last_chunk_mut::<8>().map(|(r, t)| (r, &*t))
+    else {
+        return;
+    };
+    let start = rest.len().saturating_sub(u32::from_le_bytes([a, b, c, d]) as usize);
+    for at in start..rest.len() {
+        if let [header @ 0x1c..=0x6c, 0x0c, 0x20 | 0x22 | 0x24, ..] = &mut rest[at..]
+            && *header & 0x0f == 0x0c
+        {
+            *header += 0x10;
+        }
+    }
 }
 
 fn damaged(why: impl ToString) -> String {
@@ -79,58 +136,4 @@ fn read_notes(json: &str) -> Result<ExportNotes, String> {
     let knobs = knobs.iter().map(|note| column(note, false));
     let columns = knobs.chain(metrics.iter().map(|note| column(note, true)));
     Ok(ExportNotes { seeded, stop_early, blocks, columns: columns.collect::<Result<_, String>>()? })
-}
-
-fn is_plain(data_type: &ArrowDataType) -> bool {
-    use ArrowDataType::*;
-    match data_type {
-        Dictionary(_, values, _) => is_plain(values),
-        Int8 | Int16 | Int32 | Int64 | UInt8 | UInt16 | UInt32 | UInt64 => true,
-        Null | Boolean | Float32 | Float64 | Utf8 | LargeUtf8 | Utf8View => true,
-        _ => false,
-    }
-}
-
-fn is_narrow(data_type: &ArrowDataType) -> bool {
-    use ArrowDataType::*;
-    matches!(data_type, Int8 | Int16 | UInt8 | UInt16)
-}
-
-/// Our build of Polars has no integers under 32 bits, but Parquet stores them in 32. This gives the
-/// file the Arrow schema of an empty one whose only column is an `Int32` called `name`.
-fn as_int32(metadata: &FileMetadata, name: &str) -> PolarsResult<FileMetadata> {
-    let column = Column::new_empty(name.into(), &DataType::Int32);
-    let mut empty = Vec::new();
-    ParquetWriter::new(&mut empty).finish(&mut DataFrame::new(0, vec![column])?)?;
-    let mut reader = ParquetReader::new(Cursor::new(empty));
-    let key_value_metadata = reader.get_metadata()?.key_value_metadata.clone();
-    Ok(FileMetadata { key_value_metadata, ..metadata.clone() })
-}
-
-/// Walks the Arrow arrays itself, because Polars' iterators are unoptimised in release builds.
-fn cells(column: &Column, tidy: fn(&str) -> &str) -> PolarsResult<RawValues> {
-    let numbers = |numbers: Vec<f64>| RawValues::Typed(Values::Numbers(numbers));
-    let data_type = column.dtype();
-    if data_type.is_bool() {
-        let flags = column.bool()?.downcast_iter().flat_map(|array| array.iter());
-        return Ok(RawValues::Typed(Values::Bools(flags.collect())));
-    }
-    if *data_type == DataType::Float32 {
-        // Through its shortest text, a stored 0.1 stays 0.1.
-        let widen = |number: Option<&f32>| number?.to_string().parse().ok();
-        let stored = column.f32()?.downcast_iter().flat_map(|array| array.iter());
-        return Ok(numbers(stored.map(|number| widen(number).unwrap_or(f64::NAN)).collect()));
-    }
-    if data_type.is_primitive_numeric() {
-        let floats = column.cast(&DataType::Float64)?;
-        let stored = floats.f64()?.downcast_iter().flat_map(|array| array.iter());
-        let values: Vec<f64> = stored.map(|number| number.copied().unwrap_or(f64::NAN)).collect();
-        // Large seeds stay exact as text.
-        if data_type.is_float() || !values.iter().any(|number| number.abs() >= MAX_EXACT_INTEGER) {
-            return Ok(numbers(values));
-        }
-    }
-    let texts = column.cast(&DataType::String)?;
-    let texts = texts.str()?.downcast_iter().flat_map(|array| array.iter());
-    Ok(RawValues::Text(texts.map(|text| tidy(text.unwrap_or_default())).collect()))
 }

@@ -6,9 +6,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Serialize;
+use sweepgate_core::text::shell_quote;
 use sweepgate_core::{MetricKind, Value};
 use sweepgate_gates::LEVEL;
-use sweepgate_ingest::table::{self, ColumnParser, RawTable};
+use sweepgate_ingest::table::{self, ColumnParser, FileOptions, RawTable};
 use sweepgate_stats::trend::{self, fit_line, off_trend};
 use sweepgate_stats::{Estimate, Interval};
 
@@ -77,10 +78,21 @@ pub struct Point {
     pub is_outlier: bool,
 }
 
+/// What the command line says of the file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TableHints<'a> {
+    pub decimal: Option<char>,
+    pub encoding: Option<&'a str>,
+    pub sheet: Option<&'a str>,
+}
+
 /// Fits every other column of numbers against `x`. The error names the file and the cause.
-pub fn fit_table(path: &Path, x: &str, decimal: Option<char>) -> Result<Fits, String> {
+pub fn fit_table(path: &Path, x: &str, hints: TableHints) -> Result<Fits, String> {
+    let TableHints { decimal, encoding, sheet } = hints;
+    let spell_option = |key: &str, value: &str| format!("`--{key} {}`", shell_quote(value));
+    let options = FileOptions { encoding, sheet, spell_option, decode_parquet: parquet::read };
     let in_file = |message: String| format!("{}: {message}", path.display());
-    let fits = table::open(path, parquet::read)
+    let fits = table::open(path, options)
         .and_then(|table| fit_columns(&table, x, decimal))
         .map_err(in_file)?;
     Ok(Fits { notices: fits.notices.into_iter().map(in_file).collect(), ..fits })

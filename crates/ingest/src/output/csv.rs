@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::row::{LineFormat, RawField};
+use crate::json::after_json_comment;
 use crate::records::CsvRecords;
 use crate::scalar::Scalar;
 
@@ -32,6 +33,7 @@ struct Likeness {
 
 impl LineFormat for CsvLines {
     fn line(&mut self, line: &str, found: &mut dyn FnMut(Vec<RawField>)) {
+        let line = after_json_comment(line).unwrap_or(line);
         for delimiter in DELIMITERS.into_iter().filter(|byte| line.as_bytes().contains(byte)) {
             let Some(cells) = self.split(line, delimiter) else { continue };
             let shape = (delimiter, cells.len());

@@ -1,7 +1,7 @@
 //! JSON among log lines, on one line or many.
 
 use super::row::{LineFormat, RawField};
-use crate::json::{Json, JsonParser};
+use crate::json::{Json, JsonParser, after_log_prefix};
 
 const LARGEST_DOCUMENT: usize = 64 << 20;
 
@@ -9,6 +9,8 @@ const LARGEST_DOCUMENT: usize = 64 << 20;
 pub(super) struct JsonLines<'a> {
     /// The path of the array of runs.
     rows: Option<&'a str>,
+    /// Also takes printed dictionaries, and objects that follow other text.
+    is_lenient: bool,
     parser: JsonParser,
     size: usize,
     /// A document was not valid. The indented lines after it must not be taken for results.
@@ -26,11 +28,20 @@ impl LineFormat for JsonLines<'_> {
         }
         let text = line.trim_start();
         self.is_in_broken_document &= text.len() < line.len();
-        if text.starts_with(['{', '[']) && !self.is_in_broken_document {
-            self.size = 0;
-            self.read(text, found);
-        } else if self.near_miss.is_none() && text.contains('{') && text.contains("{\"") {
-            self.near_miss = Some("the JSON follows other text; name it in `output.prefix`".into());
+        if self.is_in_broken_document {
+            return;
+        }
+        self.size = 0;
+        if text.starts_with(['{', '[']) && self.read(text, found) {
+            return;
+        }
+        match after_log_prefix(text).filter(|json| json.len() < text.len()) {
+            Some(json) if self.is_lenient => _ = self.read(json, found),
+            Some(json) if self.near_miss.is_none() && json.starts_with("{\"") => {
+                self.near_miss =
+                    Some("the JSON follows other text; name it in `output.prefix`".into());
+            }
+            _ => {}
         }
     }
 
@@ -47,8 +58,8 @@ impl LineFormat for JsonLines<'_> {
 }
 
 impl<'a> JsonLines<'a> {
-    pub fn new(rows: Option<&'a str>) -> Self {
-        Self { rows, ..Self::default() }
+    pub fn new(rows: Option<&'a str>, is_lenient: bool) -> Self {
+        Self { rows, is_lenient, parser: JsonParser::new(is_lenient), ..Self::default() }
     }
 
     /// Returns whether the line fitted the document.
@@ -68,7 +79,9 @@ impl<'a> JsonLines<'a> {
                 return false;
             }
             Err(why) => {
-                if std::mem::take(&mut self.parser).is_in_object() {
+                if std::mem::replace(&mut self.parser, JsonParser::new(self.is_lenient))
+                    .is_in_object()
+                {
                     self.near_miss = Some(why);
                 }
                 return false;

@@ -1,6 +1,7 @@
 //! `RESULT won=true time=12.3s cause="fell in lava"`: a row a line.
 
 use super::row::{LineFormat, RawField};
+use crate::scalar::unwrapped;
 
 pub(super) struct PairLines;
 
@@ -32,7 +33,7 @@ impl LineFormat for PairLines {
 }
 
 fn is_name_part(c: char) -> bool {
-    c.is_alphanumeric() || "_.-/".contains(c)
+    c.is_alphanumeric() || "_.-/%".contains(c)
 }
 
 /// The value at the start of `text`, whether it was quoted, and what follows it.
@@ -41,6 +42,12 @@ fn value(text: &str) -> (&str, bool, &str) {
         if let Some((inside, rest)) = text.strip_prefix(quote).and_then(|t| t.split_once(quote)) {
             return (inside, true, rest);
         }
+    }
+    // `tensor(0.5, device='cuda:0')` is one value.
+    if let Some(close) = text.bytes().take(200).position(|byte| byte == b')')
+        && unwrapped(&text[..=close]).is_some()
+    {
+        return (&text[..=close], false, &text[close + 1..]);
     }
     let word = text.split(char::is_whitespace).next().unwrap_or_default();
     // `a=1,b=2` is two fields, but `weapons=a,b` is one.

@@ -3,7 +3,7 @@
 use sweepgate_core::Value;
 use sweepgate_core::text::boolean;
 
-use crate::scalar::{Number, Scalar};
+use crate::scalar::{NamedUnit, Number, Scalar, unwrapped};
 
 /// One result, before it is matched with a seed.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,10 +51,11 @@ impl Row {
             (_, comma) => comma.filter(|_| has_comma || separator == Some(b';')),
         };
         let mut row = Self::default();
-        for field in fields {
+        for mut field in fields {
+            field.scalar = field.scalar.under(NamedUnit::of(&field.name));
             let text = field.text.as_str();
             if field.name.eq_ignore_ascii_case(seed_field) {
-                row.seed = Some(field.text);
+                row.seed = Some(unwrapped(text).unwrap_or(text).to_owned());
                 continue;
             }
             let value = match (field.number(), &field.scalar) {
@@ -62,7 +63,9 @@ impl Row {
                     Some(read(number, text).map_or_else(|| text.into(), Value::from))
                 }
                 // A lone `F` may be a grade.
-                (_, Scalar::Bool(flag)) if boolean(text).is_some() => Some((*flag).into()),
+                (_, Scalar::Bool(flag)) if text.len() > 1 || boolean(text).is_some() => {
+                    Some((*flag).into())
+                }
                 _ if field.is_missing() => None,
                 _ => Some(text.into()),
             };

@@ -32,6 +32,7 @@ fn why_no_rows(format: Format, prefix: Option<&str>, output: &str) -> String {
     let syntax = syntax(format, prefix);
     let mut reader = syntax.reader();
     reader.feed(output.as_bytes(), &mut |row| panic!("{row:?} is no result")).unwrap();
+    reader.finish(&mut |row| panic!("{row:?} is no result"));
     reader.why_no_rows()
 }
 
@@ -93,11 +94,9 @@ fn a_document_may_span_lines_and_hold_its_runs_in_an_array() {
 fn output_without_a_result_is_told_what_came_close() {
     let runs = Format::Json { rows: Some("runs".into()) };
     for (format, prefix, output, expected) in [
-        (JSON, None, "RESULT {\"x\": 1}\n", "`output.prefix`"),
-        (JSON, None, "{x:1, y:2}\n", "not valid at `x:1, y:2}`"),
         (JSON, None, "{\"x\": 1,\n", "ends before"),
         (JSON, None, "{\"x\": 1} ok\n", "text follows"),
-        (JSON, None, "{\n \"a\": oops,\n \"b\": [\n  {\"x\": 1}\n ]\n}\n", "not valid at `oops,`"),
+        (JSON, None, "{\n \"a\" oops,\n \"b\": [\n  {\"x\": 1}\n ]\n}\n", "not valid at `oops,`"),
         (JSON, None, &format!("{}\n", "{\"a\":".repeat(100_000)), "64 levels"),
         (JSON, Some("R "), "{\"x\": 1}\n", "no line starts with `R `"),
         (runs, None, "{\"games\": []}\n", "no array `runs`"),
@@ -143,6 +142,54 @@ fn csv_is_found_among_log_lines_that_have_commas() {
     );
     assert_eq!(read(Format::Csv, None, "t\tgold\n1.5\t1,200"), ["t=1.5 gold=1200"]);
     assert_eq!(read(Format::Csv, None, "hit rate\tgold\n45%\t3"), ["hit rate=0.45 gold=3"]);
+}
+
+#[test]
+fn printed_dictionaries_and_logged_objects_are_rows() {
+    for (line, expected) in [
+        ("[10:00:01] INFO {\"gold\": 1}", "gold=1"),
+        ("[1.02-10.00:123][  0]LogTemp: Display: [{\"gold\": 1}]", "gold=1"),
+        (
+            "{won:True, why:fell in, tint:#fff, by:[Node:12], to:}",
+            "won=true why='fell in' tint='#fff' by.0='Node:12' to=-",
+        ),
+        (
+            "{ &\"gold\": 2, \"at\": (1, 2), \"by\": <Node#1>, 3: <null> }",
+            "gold=2 at.0=1 at.1=2 by='<Node#1>' 3=-",
+        ),
+        (
+            "{'seed': np.int64(4), 'loss': tensor(0.5, device='cuda:0'), 'won': np.False_}",
+            "4: loss=0.5 won=false",
+        ),
+    ] {
+        assert_eq!(read(JSON, None, line), [expected]);
+    }
+    assert_eq!(read(Format::KeyValue, Some("END "), "10:00 hp=1\n10:01 END hp=2\n"), ["hp=2"]);
+}
+
+#[test]
+fn chatter_is_no_row_for_a_program_that_prints_clear_ones() {
+    let (syntax, chatter) = (syntax(JSON, None), "INFO config {\"hp\": 3}\n{state: ready}\n");
+    assert_eq!(
+        syntax.rows(format!("{chatter}{{\"x\": 1}}\n{chatter}").as_bytes()).unwrap().len(),
+        1
+    );
+    assert_eq!(syntax.rows(chatter.as_bytes()).unwrap(), []);
+}
+
+#[test]
+fn the_name_and_the_rest_of_the_row_settle_a_number() {
+    for (line, expected) in [
+        ("p=np.float64(0.1) gold=1,234 loss=tensor(2., grad_fn=<Add>)", "p=0.1 gold=1234 loss=2"),
+        ("gold=1,234 at=tensor([1,2])", "gold='1,234' at='tensor([1,2])'"),
+        (
+            "hit%=45 aim%=45% lag_ms=1.5s time_min=3s t=1m30s",
+            "hit%=0.45 aim%=0.45 lag_ms=1500 time_min=3 t=90",
+        ),
+    ] {
+        assert_eq!(read(Format::KeyValue, None, line), [expected]);
+    }
+    assert_eq!(read(Format::Csv, None, "#{\"a\": 1, \"b\": 2}r,l\n1,2\n"), ["r=1 l=2"]);
 }
 
 #[test]
@@ -210,16 +257,16 @@ proptest! {
         format in formats(),
         pieces in prop::collection::vec(prop::sample::select(vec![
             &b"{"[..], b"}", b"[", b"]", b"\"", b"'", b"\"a\":", b"\\", b",", b";", b"=", b"a", b"1",
-            b" ", b"\n", b"\r", b"\x1b", b"\x1b[", b"\x1b]", b"\xc3\xa9", b"\xff", b"%", b"-", b"a,b\n",
+            b" ", b"\n", b"\r", b"\x1b", b"\x1b[", b"\x1b]", b"\xc3\xa9", b"\xff", b"%", b"-", b"(", b")", b":", b"&", b"#", b"a,b\n",
         ]), 0..40),
     ) {
-        let (syntax, output) = (syntax(format, None), pieces.concat());
+        let (whole, syntax, output) = (syntax(format.clone(), None), syntax(format, None), pieces.concat());
         let (mut reader, mut found) = (syntax.reader(), Vec::new());
         for byte in output.chunks(1) {
             reader.feed(byte, &mut |row| found.push(row)).unwrap();
         }
         reader.finish(&mut |row| found.push(row));
-        prop_assert_eq!(found, syntax.rows(&output).unwrap());
+        prop_assert_eq!(found, whole.rows(&output).unwrap());
     }
 
     #[test]

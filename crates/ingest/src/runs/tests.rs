@@ -4,6 +4,7 @@ use sweepgate_core::Value;
 use sweepgate_spec::DataSpec;
 
 use super::RunData;
+use crate::table::{FileOptions, FileReader};
 
 const CLEAN: &str =
     "arm,seed,time_s,won\neasy,1,1200.5,true\neasy,2,30,false\nhard,1,-7.25,false\n";
@@ -13,8 +14,15 @@ fn using(names: &[&str]) -> DataSpec {
     DataSpec { uses, ..DataSpec::default() }
 }
 
+const OPTIONS: FileOptions = FileOptions {
+    encoding: None,
+    sheet: None,
+    spell_option: |key, value| format!("`{key}: {value}`"),
+    decode_parquet: |_| Err("no Parquet here".into()),
+};
+
 fn read_with(bytes: impl AsRef<[u8]>, spec: &DataSpec) -> Result<RunData, String> {
-    super::sort(crate::table::of_bytes(bytes.as_ref().into())?, spec)
+    super::sort(FileReader::new(OPTIONS).parse(bytes.as_ref().into())?, spec)
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<RunData, String> {
@@ -115,7 +123,7 @@ fn faulty_tables_are_refused_with_cause_and_line() {
         (CLEAN.replace("easy,2", ",2"), &["`arm` is empty on line 3"]),
         (CLEAN.replace("easy,2", "easy,"), &["no seed on line 3"]),
         (CLEAN.replace("easy,2", "easy,1.23457E+18"), &["line 3", "lost digits"]),
-        (CLEAN.replace("easy,2", "easy\0,2"), &["line 3", "NUL"]),
+        (CLEAN.replace("easy,2", "ea\0sy,2"), &["line 3", "NUL"]),
         (CLEAN.split_once('\n').unwrap().1.into(), &["names the columns"]),
         ("arm,seed,block,won\na,1,A,1\nb,1,B,0\n".into(), &["`A` on line 2", "`B` on line 3"]),
         ("{\"won\":1}\n{\"won\":0}\n{\"won\" 1}\n".into(), &["on line 3, the JSON is not valid"]),
@@ -136,6 +144,7 @@ fn numbers_are_read_as_people_write_them() {
     assert_eq!(numbers(&["57%", "7.5 %", "0"]), [0.57, 0.075, 0.0]);
     assert_eq!(numbers(&["$1,200.50", "($3)", "-$4"]), [1200.5, -3.0, -4.0]);
     assert_eq!(numbers(&["900ms", "2s", "2 min"]), [0.9, 2.0, 120.0]);
+    assert_eq!(numbers(&["3 min", "30"]), [180.0, 30.0], "`time_s` gives the bare one its unit");
     assert_eq!(numbers(&["3:45", "1:00:01.5"]), [225.0, 3601.5]);
     assert_eq!(numbers(&["1 wave", "12 waves", "3"]), [1.0, 12.0, 3.0]);
     assert_eq!(numbers(&["1,234", "0,125"]), [1.234, 0.125]);
@@ -149,7 +158,7 @@ fn numbers_with_two_readings_are_refused() {
     assert_refused(column(&["12", "1,234"]), &["`1,234` on line 3", "decimal: comma"]);
     assert_refused(column(&["1.5", "2,5"]), &["`1.5` on line 2", "`2,5` on line 3"]);
     assert_refused(column(&["900 m", "2 km"]), &["differ in unit"]);
-    assert_refused(column(&["3 min", "30"]), &["differ in unit"]);
+    assert_refused(read_with("wait\n3 min\n30\n", &using(&["wait"])), &["differ in unit"]);
     assert_refused(column(&["45%", "30"]), &["differ in unit"]);
     assert_refused(column(&["900", "1.2k"]), &["`1.2k` on line 3", "in full"]);
 }
@@ -191,8 +200,7 @@ fn labels_take_the_spelling_that_the_spec_compares_with() {
 
 #[test]
 fn arms_that_differ_only_by_accident_are_refused() {
-    for twin in ["CAFÉ B", "cafe\u{301} b", "café\u{a0}b", "café  b.", "\u{1b}[32mcafé b\u{1b}[0m"]
-    {
+    for twin in ["CAFÉ B", "café\u{a0}b", "café  b.", "\u{1b}[32mcafé b\u{1b}[0m"] {
         assert_refused(
             read(format!("arm,won\ncafé b,1\n{twin},0\n")),
             &["line 3", "spell them alike"],

@@ -1,19 +1,24 @@
 //! CSV and TSV: the rows of a table, without what people put around them.
 
 use sweepgate_core::text::count;
+use sweepgate_spec::is_percent_name;
 
-use super::header::HeaderLayout;
-use super::raw::{RawColumn, RawTable, RawValues, check_size, repeated};
+use super::header::{HeaderLayout, is_all_names};
+use super::raw::{RawColumn, RawTable, RawValues, check_size, repeated, skipped};
 use super::summaries::{self, SummaryRow};
+use crate::json::after_json_comment;
 use crate::records::{CsvRecord, CsvRecords};
 use crate::scalar::Scalar;
 use crate::spelling::{quote, trim};
 use crate::texts::Texts;
 
-pub(crate) fn read(text: &str) -> Result<RawTable, String> {
+/// `separator` is `None` unless the text is known to have one.
+pub(crate) fn read(text: &str, separator: Option<u8>) -> Result<RawTable, String> {
+    let first = text.split('\n').next().unwrap_or_default();
+    let text = after_json_comment(first).map_or(text, |rest| &text[first.len() - rest.len()..]);
     let (text, line, declared) = match declared_separator(text) {
         Some((separator, rest)) => (rest, 2, Some(separator)),
-        None => (text, 1, None),
+        None => (text, 1, separator),
     };
     let header = HeaderLayout::find(text, line, declared)?;
     let mut records = CsvRecords::new(text, line, header.separator);
@@ -44,6 +49,8 @@ struct TableBody {
     summaries: Vec<SummaryRow>,
     /// Why a line of prose is no row. It is only a footnote if no row follows.
     prose: Option<String>,
+    /// The columns that a row of units gives `%`.
+    percent_columns: Vec<usize>,
     /// Each reason for skipping, with the lines that it applied to.
     skipped: Vec<(&'static str, Vec<usize>)>,
 }
@@ -61,12 +68,15 @@ impl TableBody {
             ));
         }
         let columns = names.fields.iter().map(|_| Texts::default()).collect();
-        let (lines, summaries, prose, skipped) = Default::default();
-        Ok(Self { names, header, columns, lines, summaries, prose, skipped })
+        let (lines, summaries, prose, percent_columns, skipped) = Default::default();
+        Ok(Self { names, header, columns, lines, summaries, prose, percent_columns, skipped })
     }
 
     fn add(&mut self, row: &CsvRecord) -> Result<(), String> {
         if let Some(reason) = self.reason_to_skip(row) {
+            let percents = row.filled().filter(|(_, unit)| unit.len() < 8 && is_percent_name(unit));
+            self.percent_columns
+                .extend(percents.map(|(at, _)| at).filter(|_| self.lines.is_empty()));
             self.skip(row.line, reason);
             return Ok(());
         }
@@ -82,6 +92,12 @@ impl TableBody {
             return Err(format!(
                 "line {} has the columns of line {} in another order; put them in one order",
                 row.line, self.names.line
+            ));
+        }
+        if self.header.is_measure.iter().all(|&is| is) && is_all_names(row) {
+            return Err(format!(
+                "line {} looks like the header of a second table; keep one table in a file",
+                row.line
             ));
         }
         match SummaryRow::in_record(row, self.lines.len()) {
@@ -127,7 +143,11 @@ impl TableBody {
     }
 
     fn is_prose(&self, row: &CsvRecord) -> bool {
-        row.fields.len() == 1 && !self.fits(row) && row.get(0).contains(' ')
+        // A spreadsheet pads a footnote to the table's width, so there it takes a sentence.
+        match row.fields.len() {
+            1 => !self.fits(row) && row.get(0).contains(' '),
+            _ => row.get(0).matches(' ').count() > 2 && row.filled().count() == 1,
+        }
     }
 
     /// A short row may lack only columns of text, such as remarks. A long one is fine if the rest
@@ -181,20 +201,17 @@ impl TableBody {
 
     fn into_table(mut self) -> RawTable {
         let doubts = self.drop_summaries();
-        let skipped = |(reason, lines): &(&str, Vec<usize>)| match lines[..] {
-            [line] => format!("skipped line {line}, {reason}"),
-            _ => format!(
-                "skipped {} from line {} on, {reason}",
-                count(lines.len(), "line"),
-                lines[0]
-            ),
-        };
-        let mut notices: Vec<String> = self.skipped.iter().map(skipped).chain(doubts).collect();
+        let skips = self.skipped.iter().filter_map(|(reason, lines)| skipped(lines, reason));
+        let mut notices: Vec<String> = skips.chain(doubts).collect();
         let mut fields = Vec::new();
         for (at, texts) in self.columns.into_iter().enumerate() {
             match bare(self.names.get(at)) {
                 "" if texts.iter().all(str::is_empty) => {}
                 "" => notices.push(format!("skipped column {}, which has no name", at + 1)),
+                name if self.percent_columns.contains(&at) && !is_percent_name(name) => {
+                    let name = format!("{name} (%)");
+                    fields.push(RawColumn { name, cells: RawValues::Text(texts) });
+                }
                 name => {
                     fields.push(RawColumn { name: name.to_owned(), cells: RawValues::Text(texts) })
                 }
@@ -202,7 +219,7 @@ impl TableBody {
         }
         let has_semicolons = self.header.separator == b';';
         let (rows, lines) = (self.lines.len(), self.lines);
-        RawTable { fields, rows, lines, has_semicolons, notices, notes: None }
+        RawTable { fields, rows, lines, has_semicolons, notices, ..RawTable::default() }
     }
 }
 

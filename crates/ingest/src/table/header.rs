@@ -1,13 +1,14 @@
 //! Finds the separator and the header of delimited text from its first rows.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::raw::MOST_COLUMNS;
 use crate::records::{CsvRecord, CsvRecords};
 use crate::scalar::Scalar;
+use crate::spelling::{fold_name, quote};
 
-const SAMPLED_ROWS: usize = 200;
+pub(super) const SAMPLED_ROWS: usize = 200;
 /// Of two that split a file equally well the earlier wins, since commas also stand in numbers.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
 
@@ -36,8 +37,9 @@ impl HeaderLayout {
             best.unwrap_or(b';')
         });
         let rows = sample(separator);
+        refuse_runs_in_columns(&rows)?;
         if let Some(header) = Self::among(&rows, separator) {
-            return Ok(header);
+            return Ok(header.below_settings(&rows).unwrap_or(header));
         }
         // One column of decimal commas looks like two columns without a header.
         let lone = rows.first().is_some_and(|row| row.fields.len() == 1) && separator == b',';
@@ -55,6 +57,29 @@ impl HeaderLayout {
                 ),
             }
         })
+    }
+
+    /// The real header, where this one only heads a row or two of settings.
+    fn below_settings(&self, rows: &[CsvRecord]) -> Option<Self> {
+        let first = &rows[self.position];
+        let position = (self.position + 2..rows.len().min(self.position + 4)).find(|&at| {
+            is_all_names(&rows[at])
+                && rows[at].filled().all(|(_, name)| !first.fields.iter().any(|old| old == name))
+        })?;
+        let (settings, names) = (&rows[self.position + 1..position], &rows[position]);
+        let header = Self::among(&rows[position..], self.separator)?;
+        // Otherwise the words may be a run, such as `Bob,DNF,quit`.
+        let is_label = |text: &str| Scalar::of(text) == Scalar::Label;
+        let is_other_table = names.fields.len() != first.fields.len()
+            || names.line > rows[position - 1].line + 1
+            || settings[0].filled().all(|(_, text)| !is_label(text))
+            || settings[0]
+                .filled()
+                .any(|(at, text)| is_label(text) && header.is_measure.get(at) == Some(&true));
+        let is_the_table = header.position == 0
+            && header.is_measure.contains(&true)
+            && rows.len() - position > settings.len();
+        (is_other_table && is_the_table).then_some(Self { position, ..header })
     }
 
     /// The header is the row, above the first row of values, that has words over most of the
@@ -91,6 +116,33 @@ impl HeaderLayout {
         let is_header = 2 * named >= measures && filled >= usually_filled.min(2);
         is_header.then_some(Self { separator, position, is_measure, usual_width })
     }
+}
+
+/// Whether a row is two or more different words, and nothing else.
+pub(super) fn is_all_names(row: &CsvRecord) -> bool {
+    let mut seen = HashSet::new();
+    let is_name = |text: &str| match Scalar::of(text) {
+        Scalar::Bool(_) => text.len() == 1,
+        scalar => scalar == Scalar::Label,
+    };
+    row.filled().all(|(_, text)| is_name(text) && seen.insert(text)) && seen.len() > 1
+}
+
+fn refuse_runs_in_columns(rows: &[CsvRecord]) -> Result<(), String> {
+    let numbers_runs = |row: &&CsvRecord| {
+        ["seed", "run", "runnumber", "runid"].contains(&&*fold_name(row.get(0)))
+            && row.filled().count() > 2
+            && row.filled().skip(1).all(|(_, text)| text.parse::<u64>().is_ok())
+            && rows.last().is_some_and(|last| last.fields.len() <= row.fields.len())
+    };
+    rows.iter().find(numbers_runs).map_or(Ok(()), |row| {
+        Err(format!(
+            "this layout has a column for each run, as {} on line {} shows, and a row for each is \
+             needed; transpose it, or in NetLogo choose the table output, not the spreadsheet",
+            quote(row.get(0)),
+            row.line
+        ))
+    })
 }
 
 /// How many rows have the commonest number of fields, and that number.

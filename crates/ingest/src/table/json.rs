@@ -2,26 +2,79 @@
 
 use indexmap::IndexMap;
 
-use super::raw::{RawColumn, RawTable, RawValues, check_size};
-use crate::json::{Json, JsonParser, is_comment};
-use crate::spelling::quote;
+use super::header::SAMPLED_ROWS;
+use super::raw::{RawColumn, RawTable, RawValues, check_size, skipped};
+use crate::json::{Json, JsonParser, after_log_prefix, is_comment};
+use crate::spelling::{fold_name, quote};
 use crate::texts::Texts;
 
-/// Whether the first line that is no comment opens an object, or an array of them.
-pub(super) fn is_json(text: &str) -> bool {
-    let mut rest = text.trim_start();
-    while is_comment(rest) {
-        rest = rest.split_once('\n').map_or("", |(_, rest)| rest.trim_start());
-    }
-    let inside = rest.strip_prefix('[').map_or(rest, str::trim_start);
-    inside.starts_with('{') || (inside.len() < rest.len() && inside.starts_with([']', '[', '/']))
+/// Where a file's JSON stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum JsonLayout {
+    StartsLines,
+    /// After a logger's time and level.
+    FollowsPrefixes,
 }
 
-pub(super) fn read(text: &str) -> Result<RawTable, String> {
-    let (mut parser, mut rows) = (JsonParser::default(), JsonRows::default());
+impl JsonLayout {
+    /// `None` for text that is not JSON.
+    pub fn of(text: &str) -> Option<Self> {
+        let lines = text.lines().filter(|line| !line.trim().is_empty() && !is_comment(line.trim()));
+        let mut lines = lines.take(SAMPLED_ROWS);
+        // In a field of CSV, quotes are doubled or the object follows a separator.
+        let is_logged = |line: &str| {
+            let Some(json) = logged_json(line) else { return false };
+            let prefix = &line[..line.len() - json.len()];
+            !prefix.contains(['\t', '"'])
+                && !prefix.trim_end().ends_with([',', ';'])
+                && !prefix.ends_with('|')
+        };
+        if lines.clone().next().is_some_and(opens_document)
+            || lines.clone().any(|line| logged_json(line) == Some(line))
+        {
+            return Some(Self::StartsLines);
+        }
+        lines.any(is_logged).then_some(Self::FollowsPrefixes)
+    }
+}
+
+fn opens_document(line: &str) -> bool {
+    match line.trim().strip_prefix('[').map(str::trim_start) {
+        Some(inside) => inside.is_empty() || inside.starts_with(['{', '[', ']', '/']),
+        None => line.trim_start().starts_with('{'),
+    }
+}
+
+/// The part of a line from an object with a quoted key on.
+fn logged_json(line: &str) -> Option<&str> {
+    after_log_prefix(line).filter(|json| {
+        let key = json.trim_start_matches(['[', '{', ' ', '&']);
+        key.starts_with(['"', '\'']) && !key.starts_with("\"\"")
+    })
+}
+
+/// `is_one_of_many` says that the file was matched by a glob, and so may well hold just one run.
+pub(super) fn read(
+    text: &str,
+    layout: JsonLayout,
+    is_one_of_many: bool,
+) -> Result<RawTable, String> {
+    let (mut parser, mut rows) = (JsonParser::new(true), JsonRows::default());
     // The latest document waits, because a file's only document may hold the rows under a key.
-    let mut latest = None;
+    let (mut latest, mut other_lines) = (None, Vec::new());
     for (mut rest, line) in text.lines().zip(1..) {
+        let is_blank = rest.trim().is_empty() || is_comment(rest.trim_start());
+        if !parser.is_open() && !opens_document(rest) && !is_blank {
+            match (layout, logged_json(rest)) {
+                (JsonLayout::FollowsPrefixes, Some(json)) => rest = json,
+                // Part of a damaged row, which the parser will refuse.
+                (JsonLayout::StartsLines, _) if rest.contains("\":") || rest.trim() == "}" => {}
+                _ => {
+                    other_lines.push(line);
+                    continue;
+                }
+            }
+        }
         while let Some((document, after)) =
             parser.feed(rest, line).map_err(|why| format!("on line {line}, {why}"))?
         {
@@ -35,7 +88,7 @@ pub(super) fn read(text: &str) -> Result<RawTable, String> {
         return Err(format!("the JSON ends on line {last_line} before it is complete"));
     }
     if let Some(document) = &latest {
-        let within = rows_within(document).filter(|_| rows.lines.is_empty());
+        let within = rows_within(document, is_one_of_many).filter(|_| rows.lines.is_empty());
         rows.add(within.unwrap_or(document), last_line)?;
     }
     let JsonRows { columns, lines } = rows;
@@ -44,16 +97,22 @@ pub(super) fn read(text: &str) -> Result<RawTable, String> {
         RawColumn { name, cells: RawValues::Text(texts) }
     };
     let fields = columns.into_iter().map(field).collect();
-    Ok(RawTable { fields, rows: lines.len(), lines, ..RawTable::default() })
+    let notices = skipped(&other_lines, "holding no JSON").into_iter().collect();
+    Ok(RawTable { fields, rows: lines.len(), lines, notices, ..RawTable::default() })
 }
 
-/// An object's only array of objects.
-fn rows_within(document: &Json) -> Option<&Json> {
+/// An object's only array of objects, if they are the runs and not parts of one run, such as its waves.
+fn rows_within(document: &Json, is_one_of_many: bool) -> Option<&Json> {
+    const NAMES: [&str; 7] = ["runs", "results", "rows", "records", "data", "games", "matches"];
     let Json::Object { members, .. } = document else { return None };
-    let mut arrays = (members.iter().map(|(_, json)| json)).filter(
-        |json| matches!(json, Json::Array(items) if matches!(items[..], [Json::Object { .. }, ..])),
-    );
-    arrays.next().filter(|_| arrays.next().is_none())
+    let mut arrays = members.iter().filter(|(_, json)| {
+        matches!(json, Json::Array(items) if matches!(items[..], [Json::Object { .. }, ..]))
+    });
+    let (name, array) = arrays.next().filter(|_| arrays.next().is_none())?;
+    let are_runs = NAMES.contains(&&*fold_name(name))
+        || array.child("0")?.child("seed").is_some()
+        || (!is_one_of_many && document.child("seed").is_none());
+    are_runs.then_some(array)
 }
 
 #[derive(Default)]

@@ -1,69 +1,62 @@
-//! A file of any format to a [`RawTable`] of named columns, and each column's text to values.
+//! Files of any format to a [`RawTable`] of named columns, and each column's text to values.
 
 mod delimited;
+mod file;
 mod header;
+mod join;
 mod json;
 mod raw;
 mod summaries;
 pub(crate) mod typing;
+mod workbook;
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use sweepgate_core::text::decode;
+use sweepgate_core::text::with_slashes;
 
-use crate::LONGEST_LINE;
-pub use raw::{ExportNotes, ExportedColumn, RawColumn, RawTable, RawValues, check_size, repeated};
+pub use file::FileOptions;
+pub(crate) use file::FileReader;
+pub use raw::{
+    ExportNotes, ExportedColumn, MOST_TEXT_BYTES, RawColumn, RawTable, RawValues, check_size,
+    repeated,
+};
 pub use typing::ColumnParser;
 
-const MOST_TEXT_BYTES: u64 = 2 << 30;
-
-/// Decodes the bytes of a Parquet file. The caller supplies it, to keep Polars out of this crate.
-pub type ParquetDecoder = fn(Vec<u8>) -> Result<RawTable, String>;
-
-/// Tells the format from the content, since extensions are often wrong.
-pub fn open(path: &Path, parquet: ParquetDecoder) -> Result<RawTable, String> {
-    let unreadable = |error: std::io::Error| format!("cannot read the file: {error}");
-    let about = fs::metadata(path).map_err(unreadable)?;
-    if !about.is_file() {
-        return Err("this is not a file; name a table, such as a folder's runs.parquet".into());
+/// Reads the file at `path`, or else joins the files that it matches as a glob.
+pub fn open(path: &Path, options: FileOptions) -> Result<RawTable, String> {
+    let mut reader = FileReader::new(options);
+    if path.exists() || !path.to_string_lossy().contains(['*', '?', '[']) {
+        return reader.read(path);
     }
-    let mut start = [0; 4];
-    let _ = fs::File::open(path).and_then(|mut file| std::io::Read::read(&mut file, &mut start));
-    if about.len() > MOST_TEXT_BYTES && &start != b"PAR1" {
-        return Err("a text table may be 2 GB; save this one as Parquet".into());
-    }
-    let bytes = fs::read(path).map_err(unreadable)?;
-    let table = if &start == b"PAR1" { parquet(bytes)? } else { of_bytes(bytes)? };
-    if table.rows == 0 { Err("the table has no rows".into()) } else { Ok(table) }
+    reader.is_one_of_many = true;
+    let (folder, files) = matching(path)?;
+    join::join(files.iter().map(|file| {
+        let name = with_slashes(&file.strip_prefix(folder).unwrap_or(file).to_string_lossy());
+        let table = reader.read(file).map_err(|why| format!("in {name}, {why}"))?;
+        Ok((name, table))
+    }))
 }
 
-pub(crate) fn of_bytes(bytes: Vec<u8>) -> Result<RawTable, String> {
-    if let Some(format) = other_format(&bytes) {
-        return Err(format!("this is {format}; save the table as CSV"));
-    }
-    let text = decode(&bytes)?;
-    drop(bytes);
-    for (line, number) in text.split('\n').zip(1..) {
-        if line.contains('\0') {
-            return Err(format!(
-                "line {number} holds a NUL byte: the file is damaged, or not text"
-            ));
-        }
-        if line.len() > LONGEST_LINE {
-            return Err(format!("line {number} is longer than 16 MB, which is the limit"));
-        }
-    }
-    if json::is_json(&text) { json::read(&text) } else { delimited::read(&text) }
-}
-
-fn other_format(bytes: &[u8]) -> Option<&'static str> {
-    match bytes {
-        [b'P', b'K', 3, 4, ..] => Some("a spreadsheet workbook or a zip archive"),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => Some("an Excel workbook"),
-        [0x1f, 0x8b, ..] => Some("a gzip archive"),
-        _ if bytes.starts_with(b"SQLite format") => Some("an SQLite database"),
-        _ if bytes.starts_with(b"ARROW1") => Some("an Arrow file"),
-        _ => None,
+/// The folder that a glob starts from, and its files in order of name.
+fn matching(path: &Path) -> Result<(&Path, Vec<PathBuf>), String> {
+    // The folders that exist are taken as they are spelt, brackets and all.
+    let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
+    let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy()))
+        .join(path.strip_prefix(folder).unwrap_or(path));
+    let options =
+        glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let found = glob::glob_with(&pattern.to_string_lossy(), options)
+        .map_err(|error| format!("this is no file, and no glob either: {}", error.msg))?;
+    let mut files = found.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+    // `**/*.json` must not read the report of its own last sweep.
+    let is_our_report = |file: &Path| {
+        file.with_file_name("manifest.json").exists()
+            && file.with_file_name("report.json").exists()
+            && !file.ends_with("runs.parquet")
+    };
+    files.retain(|file| file.is_file() && !is_our_report(file));
+    match files.is_empty() {
+        true => Err("no file matches this glob".into()),
+        false => Ok((folder.strip_prefix(".").unwrap_or(folder), files)),
     }
 }

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use sweepgate_core::Values;
-use sweepgate_core::text::{did_you_mean, list};
+use sweepgate_core::text::{count, did_you_mean, list};
 use sweepgate_spec::MetricSpec;
 
 use crate::spelling::fold_name;
 use crate::texts::Texts;
 
 pub(crate) const MOST_COLUMNS: usize = 2_000;
+pub const MOST_TEXT_BYTES: u64 = 2 << 30;
 /// Rows times columns. Rows that each bring new keys could otherwise fill memory from a small file.
 const MOST_VALUES: usize = 400_000_000;
 
@@ -19,8 +20,10 @@ pub struct RawTable {
     /// Their names differ.
     pub fields: Vec<RawColumn>,
     pub rows: usize,
-    /// The line on which each row starts. Empty for a format without lines.
+    /// The line on which each row starts. Absent or 0 for a format without lines.
     pub lines: Vec<usize>,
+    /// Where several files were joined, the first row and the name of each.
+    pub files: Vec<(usize, String)>,
     /// Semicolons between fields go with decimal commas, so `1.234` may be a thousand and more.
     pub has_semicolons: bool,
     /// Present for a table that we exported.
@@ -59,9 +62,19 @@ pub struct ExportedColumn {
 }
 
 impl RawTable {
-    /// `line 7`, or `row 6` of a Parquet file.
+    /// `line 7`, `row 6` of a Parquet file, or `line 7 of runs/2.csv`.
     pub fn place(&self, row: usize) -> String {
-        self.lines.get(row).map_or_else(|| format!("row {}", row + 1), |n| format!("line {n}"))
+        let file = self.files.get(self.file_of(row));
+        let within = match self.lines.get(row) {
+            Some(line @ 1..) => format!("line {line}"),
+            _ => format!("row {}", row + 1 - file.map_or(0, |(first, _)| *first)),
+        };
+        file.map_or_else(|| within.clone(), |(_, name)| format!("{within} of {name}"))
+    }
+
+    /// The position of a row's file among those that were joined.
+    pub(crate) fn file_of(&self, row: usize) -> usize {
+        self.files.partition_point(|(first, _)| *first <= row).saturating_sub(1)
     }
 
     /// The column called `name`, or else the only one that differs from it just in letter case,
@@ -117,4 +130,16 @@ pub fn repeated<'a>(
 ) -> Option<(&'a str, usize, usize)> {
     let mut seen = HashMap::new();
     names.into_iter().find_map(|(at, name)| Some((name, seen.insert(name, at)?, at)))
+}
+
+/// A notice of the lines that were skipped for one reason.
+pub(super) fn skipped(lines: &[usize], reason: &str) -> Option<String> {
+    Some(match lines {
+        [line] => format!("skipped line {line}, {reason}"),
+        _ => format!(
+            "skipped {} from line {} on, {reason}",
+            count(lines.len(), "line"),
+            lines.first()?
+        ),
+    })
 }

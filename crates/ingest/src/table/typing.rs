@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use sweepgate_core::{MetricKind, Value, Values};
 
 use super::raw::{RawColumn, RawTable, RawValues};
-use crate::scalar::Scalar;
+use crate::scalar::{NamedUnit, Scalar, shift};
 use crate::spelling::{fold_label, quote};
 use crate::texts::Texts;
 
@@ -21,12 +21,17 @@ pub struct ColumnParser<'a> {
     remedy: &'a str,
     /// The mark that the file's other numbers agree on.
     evident: OnceCell<Option<char>>,
+    /// Reads 45 under `Accuracy (%)` as 0.45, which is what `45%` means in a gate.
+    pub reads_shares: bool,
+    /// The columns read so far that hold percentages, as shares.
+    pub percent_columns: Vec<String>,
     pub notices: Vec<String>,
 }
 
 impl<'a> ColumnParser<'a> {
     pub fn new(table: &'a RawTable, decimal: Option<char>, remedy: &'a str) -> Self {
-        Self { table, decimal, remedy, evident: OnceCell::new(), notices: Vec::new() }
+        let (evident, percent_columns, notices) = Default::default();
+        Self { table, decimal, remedy, evident, reads_shares: false, percent_columns, notices }
     }
 
     /// Reads a column. `compared` is present if the user names it, and holds the labels that they
@@ -36,11 +41,44 @@ impl<'a> ColumnParser<'a> {
         field: &RawColumn,
         compared: Option<&BTreeSet<String>>,
     ) -> Result<Values, String> {
+        let named = match NamedUnit::of(&field.name) {
+            NamedUnit::Percent if !self.reads_shares => NamedUnit::None,
+            named => named,
+        };
+        let values = self.parse(field, compared, named)?;
+        if named != NamedUnit::Percent || values.kind() != Some(MetricKind::Number) {
+            return Ok(values);
+        }
+        self.percent_columns.push(field.name.clone());
+        let shares = values.numbers();
+        let bare = (0..shares.len())
+            .find(|&row| shares[row].abs() > 0.0 && !field.text(row).contains('%'));
+        match bare.filter(|_| !shares.iter().any(|share| share.abs() > 0.01)) {
+            Some(row) => Err(format!(
+                "in column {}, {} on {} may be a share or a percentage, since no value is over 1; \
+                 write `%` after each value if they are percentages, or else take it out of the name",
+                quote(&field.name),
+                quote(&field.text(row)),
+                self.table.place(row)
+            )),
+            None => Ok(values),
+        }
+    }
+
+    fn parse(
+        &mut self,
+        field: &RawColumn,
+        compared: Option<&BTreeSet<String>>,
+        named: NamedUnit,
+    ) -> Result<Values, String> {
         let texts = match &field.cells {
+            RawValues::Typed(Values::Numbers(numbers)) if named == NamedUnit::Percent => {
+                return Ok(Values::Numbers(numbers.iter().map(|&n| shift(n, -2)).collect()));
+            }
             RawValues::Typed(values) => return Ok(values.clone()),
             RawValues::Text(texts) => texts,
         };
-        let profile = ColumnProfile::of(texts);
+        let profile = ColumnProfile::of(texts, named);
         let spellings: Vec<&str> = compared.into_iter().flatten().map(String::as_str).collect();
         // A time that is mostly `never` is still a number to somebody who takes its median.
         let wants_numbers = compared.is_some() && spellings.is_empty() && profile.numbers > 0;
@@ -72,11 +110,15 @@ impl<'a> ColumnParser<'a> {
             let why = format!("{} has a unit that others lack, and is not converted", cell(*row));
             self.notices.push(in_column(why));
         }
+        if named != NamedUnit::Percent && profile.units.first().is_some_and(|(unit, _)| unit == "%")
+        {
+            self.percent_columns.push(field.name.clone());
+        }
         let is_bool = profile.bools > 0 && !profile.has_non_binary;
         let kind = if is_bool { MetricKind::Bool } else { MetricKind::Number };
         let mut values = Values::missing(kind, 0);
         for text in texts.iter() {
-            values.push(match Scalar::of(text) {
+            values.push(match Scalar::of(text).under(named) {
                 Scalar::Missing | Scalar::Placeholder => None,
                 Scalar::Bool(flag) => Some(flag.into()),
                 Scalar::Number(number) if is_bool => Some((number.with(mark) == Some(1.0)).into()),
@@ -143,7 +185,7 @@ fn evident_mark(table: &RawTable) -> Option<char> {
     let (mut point, mut comma) = (false, false);
     for field in &table.fields {
         let RawValues::Text(texts) = &field.cells else { continue };
-        let profile = ColumnProfile::of(texts);
+        let profile = ColumnProfile::of(texts, NamedUnit::None);
         point |= profile.numbers > profile.labels && profile.needs_point.is_some();
         comma |= profile.numbers > profile.labels && profile.needs_comma.is_some();
     }
@@ -171,12 +213,12 @@ struct ColumnProfile {
 }
 
 impl ColumnProfile {
-    fn of(texts: &Texts) -> Self {
+    fn of(texts: &Texts, named: NamedUnit) -> Self {
         let mut profile = Self::default();
         for (row, text) in texts.iter().enumerate() {
             let note =
                 |first: &mut Option<usize>, holds: bool| *first = first.or(holds.then_some(row));
-            match Scalar::of(text) {
+            match Scalar::of(text).under(named) {
                 Scalar::Missing | Scalar::Placeholder => {}
                 Scalar::Bool(_) => profile.bools += 1,
                 Scalar::Label => {

@@ -5,7 +5,7 @@ use std::path::Path;
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{GameInfo, KnobInfo, KnobKind, MetricInfo};
 
-use super::reader::{Fields, Reader};
+use super::reader::{Fields, Reader, is_keyword};
 use super::{DataShape, Environment, Observed, Options, command, uses};
 use crate::yaml::Node;
 use crate::{DataSpec, Expr, KnobSpace, MetricSpec, Player, keys};
@@ -43,7 +43,7 @@ pub(super) fn read(
         (reader.error(&top.span, "the spec does not say what to play"))
             .help("add `model: NAME`, `command: {run: [...]}` or `data: {file: ...}`");
     }
-    let game = given.first().and_then(|entry| match &*entry.key {
+    let game = given.first().and_then(|entry| match &*entry.key.to_ascii_lowercase() {
         "model" => model(reader, &entry.value, &environment.games()),
         "command" => command::read(reader, &entry.value, dir).map(|(command, knobs)| Game {
             player: Some(Player::Command(command.into())),
@@ -61,7 +61,9 @@ pub(super) fn read(
 
 fn model(reader: &mut Reader, node: &Node, games: &[&GameInfo]) -> Option<Game> {
     let name = reader.text(node)?;
-    let Some(game) = games.iter().find(|game| game.name == name) else {
+    let exact = games.iter().find(|game| game.name == name);
+    let Some(game) = exact.or_else(|| games.iter().find(|game| is_keyword(name, &game.name)))
+    else {
         let names = games.iter().map(|game| &game.name);
         let help =
             did_you_mean(name, names.clone()).unwrap_or(format!("the models are {}", list(names)));
@@ -75,7 +77,7 @@ fn model(reader: &mut Reader, node: &Node, games: &[&GameInfo]) -> Option<Game> 
         })
         .ok()?;
     Some(Game {
-        player: Some(Player::Model(name.to_owned())),
+        player: Some(Player::Model(game.name.clone())),
         knobs: KnobSpace { declared: game.knobs.clone(), ..KnobSpace::default() },
         metrics: Some(metrics),
         ..Game::default()

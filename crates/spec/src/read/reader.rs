@@ -2,6 +2,7 @@
 //! reading goes on and every mistake is reported at once.
 
 use sweepgate_core::text::{closest, did_you_mean, list};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::expr::{NameUse, ParseError, Parser};
@@ -29,7 +30,7 @@ impl<'n> Fields<'n> {
     }
 
     pub fn entry(&self, name: &str) -> Option<&'n Entry> {
-        self.entries.iter().find(|entry| *entry.key == *name)
+        self.entries.iter().find(|entry| entry.key.eq_ignore_ascii_case(name))
     }
 
     pub fn is_misspelt(&self, name: &str) -> bool {
@@ -60,12 +61,20 @@ impl Reader<'_> {
         !self.problems[mark..].iter().any(|problem| problem.is_error)
     }
 
-    /// A mapping with known keys. Nothing at all counts as an empty one.
+    /// A mapping with known keys, in any letter case. Nothing at all counts as an empty one.
     pub fn object<'n>(&mut self, node: &'n Node, keys: &[Key]) -> Option<Fields<'n>> {
         let entries = self.entries(node)?;
         let names = keys.iter().map(|key| key.name);
         let mut misspelt = Vec::new();
-        for entry in entries.iter().filter(|e| !names.clone().any(|name| *name == *e.key)) {
+        let mut seen = Vec::new();
+        for entry in entries {
+            if let Some(name) = names.clone().find(|name| name.eq_ignore_ascii_case(&entry.key)) {
+                if seen.contains(&name) {
+                    self.error(&entry.key_span, format!("`{name}` is written twice"));
+                }
+                seen.push(name);
+                continue;
+            }
             let meant = closest(&entry.key, names.clone());
             misspelt.extend(meant);
             let help = match meant {
@@ -149,7 +158,7 @@ impl Reader<'_> {
     /// The position of the value among `choices`.
     pub fn choice(&mut self, node: &Node, choices: &[&str]) -> Option<usize> {
         let text = self.text(node)?;
-        let position = choices.iter().position(|&choice| choice == text);
+        let position = choices.iter().position(|choice| is_keyword(text, choice));
         if position.is_none() {
             let message = format!("expected one of {}, found `{text}`", list(choices));
             self.error(&node.span, message).help = did_you_mean(text, choices);
@@ -196,4 +205,9 @@ impl Reader<'_> {
         self.error(&node.span, format!("expected {expected}, found {found}"));
         None
     }
+}
+
+/// Whether `text` is `keyword`, in any letter case or width, and with or without a full stop.
+pub(super) fn is_keyword(text: &str, keyword: &str) -> bool {
+    text.nfkc().collect::<String>().trim_end_matches('.').eq_ignore_ascii_case(keyword)
 }

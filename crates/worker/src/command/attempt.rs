@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use sweepgate_core::text::{list, number};
 use sweepgate_core::{Failure, FailureKind, KnobValues, RunTable};
+use sweepgate_ingest::output::RowReader;
 use sweepgate_spec::Seeds;
 use sweepgate_spec::command::{Format, OutputSource};
 
@@ -15,10 +16,9 @@ use super::Program;
 use super::capture::{Capture, Seen, Watcher};
 use super::error::RunError;
 use super::invocation::Invocation;
-use super::output::RowReader;
 use super::process::{Native, Pipe, Process, ProcessState, signal_name};
 use super::results_file::{Appends, NewRows, ResultsFile};
-use super::tally::{Reading, Tally};
+use super::tally::{SeedResult, Tally};
 use super::transcript::normalized;
 
 /// How the cause starts when a program ends well and has printed no row.
@@ -339,7 +339,7 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
         Failure { log, ..Failure::new(cause) }
     }
 
-    fn emit(&mut self, readings: Vec<(u64, Reading)>) {
+    fn emit(&mut self, readings: Vec<(u64, SeedResult)>) {
         let mut runs = RunTable::default();
         for (seed, reading) in readings {
             self.emitted.insert(seed);

@@ -6,8 +6,8 @@ use std::io::BufRead;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use sweepgate_ingest::output::clean;
 
-use super::output::clean;
 use super::process::Pipe;
 
 /// The rest of a line is not kept.

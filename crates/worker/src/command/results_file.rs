@@ -9,15 +9,15 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::SystemTime;
 
-use sweepgate_core::text::decode;
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use sweepgate_ingest::output::{Row, RowReader, Syntax};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::error::RunError;
-use super::output::{Row, RowReader, Syntax};
 
 /// The date that the file has during a run, so that a write shows however coarse the clock is.
 const STALE: SystemTime = SystemTime::UNIX_EPOCH;
-const LARGEST_UTF16: u64 = 64 << 20;
 const PIECE_BYTES: u64 = 64 << 10;
 
 pub(super) struct ResultsFile<'a> {
@@ -163,23 +163,17 @@ impl<'a> ResultsFile<'a> {
         Ok(bytes)
     }
 
-    /// Turns UTF-16 into UTF-8.
+    /// Turns UTF-16 into UTF-8. Its byte-order mark is at the file's start, also for appended rows.
     fn read_range(&self, range: Range<u64>, take: &mut TakeBytes) -> Result<(), RunError> {
-        let mut file = self.open(range)?;
-        for index in 0.. {
+        let encoding = Encoding::for_bom(&self.before(2)?).map(|(found, _)| found);
+        let mut file = DecodeReaderBytesBuilder::new().encoding(encoding).build(self.open(range)?);
+        loop {
             let mut bytes = Vec::new();
             if (&mut file).take(PIECE_BYTES).read_to_end(&mut bytes).map_err(unreadable)? == 0 {
-                break;
-            }
-            if index == 0
-                && matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, ..])
-            {
-                (&mut file).take(LARGEST_UTF16).read_to_end(&mut bytes).map_err(unreadable)?;
-                bytes = decode(&bytes)?.into_bytes();
+                return Ok(());
             }
             take(&bytes)?;
         }
-        Ok(())
     }
 
     fn open(&self, range: Range<u64>) -> Result<impl Read, RunError> {

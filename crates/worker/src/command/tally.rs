@@ -5,53 +5,73 @@ use std::time::{Duration, Instant};
 
 use sweepgate_core::text::{count, list};
 use sweepgate_core::{KnobValues, Value};
+use sweepgate_ingest::Combined;
+use sweepgate_ingest::output::Row;
 use sweepgate_spec::command::{CommandSpec, PerSeed};
 use sweepgate_spec::{Expr, Seeds};
-
-use super::output::Row;
 
 /// Every field becomes a column, so a dumped game state must not pass for a result.
 const MOST_FIELDS: usize = 5_000;
 const MOST_FOREIGN: usize = 3;
 
 /// A seed's metrics, or why it has none.
-pub(super) type Reading = Result<Vec<(String, Value)>, String>;
+pub(super) type SeedResult = Result<Vec<(String, Value)>, String>;
 
 pub(super) struct Tally<'a> {
     command: &'a CommandSpec,
     setting: &'a KnobValues,
     seeds: Seeds,
-    by_seed: BTreeMap<u64, Entry>,
+    by_seed: BTreeMap<u64, SeedRows>,
     /// Rows that name no seed: in a batch one entry each, and for a single seed or under `per_seed`
     /// all in one.
-    in_order: Vec<Entry>,
+    in_order: Vec<SeedRows>,
     /// The first few seeds that rows named and nobody asked for.
     foreign: Vec<String>,
     has_unnamed_rows: bool,
+    numbering: RowNumbering,
+}
+
+/// Whether the seed fields so far count up from 0 or 1, as the numbers of rows would.
+#[derive(Clone, Copy, Default)]
+enum RowNumbering {
+    #[default]
+    NoRows,
+    Counts {
+        first: u64,
+        last: u64,
+    },
+    Other,
 }
 
 /// The rows of one seed.
-struct Entry {
+struct SeedRows {
     rows: u64,
     since: Instant,
     /// Handed out by [`Tally::take_settled`], and no row has come since.
     is_taken: bool,
-    fields: Vec<Total>,
+    fields: Vec<FieldValues>,
     positions: HashMap<String, usize>,
     fault: Option<String>,
 }
 
-struct Total {
+struct FieldValues {
     name: String,
-    last: Option<Value>,
-    sum: f64,
-    numbers: u64,
+    values: Combined,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(command: &'a CommandSpec, setting: &'a KnobValues, seeds: Seeds) -> Self {
-        let (by_seed, in_order, foreign) = Default::default();
-        Self { command, setting, seeds, by_seed, in_order, foreign, has_unnamed_rows: false }
+        let (by_seed, in_order, foreign, numbering) = Default::default();
+        Self {
+            command,
+            setting,
+            seeds,
+            by_seed,
+            in_order,
+            foreign,
+            has_unnamed_rows: false,
+            numbering,
+        }
     }
 
     pub fn add(&mut self, row: Row) {
@@ -63,6 +83,19 @@ impl<'a> Tally<'a> {
         let is_matched = self.command.batch > 1 || output.seed_field.is_some();
         let is_seed = |text: &&str| is_matched || text.parse::<f64>().is_ok_and(f64::is_finite);
         let named = row.seed.as_deref().filter(|_| self.command.seeded).filter(is_seed);
+        if let Some(text) = named {
+            self.numbering = match (self.numbering, text.parse::<u64>()) {
+                (RowNumbering::NoRows, Ok(first @ 0..=1)) => {
+                    RowNumbering::Counts { first, last: first }
+                }
+                (RowNumbering::Counts { first, last }, Ok(next))
+                    if next == last || next == last + 1 =>
+                {
+                    RowNumbering::Counts { first, last: next }
+                }
+                _ => RowNumbering::Other,
+            };
+        }
         let seed = named.and_then(|text| own_seed(text, self.seeds));
         if let (Some(text), None) = (named, seed) {
             // A cut would leave part of an `{env.NAME}` value, which could not be masked later.
@@ -74,14 +107,14 @@ impl<'a> Tally<'a> {
         }
         self.has_unnamed_rows |= seed.is_none();
         let entry = match seed.filter(|_| is_matched) {
-            Some(seed) => self.by_seed.entry(seed).or_insert_with(Entry::new),
+            Some(seed) => self.by_seed.entry(seed).or_insert_with(SeedRows::new),
             None if self.in_order.len() as u64 > self.seeds.count => return,
             None if (self.seeds.count == 1 || output.per_seed.is_some())
                 && !self.in_order.is_empty() =>
             {
                 &mut self.in_order[0]
             }
-            None => self.in_order.push_mut(Entry::new()),
+            None => self.in_order.push_mut(SeedRows::new()),
         };
         if let Some(condition) = &output.failed_when
             && entry.fault.is_none()
@@ -112,8 +145,8 @@ impl<'a> Tally<'a> {
     /// The seeds that are finished whatever becomes of the process, and were not taken before: those
     /// whose row names them and has stood for `age`. The batch's final row is never among them, since
     /// the exit status speaks for it; nor is any under `per_seed`, where more may always come.
-    pub fn take_settled(&mut self, age: Duration) -> Vec<(u64, Reading)> {
-        if self.command.output.per_seed.is_some() {
+    pub fn take_settled(&mut self, age: Duration) -> Vec<(u64, SeedResult)> {
+        if self.command.output.per_seed.is_some() || self.counts_rows_from().is_some() {
             return Vec::new();
         }
         let newest =
@@ -130,8 +163,11 @@ impl<'a> Tally<'a> {
     }
 
     /// After a good exit: every seed that has rows and was not taken before.
-    pub fn take_rest(&mut self) -> Vec<(u64, Reading)> {
+    pub fn take_rest(&mut self) -> Vec<(u64, SeedResult)> {
         let per_seed = self.command.output.per_seed;
+        if self.counts_rows_from().is_some() {
+            return Vec::new();
+        }
         if self.is_matched_by_order() {
             let readings = self.in_order.iter().map(|entry| entry.reading(per_seed));
             return self.seeds.iter().zip(readings).collect();
@@ -147,6 +183,14 @@ impl<'a> Tally<'a> {
 
     /// Why rows that were read leave a seed without one.
     pub fn mismatch(&self) -> String {
+        if let Some(first) = self.counts_rows_from() {
+            let field = self.command.output.seed_field.as_deref().unwrap_or("seed");
+            return format!(
+                "the output has rows for seed `{first}` on, whatever seed was asked for. Either \
+                 `{field}` counts rows: then set `output.seed_field` to a name that no row has, and \
+                 rows are matched by order; or the program ignores the seed that it is given"
+            );
+        }
         let rows: u64 = self.in_order.iter().map(|entry| entry.rows).sum();
         match (self.foreign.as_slice(), self.by_seed.len()) {
             ([], 0) if rows > self.seeds.count => {
@@ -171,10 +215,17 @@ impl<'a> Tally<'a> {
         }
     }
 
+    /// Where the seed field starts, if it seems to count the rows. Some of those numbers may be
+    /// among the seeds, but their rows would be other seeds' runs.
+    fn counts_rows_from(&self) -> Option<u64> {
+        let RowNumbering::Counts { first, last } = self.numbering else { return None };
+        (first != self.seeds.from && last - first < self.seeds.count).then_some(first)
+    }
+
     /// Where a seed may have several rows, one that names no seed could be part of any. One that only
     /// repeats their fields is a summary.
     fn has_loose_lines(&self) -> bool {
-        let is_new = |total: &Total| {
+        let is_new = |total: &FieldValues| {
             self.by_seed.values().all(|entry| !entry.positions.contains_key(&total.name))
         };
         let loose = self.in_order.first().filter(|_| self.command.output.per_seed.is_some());
@@ -190,7 +241,7 @@ impl<'a> Tally<'a> {
     }
 }
 
-impl Entry {
+impl SeedRows {
     fn new() -> Self {
         let (fields, positions) = Default::default();
         Self { rows: 0, since: Instant::now(), is_taken: false, fields, positions, fault: None }
@@ -210,14 +261,10 @@ impl Entry {
                 return;
             }
             let position = *self.positions.entry(name).or_insert_with_key(|name| {
-                self.fields.push(Total { name: name.clone(), last: None, sum: 0.0, numbers: 0 });
+                self.fields.push(FieldValues { name: name.clone(), values: Combined::default() });
                 self.fields.len() - 1
             });
-            let total = &mut self.fields[position];
-            if let Some(number) = value.as_ref().and_then(Value::as_number) {
-                (total.sum, total.numbers) = (total.sum + number, total.numbers + 1);
-            }
-            total.last = value;
+            self.fields[position].values.add(value);
         }
     }
 
@@ -229,7 +276,7 @@ impl Entry {
         self.fields.extend(new);
     }
 
-    fn reading(&self, per_seed: Option<PerSeed>) -> Reading {
+    fn reading(&self, per_seed: Option<PerSeed>) -> SeedResult {
         if self.rows > 1 && per_seed.is_none() {
             return Err(
                 "the output has several rows for one seed; pick one with `output.prefix`, \
@@ -237,11 +284,7 @@ impl Entry {
                     .to_owned(),
             );
         }
-        let value = |total: &Total| match per_seed {
-            Some(PerSeed::Mean) if total.numbers > 0 => (total.sum / total.numbers as f64).into(),
-            Some(PerSeed::Sum) if total.numbers > 0 => total.sum.into(),
-            _ => total.last.clone().unwrap_or(f64::NAN.into()),
-        };
+        let value = |total: &FieldValues| total.values.value(per_seed).unwrap_or(f64::NAN.into());
         let metrics = self.fields.iter().map(|total| (total.name.clone(), value(total)));
         self.fault.clone().map_or_else(|| Ok(metrics.collect()), Err)
     }

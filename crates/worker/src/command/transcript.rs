@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use sweepgate_core::text::count;
+use sweepgate_ingest::output::clean;
 
-use super::output::clean;
 use super::process::Pipe;
 
 const HEAD_BYTES: usize = 4 << 10;

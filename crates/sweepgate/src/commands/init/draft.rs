@@ -10,13 +10,15 @@ use sweepgate_core::text::{count, list};
 use sweepgate_spec::command::{Format, OutputSource};
 
 use super::arguments::{self, Argument, Role};
-use super::recognise::{self, Reading};
-use super::sample::Sample;
+use super::recognise::{self, OutputGuess};
+use super::sample::FirstRun;
 use crate::exit::Problem;
 
 pub(super) struct Draft<'a> {
     arguments: Vec<Argument<'a>>,
-    reading: Reading,
+    reading: OutputGuess,
+    /// The file that the results are in, if no argument names it.
+    results_file: Option<String>,
     /// Seeds per process.
     batch: u64,
     never_quits: bool,
@@ -33,30 +35,39 @@ impl<'a> Draft<'a> {
         let mut outputs: Vec<_> =
             arguments.iter_mut().filter(|a| a.role == Role::Written).collect();
         let paths: Vec<&str> = outputs.iter().map(|argument| argument.value).collect();
-        let sample = Sample::take(words, &paths, timeout, cancel)?;
+        let sample = FirstRun::take(words, &paths, timeout, cancel)?;
 
+        let structured = |bytes: &[u8]| recognise::structured(bytes, runs, sample.never_quit());
         let mut in_file = None;
         for (argument, content) in outputs.iter_mut().zip(&sample.files) {
             match content {
                 None => argument.role = Role::Fixed,
                 Some(content) if in_file.is_none() => {
-                    in_file = recognise::structured(content, runs);
+                    in_file = structured(content);
                     argument.role = if in_file.is_some() { Role::Results } else { Role::Written };
                 }
                 Some(_) => {}
             }
         }
         let on_stderr = || {
-            let mut reading = recognise::structured(&sample.stderr, runs)?;
+            let mut reading = structured(&sample.stderr)?;
             reading.output.from = OutputSource::Stderr;
             Some(reading)
         };
-        let reading = (in_file.or_else(|| recognise::structured(&sample.stdout, runs)))
-            .or_else(on_stderr)
+        let printed = || structured(&sample.stdout).or_else(on_stderr);
+        let others = sample.other_files.iter().filter(|_| in_file.is_none());
+        let unnamed = (others
+            .filter_map(|(path, content)| Some((path.clone(), structured(content)?))))
+        .max_by_key(|(_, reading)| (reading.names_seeds(), reading.fit(runs)))
+        // A file may also be a saved game, so it outranks printed results only by its seeds.
+        .filter(|(_, file)| printed().is_none_or(|p| p.is_doubtful() && file.names_seeds()));
+        let (results_file, in_other_file) = unnamed.unzip();
+        let reading = (in_file.or(in_other_file).or_else(printed))
             .or_else(|| recognise::prose(&sample.stdout, runs).filter(|_| !sample.never_quit()))
             .filter(|reading| !sample.never_quit() || reading.output.per_seed.is_none())
             .ok_or_else(|| sample.no_result())?;
-        let mut draft = Self { arguments, reading, batch: 1, never_quits: sample.never_quit() };
+        let mut draft =
+            Self { arguments, reading, results_file, batch: 1, never_quits: sample.never_quit() };
         draft.settle_seeds(runs);
         Ok(draft)
     }
@@ -80,6 +91,11 @@ impl<'a> Draft<'a> {
         if self.knobs().next().is_some() {
             notes.push(format!("Knobs: {}.", list(self.knobs().map(|(name, _)| name))));
         }
+        notes.extend(
+            self.results_file
+                .iter()
+                .map(|path| format!("The results are read from {path}, which the program wrote.")),
+        );
         notes.push(format!("Metrics: {}.", list(self.metrics().keys())));
         if matches!(self.reading.output.format, Format::Regex { .. }) {
             notes.push(
@@ -214,6 +230,8 @@ impl<'a> Draft<'a> {
         let mut keys = Vec::new();
         if self.has(Role::Results) {
             keys.push(commented(r#"    from: "{out}""#, "a fresh file for each process"));
+        } else if let Some(path) = &self.results_file {
+            keys.push(format!("    from: {}", scalar(&self.path_template(path))));
         } else if output.from == OutputSource::Stderr {
             keys.push("    from: stderr".to_owned());
         }
@@ -235,6 +253,22 @@ impl<'a> Draft<'a> {
             keys.push(commented("    stop_after_result: true", "the program does not quit"));
         }
         [vec!["  output:".to_owned()], keys].concat()
+    }
+
+    /// `path`, with `{seed}` for the last number in it that is the seed.
+    fn path_template(&self, path: &str) -> String {
+        let path = path.replace('{', "{{").replace('}', "}}");
+        let Some(seed) = self.arguments.iter().find(|a| a.role == Role::Seed) else { return path };
+        let is_digit = |c: char| c.is_ascii_digit();
+        let mut splits = path
+            .rmatch_indices(seed.value)
+            .map(|(at, text)| (&path[..at], &path[at + text.len()..]));
+        match splits
+            .find(|(before, after)| !before.ends_with(is_digit) && !after.starts_with(is_digit))
+        {
+            Some((before, after)) => format!("{before}{{seed}}{after}"),
+            None => path,
+        }
     }
 
     /// A grid and a gate over the program's own names, to uncomment.
@@ -301,10 +335,9 @@ fn way_back(folder: &Path) -> Option<String> {
     Some(way).filter(|way| !way.is_empty())
 }
 
-/// A value that reaches the program as it was typed, or as the same number.
+/// A value that reaches the program as it was typed. As a number, `1.10` would become `1.1`.
 fn knob_value(text: &str) -> String {
-    let is_plain_number =
-        text.parse::<f64>().is_ok_and(f64::is_finite) && !text.contains(['e', 'E']);
+    let is_plain_number = text.parse::<f64>().is_ok_and(|n| n.is_finite() && n.to_string() == text);
     match is_plain_number || text == "true" || text == "false" {
         true => text.to_owned(),
         false if text.parse::<f64>().is_ok() => format!("\"{text}\""),

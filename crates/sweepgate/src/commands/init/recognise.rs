@@ -7,7 +7,7 @@ use sweepgate_spec::command::{Format, Output, PerSeed};
 use sweepgate_worker::command::{Row, Syntax, clean};
 
 /// A way of reading some output, and the rows that it gives.
-pub(super) struct Reading {
+pub(super) struct OutputGuess {
     pub output: Output,
     pub rows: Vec<Row>,
 }
@@ -15,12 +15,14 @@ pub(super) struct Reading {
 /// Results come last, so prefixes and prose are looked for among the last lines only.
 const LAST_LINES: usize = 200;
 
-/// The best reading of output that should hold `runs` results, as JSON, CSV or pairs.
-pub(super) fn structured(bytes: &[u8], runs: u64) -> Option<Reading> {
+/// The best reading of output that should hold `runs` results, as JSON, CSV or pairs. A program
+/// that `never_quits` needs rows that are recognised while it runs.
+pub(super) fn structured(bytes: &[u8], runs: u64, never_quits: bool) -> Option<OutputGuess> {
     let text = text_of(bytes);
     let mut outputs = Vec::new();
     let mut add = |format, prefix: Option<&str>| {
-        outputs.push(Output { format, prefix: prefix.map(Into::into), ..Output::default() });
+        let (prefix, stop_after_result) = (prefix.map(Into::into), never_quits);
+        outputs.push(Output { format, prefix, stop_after_result, ..Output::default() });
     };
     // Of readings that fit equally well, the one added last is taken.
     add(Format::KeyValue, None);
@@ -43,7 +45,7 @@ pub(super) fn structured(bytes: &[u8], runs: u64) -> Option<Reading> {
 }
 
 /// A pattern for the sentences with numbers that end the output, such as `Survived 12.5 s`.
-pub(super) fn prose(bytes: &[u8], runs: u64) -> Option<Reading> {
+pub(super) fn prose(bytes: &[u8], runs: u64) -> Option<OutputGuess> {
     const MOST_SENTENCES: usize = 8;
     let text = text_of(bytes);
     let has_number = |line: &&str| line.split_whitespace().any(|word| number_in(word).is_some());
@@ -62,7 +64,7 @@ pub(super) fn prose(bytes: &[u8], runs: u64) -> Option<Reading> {
     Some(reading)
 }
 
-impl Reading {
+impl OutputGuess {
     /// Greater is better. A tag such as `RESULT` outweighs all else.
     pub fn fit(&self, runs: u64) -> impl Ord + use<> {
         let tag = self.output.prefix.as_deref().unwrap_or_default().to_lowercase();
@@ -70,6 +72,17 @@ impl Reading {
         let is_json = matches!(self.output.format, Format::Json { .. });
         let fields = self.rows.iter().map(|row| row.fields.len()).max().unwrap_or(0);
         (is_tagged, self.rows.len() as u64 == runs, is_json, fields)
+    }
+
+    /// Whether this could as well be chatter, such as `speed=3` in a banner.
+    pub fn is_doubtful(&self) -> bool {
+        self.output.format == Format::KeyValue
+            && self.output.prefix.is_none()
+            && !self.names_seeds()
+    }
+
+    pub fn names_seeds(&self) -> bool {
+        self.rows.iter().any(|row| row.seed.is_some())
     }
 
     fn has_several_rows_a_seed(&self, runs: u64) -> bool {
@@ -82,12 +95,12 @@ fn text_of(bytes: &[u8]) -> String {
     clean(decode(bytes).as_ref().map_or(bytes, String::as_bytes)).into_owned()
 }
 
-fn read(output: Output, text: &str) -> Option<Reading> {
+fn read(output: Output, text: &str) -> Option<OutputGuess> {
     let rows = Syntax::new(&output).ok()?.rows(text.as_bytes()).ok()?;
     let is_measured = |row: &Row| {
         row.fields.iter().any(|(_, v)| v.as_ref().is_some_and(|v| v.as_number().is_some()))
     };
-    rows.iter().any(is_measured).then_some(Reading { output, rows })
+    rows.iter().any(is_measured).then_some(OutputGuess { output, rows })
 }
 
 /// The distinct starts of the last lines, in order, each as long as `length` says. One with a digit
@@ -107,7 +120,7 @@ fn prefixes(text: &str, length: impl Fn(&str) -> Option<usize>) -> Vec<&str> {
 }
 
 /// One document may hold the runs in an array, which then shows in names such as `runs.0.seed`.
-fn with_array_of_runs(reading: &Reading, text: &str, runs: u64) -> Option<Reading> {
+fn with_array_of_runs(reading: &OutputGuess, text: &str, runs: u64) -> Option<OutputGuess> {
     let (Format::Json { .. }, [document]) = (&reading.output.format, reading.rows.as_slice())
     else {
         return None;

@@ -1,3 +1,3 @@
 //! A program's output is read by `ingest`.
 
-pub use sweepgate_ingest::output::{Row, RowReader, Syntax, clean};
+pub use sweepgate_ingest::output::{Row, Syntax, clean};

@@ -11,4 +11,4 @@ pub mod report;
 pub mod responses;
 mod sweep;
 
-pub use sweep::analyse;
+pub use sweep::{analyse, failing_flags};

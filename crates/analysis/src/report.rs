@@ -6,7 +6,8 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 use sweepgate_core::{KnobValues, Value};
-pub use sweepgate_gates::{Outcome, StatValue, Verdict};
+pub use sweepgate_gates::{Outcome, Verdict};
+pub use sweepgate_measure::StatValue;
 pub use sweepgate_spec::FlagKind;
 
 /// The `format` of `report.json`.
@@ -27,6 +28,8 @@ pub struct Report {
     pub findings: Vec<String>,
     /// What to do next, most pressing first.
     pub advice: Vec<String>,
+    /// What the passes rest on.
+    pub notes: Vec<String>,
     /// The runs that count, failed ones included.
     pub runs: usize,
     pub failed: usize,
@@ -155,6 +158,14 @@ pub struct GateReport {
     pub within_noise: bool,
     /// A sentence with the evidence for the verdict.
     pub detail: String,
+    /// The confidence of the intervals that decided: 0.95, or 0.9 for a band.
+    pub level: f64,
+    /// The stat on all blocks together, at that level. `None` for `identical to`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pooled: Option<StatValue>,
+    /// The same for each block played.
+    #[serde(skip)]
+    pub estimates: IndexMap<String, StatValue>,
     /// For an inconclusive gate, a size for each of the fresh blocks that should settle it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advised_seeds: Option<u64>,
@@ -174,6 +185,15 @@ pub struct GateReport {
     /// Its limits come from another arm, and it is judged on the difference from that arm.
     #[serde(skip)]
     pub is_against_arm: bool,
+    /// It passes on an assumption, or only on the runs seen, as `detail` says.
+    #[serde(skip)]
+    pub is_conditional: bool,
+}
+
+impl GateReport {
+    pub fn is_band(&self) -> bool {
+        self.level != sweepgate_measure::LEVEL
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -6,42 +6,19 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use sweepgate_measure::{Evaluator, LEVEL, StatColumn};
 use sweepgate_spec::{Cell, CellGate, CellId, Check, FlagKind, Plan, Side};
 use sweepgate_stats::sequential::{Decision, Look, boundaries, look_sizes};
 
-use crate::schedule::{rows_in, rows_of};
-use crate::{Correction, Counted, Evaluator, Judge, LEVEL, Measured, Runs, Subject};
-
-/// What the looks at a cell came to.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Stop {
-    /// The runs played when the cell stopped; `None` if it went on to its last seed.
-    pub after: Option<usize>,
-    /// One for each of the cell's gates.
-    pub gates: Vec<Settled>,
-    /// Whether the cell could have stopped with a pass, which holds any pass to those boundaries.
-    pub may_pass: bool,
-}
-
-/// Ordered from worst to best.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Settled {
-    Dropped,
-    #[default]
-    Open,
-    Passed,
-    /// Passed, corrected for the number of candidates under `accept: any`.
-    PassedAmongCandidates,
-    /// Passed, corrected for the number of gated cells.
-    PassedAmongAll,
-}
+use crate::counted::{CellRuns, Counted, Runs, Settled, Stop, rows_in, rows_of};
+use crate::judge::{Correction, Judge};
 
 /// The boundaries of one gate, for each of the three kinds of pass in turn.
 type Boundaries = Arc<[Vec<Look>; 3]>;
 
 pub(crate) struct Watch {
     /// One for each of the cell's gates; `None` for a gate that counts no successes.
-    tallies: Vec<Option<Tally>>,
+    tallies: Vec<Option<SuccessCount>>,
     /// What every gate must reach for the cell to stop with a pass; `None` if it may not.
     enough: Option<Settled>,
     looks: Arc<[usize]>,
@@ -51,7 +28,7 @@ pub(crate) struct Watch {
     stopped_after: Option<usize>,
 }
 
-struct Tally {
+struct SuccessCount {
     boundaries: Boundaries,
     /// Runs that are surely successes, and runs that may be.
     sure: usize,
@@ -81,7 +58,7 @@ impl Watch {
                     || boundaries_of(&plan.gates[gate.gate].check, most, [1, candidates, gated]);
                 let boundaries =
                     cache.entry((gate.gate, candidates)).or_insert_with(compute).clone()?;
-                Some(Tally { boundaries, sure: 0, possible: 0, lost: 0, settled: Settled::Open })
+                Some(SuccessCount { boundaries, sure: 0, possible: 0, lost: 0, settled: Settled::Open })
             };
             let tallies: Vec<_> = cell.gates.iter().map(tally).collect();
             let can_pass = !plan.require_margin && tallies.iter().all(Option::is_some);
@@ -108,7 +85,7 @@ impl Watch {
 
     pub fn stop(&self) -> Stop {
         let settled =
-            |tally: &Option<Tally>| tally.as_ref().map_or(Settled::Open, |tally| tally.settled);
+            |tally: &Option<SuccessCount>| tally.as_ref().map_or(Settled::Open, |tally| tally.settled);
         let gates = self.tallies.iter().map(settled).collect();
         Stop { after: self.stopped_after, gates, may_pass: self.enough.is_some() }
     }
@@ -136,7 +113,7 @@ impl Watch {
         let mut left = self.looks[self.asked] as u64;
         for (index, block) in plan.blocks.iter().enumerate() {
             let enters = block.finalists_only && wanted[index] == 0 && left > 0;
-            if enters && self.turns_away(plan, id, runs, wanted, index) {
+            if enters && self.is_no_finalist(plan, id, runs, wanted, index) {
                 self.done = true;
                 return false;
             }
@@ -156,9 +133,9 @@ impl Watch {
             && !(is_in_first_block && plan.fail_on.contains(&FlagKind::SingleBlock))
     }
 
-    /// Whether a cell at the door of a finalists' block is turned away. A look that reaches past
-    /// the end of an earlier block lets it in, since that block has no estimate yet.
-    fn turns_away(
+    /// Whether a cell is kept out of the finalists' block that comes next. A look that reaches past
+    /// the end of an earlier block admits it, since that block has no estimate yet.
+    fn is_no_finalist(
         &self,
         plan: &Plan,
         id: CellId,
@@ -190,23 +167,23 @@ impl Watch {
             let (Some(tally), Some(stat), [bound]) = (tally, check.stat(), check.bounds()) else {
                 continue;
             };
-            let measured = Measured::new(&evaluator, stat);
+            let slice = StatColumn::new(&evaluator, stat).slice(&rows);
             let succeeds = |value: &&f64| match stat.is_rate() {
                 true => (**value == 1.0) == (bound.side == Side::Above),
                 false => bound.admits(**value, bound.target.shift),
             };
             let successes = |side| {
-                measured.gather_toward(side, &fresh, &rows).values.iter().filter(succeeds).count()
+                slice.values_toward(side).unwrap_or_default().iter().filter(succeeds).count()
             };
             tally.sure += successes(bound.side.opposite());
             tally.possible += successes(bound.side);
-            tally.lost += rows.len() - measured.usable(&fresh, &rows).len();
+            tally.lost += slice.lost().count();
             tally.settle(look, is_last);
         }
     }
 }
 
-impl Tally {
+impl SuccessCount {
     fn settle(&mut self, look: usize, is_last: bool) {
         let passes = [Settled::Passed, Settled::PassedAmongCandidates, Settled::PassedAmongAll];
         for (boundaries, pass) in self.boundaries.iter().zip(passes) {
@@ -245,6 +222,6 @@ fn estimates_meet(plan: &Plan, id: CellId, runs: &Runs, wanted: &[u64]) -> bool 
     let counted = Counted { blocks, ..Counted::default() };
     let mut cell = plan.cells[id].clone();
     cell.gates.retain(|gate| gate.targets.iter().all(Option::is_none));
-    let subject = Subject { cell: &cell, table: &runs[id], counted: &counted };
-    Judge::new(plan, &|_| subject).estimates_meet(subject)
+    let own = CellRuns { cell: &cell, table: &runs[id], counted: &counted };
+    Judge::new(plan, &|_| own).estimates_meet(own)
 }

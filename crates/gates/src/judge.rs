@@ -1,22 +1,17 @@
 //! Verdicts on a cell's gates.
 
-use sweepgate_core::RunTable;
-use sweepgate_spec::{Block, Cell, CellGate, CellId, Check, Plan, Stat, limits};
+use std::sync::OnceLock;
 
-use crate::limits::{Rows, Terms, Test};
-use crate::verdict::{Standing, verdict};
-use crate::{Counted, Evaluator, Identity, LEVEL, Limit, Measured, Settled, Verdict, compare_runs};
+use rayon::prelude::*;
+use sweepgate_measure::{Evaluator, Identity, LEVEL, Slice, StatColumn, Variation, compare_runs};
+use sweepgate_spec::{Block, CellGate, CellId, Check, Plan, Stat};
+
+use crate::bound::{BoundTest, Limit};
+use crate::counted::{CellRuns, Counted, Runs, Settled};
+use crate::verdict::{Standing, Verdict, verdict};
 
 /// A band is two one-sided tests, of which only one can be wrong, so each gets the full 5%.
 const BAND_LEVEL: f64 = 0.90;
-
-/// A cell, and its runs.
-#[derive(Clone, Copy)]
-pub struct Subject<'a> {
-    pub cell: &'a Cell,
-    pub table: &'a RunTable,
-    pub counted: &'a Counted,
-}
 
 /// How many cells a pass could have been picked from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +36,8 @@ pub struct CellVerdict {
     pub gates: Vec<GateVerdict>,
     /// Runs are missing, or more failed than `max_failed` allows.
     pub incomplete: bool,
+    /// How many runs there were, if all gave the same metrics in a game that should have chance in it.
+    pub constant: Option<usize>,
 }
 
 impl CellVerdict {
@@ -75,26 +72,52 @@ pub struct GateVerdict {
     pub beyond_allowance: bool,
     /// Under `stop_early`, the looks gave another verdict than the usual interval would.
     pub by_looks: bool,
+    /// It passes, and can have no margin since all of the cell's runs are the same.
+    pub without_variation: bool,
+    /// The gate would pass, but every cell played one game over and over.
+    pub on_one_game: bool,
+}
+
+/// A verdict for each of the plan's cells. One that `--arm` leaves out gets none.
+pub fn judge_all(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Vec<CellVerdict> {
+    let runs_of = |id: CellId| CellRuns::of(plan, runs, counted, id);
+    let (judge, gated) = (Judge::new(plan, &runs_of), Correction::gated_cells(plan));
+    let of_cell = |id: CellId| match plan.cells[id].selected {
+        true => judge.cell(runs_of(id), Correction { candidates: plan.accept.candidates_with(id), gated }),
+        false => CellVerdict::default(),
+    };
+    (0..plan.cells.len()).into_par_iter().map(of_cell).collect()
 }
 
 /// Judges cells of one plan.
 pub struct Judge<'a, 'f> {
     plan: &'a Plan,
-    /// Finds the cells that gates are measured against.
-    target: &'f dyn Fn(CellId) -> Subject<'a>,
+    /// Finds the runs of any of the plan's cells.
+    runs_of: &'f (dyn Fn(CellId) -> CellRuns<'a> + Sync),
+    ignores_seed: OnceLock<bool>,
 }
 
 impl<'a, 'f> Judge<'a, 'f> {
-    pub fn new(plan: &'a Plan, target: &'f dyn Fn(CellId) -> Subject<'a>) -> Self {
-        Self { plan, target }
+    pub fn new(plan: &'a Plan, runs_of: &'f (dyn Fn(CellId) -> CellRuns<'a> + Sync)) -> Self {
+        Self { plan, runs_of, ignores_seed: OnceLock::new() }
     }
 
-    pub fn cell(&self, subject: Subject, correction: Correction) -> CellVerdict {
-        let Subject { cell, table, counted } = subject;
+    pub fn cell(&self, own: CellRuns<'a>, correction: Correction) -> CellVerdict {
+        let CellRuns { cell, table, counted } = own;
+        let constant = match self.variation(own) {
+            Variation::Constant { runs, .. } if !self.plan.deterministic => Some(runs),
+            _ => None,
+        };
         let evaluator = (!cell.gates.is_empty()).then(|| Evaluator::new(self.plan, cell, table));
         let judge = |(index, gate)| {
-            let judged = self.gate(subject, evaluator.as_ref()?, gate, correction);
-            Some(hold_to_looks(judged, counted, index))
+            let judged = self.gate(own, evaluator.as_ref()?, gate, correction);
+            let mut judged = hold_to_looks(judged, counted, index);
+            if (constant.is_some() || self.plan.deterministic) && judged.verdict.passes() {
+                judged.without_variation = true;
+                judged.on_one_game = constant.is_some() && self.ignores_seed();
+                judged.verdict = if judged.on_one_game { Verdict::Inconclusive } else { Verdict::Pass };
+            }
+            Some(judged)
         };
         let gates: Vec<GateVerdict> = cell.gates.iter().enumerate().filter_map(judge).collect();
         let rows = counted.blocks.iter().flatten();
@@ -102,14 +125,47 @@ impl<'a, 'f> Judge<'a, 'f> {
         let incomplete = counted.missing > 0
             || !self.allows(failed, rows.count(), counted)
             || gates.iter().any(|gate| gate.beyond_allowance);
-        CellVerdict { verdict: gates.iter().map(|gate| gate.verdict).min(), gates, incomplete }
+        let verdict = gates.iter().map(|gate| gate.verdict).min();
+        CellVerdict { verdict, gates, incomplete, constant }
     }
 
     /// Whether no block's estimate misses a gate, which makes the cell a finalist.
-    pub fn estimates_meet(&self, subject: Subject) -> bool {
-        // No interval is read here, and the largest family gets the cheapest ones.
-        let judged = self.cell(subject, Correction { candidates: 1, gated: limits::CELLS });
-        judged.gates.iter().all(|gate| !gate.blocks.contains(&Some(false)))
+    pub(crate) fn estimates_meet(&self, own: CellRuns<'a>) -> bool {
+        let evaluator = Evaluator::new(self.plan, own.cell, own.table);
+        own.cell.gates.iter().all(|gate| {
+            let (check, targets) = (&self.plan.gates[gate.gate].check, self.targets(gate));
+            let Some(stat) = check.stat() else {
+                return !self.identical(own, &targets).blocks.contains(&Some(false));
+            };
+            let sides = self.sides(own, &evaluator, stat, &targets);
+            let meets = |&block: &usize| !sides.tests(check, &[block]).iter().any(BoundTest::misses);
+            own.counted.played().iter().all(meets)
+        })
+    }
+
+    /// Whether no cell varies from seed to seed although its runs hold numbers. Then each is one game
+    /// played many times, and its interval means nothing.
+    fn ignores_seed(&self) -> bool {
+        *self.ignores_seed.get_or_init(|| {
+            let cells = (0..self.plan.cells.len()).map(self.runs_of);
+            let mut any_numbers = false;
+            for runs in cells.filter(|runs| runs.cell.earlier.is_none()) {
+                match self.variation(runs) {
+                    Variation::Varies { .. } => return false,
+                    Variation::Constant { has_numbers, .. } => any_numbers |= has_numbers,
+                    Variation::Unknown => {}
+                }
+            }
+            any_numbers
+        })
+    }
+
+    fn variation(&self, runs: CellRuns) -> Variation {
+        Variation::of(self.plan, runs.table, runs.counted.blocks.iter().flatten().copied())
+    }
+
+    fn targets(&self, gate: &CellGate) -> Vec<Option<CellRuns<'a>>> {
+        gate.targets.iter().map(|id| id.map(self.runs_of)).collect()
     }
 
     /// A cell that was dropped early keeps the allowance of all of its seeds: on the first few alone,
@@ -124,23 +180,21 @@ impl<'a, 'f> Judge<'a, 'f> {
 
     fn gate(
         &self,
-        own: Subject,
-        evaluator: &Evaluator,
+        own: CellRuns<'a>,
+        evaluator: &Evaluator<'a>,
         gate: &CellGate,
         correction: Correction,
     ) -> GateVerdict {
-        let targets: Vec<Option<Subject>> =
-            gate.targets.iter().map(|id| id.map(self.target)).collect();
-        let check = &self.plan.gates[gate.gate].check;
-        let mut judged = match (check.stat(), targets.first()) {
-            (Some(stat), _) => self.bounds(own, evaluator, check, stat, &targets, correction),
-            (None, other) => self.identical(own, other.copied().flatten().unwrap_or(own)),
+        let (check, targets) = (&self.plan.gates[gate.gate].check, self.targets(gate));
+        let mut judged = match check.stat() {
+            Some(stat) => self.bounds(check, &self.sides(own, evaluator, stat, &targets), correction),
+            None => self.identical(own, &targets),
         };
         judged.gate = gate.gate;
         judged.blocked |=
             targets.iter().flatten().chain([&own]).any(|side| side.counted.missing > 0);
         // A table need not give every arm every block.
-        let lacks_a_block = |other: &Subject| {
+        let lacks_a_block = |other: &CellRuns| {
             let mut blocks = own.counted.blocks.iter().zip(&other.counted.blocks);
             blocks.any(|(own, other)| !own.is_empty() && other.is_empty())
         };
@@ -148,76 +202,66 @@ impl<'a, 'f> Judge<'a, 'f> {
         if judged.blocked {
             judged.verdict = judged.verdict.min(Verdict::Inconclusive);
         }
+        if check.stat().is_some_and(Stat::is_extreme) {
+            judged.verdict = judged.verdict.min(Verdict::Pass);
+        }
         judged
     }
 
-    fn bounds(
+    fn sides(
         &self,
-        own: Subject,
-        evaluator: &Evaluator,
-        check: &Check,
+        own: CellRuns<'a>,
+        evaluator: &Evaluator<'a>,
         stat: &Stat,
-        targets: &[Option<Subject>],
-        correction: Correction,
-    ) -> GateVerdict {
-        let measure = |subject: Subject| {
-            Measured::new(&Evaluator::new(self.plan, subject.cell, subject.table), stat)
+        targets: &[Option<CellRuns<'a>>],
+    ) -> Sides<'a> {
+        let target = |runs: CellRuns<'a>| {
+            (runs, StatColumn::new(&Evaluator::new(self.plan, runs.cell, runs.table), stat))
         };
-        let parties = Parties {
-            own: Party { subject: own, measured: Measured::new(evaluator, stat) },
-            targets: (targets.iter())
-                .map(|target| target.map(|subject| Party { subject, measured: measure(subject) }))
-                .collect(),
+        let (played, mut are_allowed) = (own.counted.played(), true);
+        let own = (own, StatColumn::new(evaluator, stat));
+        let targets: Vec<_> = targets.iter().map(|runs| runs.map(target)).collect();
+        let mut lost = |(runs, column): &(CellRuns, StatColumn)| {
+            let rows = runs.counted.rows_of(&played);
+            let lost = rows.iter().filter(|&&row| !column.has(row)).count();
+            are_allowed &= self.allows(lost, rows.len(), runs.counted);
+            lost
         };
-        let played = own.counted.played();
-        let losses = self.losses(&parties, &played);
-        let any_lost = losses.own + losses.in_target > 0;
-        let terms = Terms {
-            seeded: self.plan.is_seeded(),
-            worst_case: any_lost && losses.are_allowed && parties.own.measured.counts_runs(),
-            family: correction.gated.max(correction.candidates),
-        };
+        let lost = [lost(&own), targets.iter().flatten().map(lost).max().unwrap_or(0)];
+        let counts_lost = are_allowed && own.1.slice(&[]).counts_runs();
+        Sides { own, targets, lost, are_allowed, counts_lost }
+    }
 
-        let stand = |tests: &[Test], family: usize| {
-            let each = tests.iter().map(|test| test.read(level_for(check, family)).0);
-            each.fold(Standing::certain(true), Standing::and)
+    fn bounds(&self, check: &Check, sides: &Sides, correction: Correction) -> GateVerdict {
+        let read = |tests: &[BoundTest], family: usize| {
+            let (each, limits): (Vec<Standing>, Vec<Limit>) =
+                tests.iter().map(|test| test.read(level_for(check, family))).unzip();
+            (each.into_iter().fold(Standing::certain(true), Standing::and), limits)
         };
-        let of_block = |&block: &usize| stand(&parties.tests(check, &[block], terms), 1);
-        let blocks: Vec<Standing> = played.iter().map(of_block).collect();
-        let tests = parties.tests(check, &played, terms);
-        let pooled = stand(&tests, 1);
-        let clears = |family| pooled.clears && (family == 1 || stand(&tests, family).clears);
-        let limits: Vec<Limit> =
-            tests.iter().map(|test| test.read(level_for(check, 1)).1).collect();
+        let played = sides.own.0.counted.played();
+        let tests = sides.tests(check, &played);
+        let (pooled, limits) = read(&tests, 1);
+        let blocks: Vec<Standing> = match played[..] {
+            [_] => vec![pooled],
+            _ => played.iter().map(|&block| read(&sides.tests(check, &[block]), 1).0).collect(),
+        };
+        let clears = |family| pooled.clears && (family == 1 || read(&tests, family).0.clears);
         let is_band = check.bounds().len() > 1;
         let needs_proof = is_band || limits.iter().any(|limit| limit.censored);
         GateVerdict {
             clears_among_candidates: clears(correction.candidates),
             clears_among_all: clears(correction.gated),
             limits,
-            unusable: losses.own,
-            unusable_in_target: losses.in_target,
-            blocked: any_lost && !terms.worst_case,
-            beyond_allowance: !losses.are_allowed,
-            ..GateVerdict::of(own, &blocks, pooled, needs_proof)
+            unusable: sides.lost[0],
+            unusable_in_target: sides.lost[1],
+            blocked: sides.lost != [0, 0] && !sides.counts_lost,
+            beyond_allowance: !sides.are_allowed,
+            ..GateVerdict::of(sides.own.0, &blocks, pooled, needs_proof)
         }
     }
 
-    fn losses(&self, parties: &Parties, blocks: &[usize]) -> Losses {
-        let mut are_allowed = true;
-        let mut lost = |party: &Party| {
-            let rows = party.rows_in(blocks);
-            let lost =
-                rows.iter().filter(|&&row| !party.measured.has(party.subject.table, row)).count();
-            are_allowed &= self.allows(lost, rows.len(), party.subject.counted);
-            lost
-        };
-        let own = lost(&parties.own);
-        let in_target = parties.targets.iter().flatten().map(lost).max().unwrap_or(0);
-        Losses { own, in_target, are_allowed }
-    }
-
-    fn identical(&self, own: Subject, other: Subject) -> GateVerdict {
+    fn identical(&self, own: CellRuns, targets: &[Option<CellRuns>]) -> GateVerdict {
+        let other = targets.first().copied().flatten().unwrap_or(own);
         let ignore = |name: &str| self.plan.ignores(name);
         // A cell that stopped early owes its target no more seeds.
         let has_stopped = own.counted.stopped_after().is_some();
@@ -240,7 +284,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         let blocks: Vec<Standing> = played.iter().map(|&block| stand(&compare(&[block]))).collect();
         let identity = compare(&played);
         let pooled = stand(&identity);
-        let failed = |side: Subject| {
+        let failed = |side: CellRuns| {
             identity.missing.iter().filter(|s| side.table.failures().contains_key(s)).count()
         };
         GateVerdict {
@@ -253,54 +297,35 @@ impl<'a, 'f> Judge<'a, 'f> {
     }
 }
 
-/// The cells that one gate looks at.
-struct Parties<'a> {
-    own: Party<'a>,
-    /// For each bound, the cell that it is measured against, if any.
-    targets: Vec<Option<Party<'a>>>,
-}
-
-/// A cell, with a gate's stat evaluated on its runs.
-struct Party<'a> {
-    subject: Subject<'a>,
-    measured: Measured,
-}
-
-/// Runs that failed, or that lack a value which a gate needs.
-struct Losses {
-    own: usize,
-    /// In the target that has most.
-    in_target: usize,
-    /// No cell has more than `max_failed` allows.
+/// A gate's stat in the cell that it judges, and in those that it is measured against.
+struct Sides<'a> {
+    own: (CellRuns<'a>, StatColumn<'a>),
+    /// One for each bound.
+    targets: Vec<Option<(CellRuns<'a>, StatColumn<'a>)>>,
+    /// The runs that failed or lack a value: in the cell, and in the target that has most.
+    lost: [usize; 2],
+    /// No cell has more of them than `max_failed` allows.
     are_allowed: bool,
+    /// They stand in as the worst case. Otherwise they are left out.
+    counts_lost: bool,
 }
 
-impl Parties<'_> {
+impl Sides<'_> {
     /// A test for each bound of `check`, on the runs of `blocks` together.
-    fn tests<'c>(&self, check: &'c Check, blocks: &[usize], terms: Terms) -> Vec<Test<'c>> {
-        let own_rows = self.own.rows_in(blocks);
-        let own = self.own.on(&own_rows);
-        let test = |(bound, target): (_, &Option<Party>)| match target {
-            Some(target) => Test::against(bound, own, target.on(&target.rows_in(blocks)), terms),
-            None => Test::alone(bound, own, terms),
+    fn tests<'c>(&self, check: &'c Check, blocks: &[usize]) -> Vec<BoundTest<'c>> {
+        let slice = |(runs, column): &(CellRuns, StatColumn)| -> Slice {
+            let slice = column.slice(&runs.counted.rows_of(blocks));
+            if self.counts_lost { slice } else { slice.without_lost() }
         };
-        check.bounds().iter().zip(&self.targets).map(test).collect()
-    }
-}
-
-impl Party<'_> {
-    fn rows_in(&self, blocks: &[usize]) -> Vec<usize> {
-        blocks.iter().flat_map(|&block| &self.subject.counted.blocks[block]).copied().collect()
-    }
-
-    fn on<'r>(&'r self, rows: &'r [usize]) -> Rows<'r> {
-        Rows { measured: &self.measured, table: self.subject.table, rows }
+        let own = slice(&self.own);
+        let bounds = check.bounds().iter().zip(&self.targets);
+        bounds.map(|(bound, other)| BoundTest::new(bound, &own, other.as_ref().map(slice))).collect()
     }
 }
 
 impl GateVerdict {
     /// `blocks` are the standings of the blocks that `own` played.
-    fn of(own: Subject, blocks: &[Standing], pooled: Standing, needs_proof: bool) -> Self {
+    fn of(own: CellRuns, blocks: &[Standing], pooled: Standing, needs_proof: bool) -> Self {
         let verdict = verdict(blocks, pooled, needs_proof);
         let mut standings = blocks.iter();
         let met = |rows: &Vec<usize>| {
@@ -320,6 +345,8 @@ impl GateVerdict {
             blocked: false,
             beyond_allowance: false,
             by_looks: false,
+            without_variation: false,
+            on_one_game: false,
         }
     }
 }

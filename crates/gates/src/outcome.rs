@@ -1,9 +1,10 @@
 //! From the cells' verdicts to the sweep's outcome.
 
 use serde::{Deserialize, Serialize};
-use sweepgate_spec::{CellId, Plan};
+use sweepgate_spec::{CellId, FlagKind, Plan};
 
-use crate::{CellVerdict, Verdict};
+use crate::judge::CellVerdict;
+use crate::verdict::Verdict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -25,6 +26,14 @@ impl Outcome {
             Self::Incomplete => "incomplete",
         }
     }
+}
+
+/// A flag on a cell that `fail_on` lists.
+#[derive(Clone, Debug, Serialize)]
+pub struct FailingFlag {
+    pub cell: String,
+    pub kind: FlagKind,
+    pub detail: String,
 }
 
 /// `verdicts` has one entry for each of the plan's cells; those that `--arm` left out are not read.

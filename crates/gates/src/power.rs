@@ -1,8 +1,12 @@
 //! Finds gates that no runs could pass, because the blocks are too small.
 
+use sweepgate_core::RunTable;
 use sweepgate_core::text::count;
-use sweepgate_spec::{Bound, Check, Plan, Side};
-use sweepgate_stats::{Interval, paired_rates_interval, quantile_ranks, rate_interval};
+use sweepgate_measure::{Evaluator, StatColumn};
+use sweepgate_spec::{Bound, Check, Plan, Side, Stat, Summary};
+use sweepgate_stats::{
+ FEWEST_FOR_A_MEAN, Interval, quantile_ranks, rate_interval,
+};
 
 use crate::judge::level_for;
 
@@ -11,6 +15,9 @@ const MOST_SEEDS: u64 = 10_000_000;
 
 /// A sentence for each gate that cannot pass, whatever the game does.
 pub fn too_few_seeds(plan: &Plan) -> Vec<String> {
+    if plan.deterministic {
+        return Vec::new();
+    }
     let sizes = plan.blocks.iter().map(|block| block.size());
     let (seeds, of) = match plan.require_margin {
         true => (sizes.min().unwrap_or(0), " in each block"),
@@ -57,8 +64,40 @@ fn can_pass(plan: &Plan, check: &Check, seeds: usize, level: f64) -> bool {
         (_, true, true) if seeds >= 2 && plan.is_seeded() => {
             paired_rates_can_pass(bounds, seeds, level)
         }
+        (None, false, false) => seeds >= FEWEST_FOR_A_MEAN || may_be_bounded(plan, stat, bounds),
         _ => seeds >= 2,
     }
+}
+
+/// A thin mean has a lower end if it is never negative, but an upper one only from a known range.
+fn may_be_bounded(plan: &Plan, stat: &Stat, bounds: &[Bound]) -> bool {
+    let is_open = |bound: &Bound| bound.side.sign() * bound.target.shift < 0.0;
+    !bounds.iter().any(is_open) || has_a_range(plan, stat)
+}
+
+fn has_a_range(plan: &Plan, stat: &Stat) -> bool {
+    let table = RunTable::default();
+    StatColumn::new(&Evaluator::new(plan, &plan.cells[0], &table), stat).has_a_range()
+}
+
+/// A sentence for each gate on a mean or a ratio that can pass, but hardly will on so few seeds.
+pub fn thin_means(plan: &Plan) -> Vec<String> {
+    let seeds = plan.blocks.iter().map(|block| block.size()).sum::<u64>() as usize;
+    let is_thin = |check: &&Check| {
+        let is_mean = |stat: &Stat| matches!(stat.summary, Summary::Mean | Summary::Ratio(_));
+        check.stat().is_some_and(|stat| is_mean(stat) && !plan.is_share(stat))
+            && can_pass(plan, check, seeds, level_for(check, 1))
+    };
+    let checks = plan.gates.iter().map(|gate| &gate.check);
+    let checks = checks.filter(|_| seeds < FEWEST_FOR_A_MEAN && !plan.deterministic).filter(is_thin);
+    let warning = |check| {
+        format!(
+            "`{check}` has a wide interval on {}: play {FEWEST_FOR_A_MEAN} or more, or gate a \
+             median or a rate",
+            count(seeds, "seed")
+        )
+    };
+    checks.map(warning).collect()
 }
 
 /// Tries the most favourable pairs, where it is plain which those are.
@@ -68,14 +107,20 @@ fn paired_rates_can_pass(bounds: &[Bound], seeds: usize, level: f64) -> bool {
             && bound.relative_slack == 0.0
             && bound.target.arm == bounds[0].target.arm
     };
-    let only = match bounds {
+    let outcomes = match bounds {
         _ if !bounds.iter().all(is_plain) => return true,
-        [Bound { side: Side::Above, .. }] => [seeds, 0],
-        [_] => [0, seeds],
-        [low, high] if low.target.shift == -high.target.shift => [0, 0],
+        [Bound { side: Side::Above, .. }] => [1.0, 0.0],
+        [_] => [0.0, 1.0],
+        [low, high] if low.target.shift == -high.target.shift => [0.0, 0.0],
         _ => return true,
     };
-    let interval = paired_rates_interval(only, seeds, level);
+    // No seed goes against the gate, so its end is that of a rate of 0% for such seeds.
+    let unseen = rate_interval(0, seeds, level).high;
+    let difference: f64 = outcomes[0] - outcomes[1];
+    let interval = Interval {
+        low: difference - (1.0 + difference) * unseen,
+        high: difference + (1.0 - difference) * unseen,
+    };
     bounds.iter().all(|bound| clears(bound, interval))
 }
 

@@ -5,51 +5,17 @@
 //! cannot change a report.
 
 use rayon::prelude::*;
-use sweepgate_core::RunTable;
 use sweepgate_spec::{Block, CellId, Plan, Seeds};
 
+use crate::counted::{CellRuns, Counted, Runs, missing, rows_in};
 use crate::early::Watch;
-use crate::{Judge, Runs, Stop, Subject};
+use crate::judge::Judge;
 
 /// Seeds that a cell needs. Some of them may be stored already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Request {
     pub cell: CellId,
     pub seeds: Seeds,
-}
-
-/// The runs of one cell that count.
-#[derive(Clone, Debug, Default)]
-pub struct Counted {
-    /// For each of the plan's blocks, rows of the cell's table. Empty for a block not played.
-    pub blocks: Vec<Vec<usize>>,
-    /// Runs that were asked for and are not there.
-    pub missing: u64,
-    /// Present for a cell that `stop_early` watched.
-    pub stop: Option<Stop>,
-}
-
-impl Counted {
-    /// Every block's rows, block after block.
-    pub fn pooled(&self) -> Vec<usize> {
-        self.blocks.concat()
-    }
-
-    /// [`Stop::after`], for a cell that `stop_early` watched.
-    pub fn stopped_after(&self) -> Option<usize> {
-        self.stop.as_ref()?.after
-    }
-
-    /// The positions of the blocks that have runs.
-    pub(crate) fn played(&self) -> Vec<usize> {
-        (0..self.blocks.len()).filter(|&block| !self.blocks[block].is_empty()).collect()
-    }
-
-    /// All the rows of `table` that lie in each of `blocks`.
-    pub fn whole_blocks(table: &RunTable, blocks: &[Block]) -> Self {
-        let blocks = blocks.iter().map(|block| rows_in(table, block, block.size())).collect();
-        Self { blocks, ..Self::default() }
-    }
 }
 
 /// Asks for runs round by round. Its state only remembers decisions: a new schedule given the same
@@ -150,8 +116,8 @@ impl<'a> Schedule<'a> {
             counted
         };
         let counted: Vec<Counted> = (0..plan.cells.len()).into_par_iter().map(earlier).collect();
-        let subject =
-            |id: CellId| Subject { cell: &plan.cells[id], table: &runs[id], counted: &counted[id] };
+        let runs_of =
+            |id: CellId| CellRuns::of(plan, runs, &counted, id);
         let goes_on = |&id: &CellId| match self.watches[id] {
             // Watched cells have gone as far as they will.
             Some(_) => self.wanted[id][self.next_block] > 0,
@@ -160,7 +126,7 @@ impl<'a> Schedule<'a> {
                     && !plan.cells[id].gates.is_empty();
                 plan.cells[id].selected
                     && !was_dropped
-                    && Judge::new(plan, &subject).estimates_meet(subject(id))
+                    && Judge::new(plan, &runs_of).estimates_meet(runs_of(id))
             }
         };
         let mut waiting: Vec<CellId> =
@@ -193,31 +159,3 @@ impl<'a> Schedule<'a> {
     }
 }
 
-/// The rows of `table` among the first `count` seeds of `block`.
-pub(crate) fn rows_in(table: &RunTable, block: &Block, count: u64) -> Vec<usize> {
-    match block.declared() {
-        _ if count == 0 => Vec::new(),
-        Some(seeds) => rows_of(table, seeds.slice(0, count)).collect(),
-        None => (0..table.len()).filter(|&row| block.contains(table.seeds()[row])).collect(),
-    }
-}
-
-pub(crate) fn rows_of(table: &RunTable, seeds: Seeds) -> impl Iterator<Item = usize> {
-    rows_between(table, seeds)
-        .filter(move |&row| seeds.step == 1 || seeds.contains(table.seeds()[row]))
-}
-
-fn rows_between(table: &RunTable, seeds: Seeds) -> std::ops::Range<usize> {
-    let all = table.seeds();
-    all.partition_point(|&seed| seed < seeds.from)
-        ..all.partition_point(|&seed| seed <= seeds.last())
-}
-
-fn missing(table: &RunTable, seeds: Seeds) -> u64 {
-    let found = if seeds.step == 1 {
-        rows_between(table, seeds).len()
-    } else {
-        rows_of(table, seeds).count()
-    };
-    seeds.count - found as u64
-}

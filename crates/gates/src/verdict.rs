@@ -16,7 +16,8 @@ pub enum Verdict {
 impl Verdict {
     /// The least that a cell needs to decide `plan` in its favour.
     pub fn required_by(plan: &Plan) -> Self {
-        if plan.require_margin { Self::PassWithMargin } else { Self::Pass }
+        // An exact value has no noise to keep a margin from.
+        if plan.require_margin && !plan.deterministic { Self::PassWithMargin } else { Self::Pass }
     }
 
     pub fn passes(self) -> bool {

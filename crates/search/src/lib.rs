@@ -1,6 +1,6 @@
 //! Searches for a cliff, for the value that hits a target, and for a setting that passes.
 //!
-//! Internal to sweepgate. A search does no I/O: it asks a [`Player`] for runs, and its every
+//! Internal to sweepgate. A search does no I/O: it asks a [`Runner`] for runs, and its every
 //! decision is a pure function of them, so it resumes from a store and ignores `--jobs`.
 
 pub mod line;
@@ -18,7 +18,7 @@ pub struct Trial {
 }
 
 /// Plays runs for a search.
-pub trait Player {
+pub trait Runner {
     /// Returns, for each trial, a table of exactly its seeds, failed runs included. The trials of
     /// one call are played in parallel, so ask for a whole round at once.
     fn play(&mut self, trials: &[Trial]) -> Result<Vec<RunTable>, Error>;
@@ -32,7 +32,7 @@ pub enum Error {
     /// Runs failed, so the search has no answer.
     #[error("{0}")]
     FailedRuns(String),
-    /// The player could not go on, and keeps the reason.
+    /// The runner could not go on, and keeps the reason.
     #[error("the runs could not be played")]
     Stopped,
 }

@@ -7,12 +7,17 @@ use crate::distributions::{binomial_at_most, normal_cdf};
 ///
 /// Holds under any dependence. The order is kept, and a NaN counts as 1.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    holm_among(p_values, p_values.len())
+}
+
+/// [`holm`] for some of a `family` of tests, whose others count with a p of 1.
+pub fn holm_among(p_values: &[f64], family: usize) -> Vec<f64> {
     let mut adjusted: Vec<f64> = p_values.iter().map(|p| p.min(1.0)).collect();
     let mut order: Vec<usize> = (0..adjusted.len()).collect();
     order.sort_unstable_by(|&i, &j| adjusted[i].total_cmp(&adjusted[j]));
     let mut highest = 0.0_f64;
     for (rank, &index) in order.iter().enumerate() {
-        highest = highest.max(adjusted[index] * (order.len() - rank) as f64);
+        highest = highest.max(adjusted[index] * (family.max(order.len()) - rank) as f64);
         adjusted[index] = highest.min(1.0);
     }
     adjusted

@@ -14,7 +14,31 @@ pub struct Estimate {
     pub interval: Interval,
 }
 
+/// What one end of an interval rests on, besides independent seeds.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Basis {
+    /// Nothing more.
+    Exact,
+    /// No value has the other sign from those seen.
+    Sign,
+    /// No seed's difference lies further than this from the usual one.
+    LargestChange(f64),
+    /// No outcome that is too rare to have been seen is large.
+    RunsSeen,
+    /// The end is unbounded: the values are too few or too much alike, and have no known range.
+    TooThin,
+}
+
+impl Basis {
+    pub(crate) fn weaker(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
+}
+
 impl Interval {
+    /// The range of a share.
+    pub const UNIT: Self = Self { low: 0.0, high: 1.0 };
+
     /// The interval that says nothing.
     pub const UNBOUNDED: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
 
@@ -35,7 +59,17 @@ impl Interval {
         Self::between(centre - half_width, centre + half_width)
     }
 
-    pub(crate) fn including(self, value: f64) -> Self {
+    pub fn times(self, factor: f64) -> Self {
+        let [a, b] = self.ends().map(|end| if factor == 0.0 { 0.0 } else { factor * end });
+        if factor < 0.0 { Self::between(b, a) } else { Self::between(a, b) }
+    }
+
+    /// The range of a value in this interval less one in `other`.
+    pub fn minus(self, other: Self) -> Self {
+        Self::between(self.low - other.high, self.high - other.low)
+    }
+
+    pub fn including(self, value: f64) -> Self {
         Self { low: self.low.min(value), high: self.high.max(value) }
     }
 }

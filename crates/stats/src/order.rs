@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::distributions::{binomial_at_least, binomial_at_most, normal_quantile};
-use crate::interval::{Estimate, Interval, tail_of};
+use crate::interval::{Interval, tail_of};
 
 /// The `q` quantile of `sorted` values: type 7 of Hyndman and Fan (1996), as in NumPy and R.
 ///
@@ -25,7 +25,7 @@ pub fn quantile_ranks(n: usize, q: f64, level: f64) -> (Option<usize>, Option<us
     type Answered = ((usize, f64, f64), Ranks);
     thread_local! {
         // The cells of a sweep ask the same few questions over and over.
-        static RECENT: Cell<[Option<Answered>; 8]> = const { Cell::new([None; 8]) };
+        static RECENT: Cell<[Option<Answered>; 24]> = const { Cell::new([None; 24]) };
     }
     let question = (n, q, level);
     let mut recent = RECENT.get();
@@ -95,17 +95,43 @@ pub(crate) fn select_quantile(values: &[f64], q: f64) -> f64 {
     quantile(&values, q)
 }
 
-/// [`quantile`] and [`quantile_interval`] of unsorted values, in linear time.
-pub(crate) fn select_estimate(values: &[f64], q: f64, level: f64) -> Estimate {
-    let mut values = values.to_vec();
-    if !values.is_empty() {
-        let position = Position::of_quantile(values.len(), q);
-        let (low, high) = quantile_ranks(values.len(), q, level);
-        let needed = [low, high].into_iter().flatten().map(|rank| rank - 1);
-        let first = needed.clone().fold(position.below, usize::min);
-        sort_between(&mut values, first, needed.fold(position.above, usize::max));
+/// The order statistics that a quantile's interval can reach, found in linear time.
+#[derive(Clone, Debug)]
+pub(crate) struct NearQuantile {
+    pub value: f64,
+    n: usize,
+    q: f64,
+    /// How many smaller values were left out of `sorted`.
+    skipped: usize,
+    sorted: Vec<f64>,
+}
+
+impl NearQuantile {
+    /// Above this level of confidence an end may be given as unbounded.
+    const HIGHEST_LEVEL: f64 = 1.0 - 1e-12;
+
+    pub fn new(values: &[f64], q: f64) -> Self {
+        let (n, mut values) = (values.len(), values.to_vec());
+        if n == 0 {
+            return Self { value: f64::NAN, n, q, skipped: 0, sorted: values };
+        }
+        let position = Position::of_quantile(n, q);
+        let (low, high) = quantile_ranks(n, q, Self::HIGHEST_LEVEL);
+        let first = position.below.min(low.unwrap_or(1) - 1);
+        let last = position.above.max(high.unwrap_or(n) - 1);
+        sort_between(&mut values, first, last);
+        let value = quantile(&values, q);
+        Self { value, n, q, skipped: first, sorted: values[first..=last].to_vec() }
     }
-    Estimate { value: quantile(&values, q), interval: quantile_interval(&values, q, level) }
+
+    pub fn interval(&self, level: f64) -> Interval {
+        let at = |rank: Option<usize>| self.sorted.get(rank?.checked_sub(self.skipped + 1)?);
+        let (low, high) = quantile_ranks(self.n, self.q, level);
+        Interval {
+            low: *at(low).unwrap_or(&f64::NEG_INFINITY),
+            high: *at(high).unwrap_or(&f64::INFINITY),
+        }
+    }
 }
 
 /// Puts the values that belong at indices `first..=last` in their sorted places.

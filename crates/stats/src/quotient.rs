@@ -2,11 +2,11 @@
 
 use libm::{exp, log, log1p};
 
-use crate::contrast::ranks::RankDifference;
-use crate::contrast::{Pairing, Quantiled};
 use crate::interval::{Estimate, Interval, tail_of};
-use crate::sample::{Sample, successes};
-use crate::student::TTest;
+use crate::rank_difference::{QuantileSample, RankDifference};
+use crate::rate::successes;
+use crate::sample::Sample;
+use crate::student::{Pairing, TTest, one_sample_t};
 
 /// A rate with fewer successes or failures than this is too coarse for the jackknife.
 const FEWEST_OF_AN_OUTCOME: usize = 5;
@@ -18,7 +18,7 @@ const FEWEST_OF_AN_OUTCOME: usize = 5;
 /// guide (a stat that may be zero, a rate with few successes or failures), the two stats' own
 /// intervals are divided, which is wider, and unbounded if the divisor may be zero.
 pub fn quotient(a: Sample, b: Sample, pairing: Pairing, level: f64) -> Option<Estimate> {
-    let pairing = pairing.possible_for(a, b);
+    let pairing = if a.len() == b.len() { pairing } else { Pairing::Unpaired };
     let (value_a, value_b) = (a.value(), b.value());
     let value = value_a / value_b;
     if !value.is_finite() || !value_b.is_finite() {
@@ -28,8 +28,8 @@ pub fn quotient(a: Sample, b: Sample, pairing: Pairing, level: f64) -> Option<Es
         (Sample::Quantile(values_a, q_a), Sample::Quantile(values_b, q_b)) => {
             (value_a > 0.0 && value_b > 0.0).then(|| {
                 let (logs_a, logs_b) = (logs(values_a), logs(values_b));
-                let (a, b) = (Quantiled::new(&logs_a, q_a), Quantiled::new(&logs_b, q_b));
-                let (ranks, tail) = (RankDifference::new(a, b, pairing), tail_of(level));
+                let (a, b) = (QuantileSample::new(&logs_a, q_a), QuantileSample::new(&logs_b, q_b));
+                let (ranks, tail) = (RankDifference::new(a, b, pairing == Pairing::Paired), tail_of(level));
                 ranks.where_bounded(ranks.interval(tail), tail)
             })
         }
@@ -61,7 +61,7 @@ fn log_pseudo_values(sample: Sample, level: f64) -> Option<Vec<f64>> {
             let k = successes(values);
             k.min(values.len() - k) >= FEWEST_OF_AN_OUTCOME
         }
-        _ => !sample.estimate(level).interval.contains(0.0),
+        _ => !one_sample_t(&sample.pseudo_values()).estimate(level).interval.contains(0.0),
     };
     suits.then(|| {
         let (value, others) = (sample.value(), sample.len() as f64 - 1.0);

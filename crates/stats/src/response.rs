@@ -8,11 +8,11 @@
 
 use std::borrow::Cow;
 
-use crate::contrast::{Pairing, contrast};
+use crate::contrast::contrast;
 use crate::hypothesis::holm;
 use crate::moments::{Moments, extremes, square};
 use crate::sample::Sample;
-use crate::student::{TTest, one_sample_t, paired_t};
+use crate::student::{Pairing, TTest, one_sample_t, paired_t};
 
 const SIGNIFICANT: f64 = 0.05;
 /// Before every pair is tested, neighbouring levels are merged to leave at most this many.
@@ -193,10 +193,13 @@ impl<'a> Response<'a> {
     fn changes(&self, pairs: impl Iterator<Item = (usize, usize)>) -> Vec<Change> {
         let mut values = self.levels.iter().flat_map(|level| level.values.iter());
         let is_rate = values.all(|&value| value == 0.0 || value == 1.0);
-        let sample = if is_rate { Sample::Rate } else { Sample::Mean };
         let test = |(from, to): (usize, usize)| {
             let (from, to) = (&self.levels[from], &self.levels[to]);
-            let p = contrast(sample(&to.values), sample(&from.values), 1.0, self.pairing, 1).p;
+            let (a, b) = (&*to.values, &*from.values);
+            let p = match is_rate {
+                true => contrast(Sample::Rate(a), Sample::Rate(b), 1.0, self.pairing).p(),
+                false => self.pairing.t_test(a, b).p(),
+            };
             (Change { from: from.index, to: to.index, size: to.mean - from.mean, p_adjusted: p }, p)
         };
         let (changes, p_values): (Vec<Change>, Vec<f64>) = pairs.map(test).unzip();
@@ -229,6 +232,6 @@ impl<'a> Response<'a> {
 
 impl<'a> Level<'a> {
     fn new(index: usize, values: Cow<'a, [f64]>) -> Self {
-        Self { index, mean: Sample::Mean(&values).value(), values }
+        Self { index, mean: Sample::mean(&values).value(), values }
     }
 }

@@ -6,6 +6,23 @@ use crate::distributions::{t_cdf, t_quantile};
 use crate::interval::{Estimate, Interval, tail_of};
 use crate::moments::{Moments, square};
 
+/// Whether the values of two samples at one index come from the same seed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pairing {
+    Paired,
+    Unpaired,
+}
+
+impl Pairing {
+    /// The paired or Welch test of `mean(a) - mean(b)`.
+    pub fn t_test(self, a: &[f64], b: &[f64]) -> TTest {
+        match self {
+            Self::Paired => paired_t(a, b),
+            Self::Unpaired => welch_t(a, b),
+        }
+    }
+}
+
 /// An estimate that is taken to follow Student's t, tested against zero.
 ///
 /// Below two values nothing is known: every p-value is 1 and the interval is unbounded. Equal values
@@ -65,7 +82,7 @@ impl TTest {
     }
 
     /// Describes rather than tests: without variation, the interval has no width at any level.
-    pub(crate) fn estimate(self, level: f64) -> Estimate {
+    pub fn estimate(self, level: f64) -> Estimate {
         let varies = self.standard_error != 0.0;
         let interval = if varies { self.interval(level) } else { Interval::around(self.mean, 0.0) };
         Estimate { value: self.mean, interval }

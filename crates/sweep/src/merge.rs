@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use sweepgate_core::RunTable;
 use sweepgate_core::text::{count, list};
-use sweepgate_gates::{Schedule, compare_runs};
+use sweepgate_gates::{Schedule};
+use sweepgate_measure::{compare_runs};
 use sweepgate_spec::{Cell, CellId, Plan};
 use sweepgate_store::{SeriesId, Writer, knobs_key};
 

@@ -17,7 +17,6 @@ mod cli;
 mod commands;
 mod exit;
 mod folder;
-mod labels;
 mod missing_metrics;
 mod progress;
 mod project;

@@ -9,7 +9,7 @@ use sweepgate_core::text::{
     count, file_stem, is_device_name, quote_path, shell_quote, with_slashes,
 };
 use sweepgate_core::{Game, GameInfo, RunTable};
-use sweepgate_gates::{Runs, too_few_seeds};
+use sweepgate_gates::{Runs, thin_means, too_few_seeds};
 use sweepgate_spec::{
     CellId, DataCell, DataShape, DataSpec, Diagnostics, Earlier, Environment, Observed, Options,
     Plan, Player, Source, limits,
@@ -93,7 +93,7 @@ impl Project {
 
     /// Warns of gates that cannot pass on so few seeds, and returns the warnings.
     pub fn warn_of_small_blocks(&self) -> Vec<String> {
-        let warnings = too_few_seeds(&self.plan);
+        let warnings = [too_few_seeds(&self.plan), thin_means(&self.plan)].concat();
         warnings.iter().for_each(|warning| terminal::warn(warning));
         warnings
     }
@@ -124,6 +124,15 @@ impl Project {
         news.items.retain(|warning| !self.plan.warnings.items.contains(warning));
         terminal::diagnose(&news);
         self.plan = plan;
+        Ok(())
+    }
+
+    /// Holds the spec's labels, ranges and `deterministic` against the runs, and prints any warnings.
+    pub fn audit(&self, runs: &Runs) -> Result<(), Problem> {
+        let cells: Vec<_> = self.plan.cells.iter().zip(runs.iter().map(|table| &**table)).collect();
+        let warnings = sweepgate_measure::audit(&self.plan, &self.plan.stats(), &cells);
+        let warnings = warnings.map_err(|why| Problem::bad_input(format!("{}: {why}", self.source.path.display())))?;
+        warnings.iter().for_each(|warning| terminal::warn(warning));
         Ok(())
     }
 

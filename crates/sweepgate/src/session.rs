@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use indicatif::ProgressBar;
 use sweepgate_core::RunTable;
-use sweepgate_search::{Error as SearchError, Player, Trial};
+use sweepgate_search::{Error as SearchError, Runner, Trial};
 use sweepgate_sweep::{Options, Session};
 
 use crate::app::Context;
@@ -58,7 +58,7 @@ impl Playing {
     /// Runs a search over the store, notes it in the manifest and frees the folder.
     pub fn search<T>(
         mut self,
-        search: impl FnOnce(&mut dyn Player) -> Result<T, SearchError>,
+        search: impl FnOnce(&mut dyn Runner) -> Result<T, SearchError>,
     ) -> Result<T, Problem> {
         let found = search(&mut self);
         let work = self.finish();
@@ -74,7 +74,7 @@ impl Playing {
     }
 }
 
-impl Player for Playing {
+impl Runner for Playing {
     fn play(&mut self, trials: &[Trial]) -> Result<Vec<RunTable>, SearchError> {
         let trials: Vec<_> =
             trials.iter().map(|trial| (trial.setting.clone(), trial.seeds)).collect();

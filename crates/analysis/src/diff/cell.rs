@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use sweepgate_core::{RunTable, Value};
-use sweepgate_gates::{compare_runs, pair};
-use sweepgate_stats::Pairing;
+use sweepgate_measure::{compare_runs, shared_seeds};
 
 use super::effects::Effects;
 use super::{Both, BuildCell, CellDiff, Change, ValueChange};
@@ -31,11 +30,8 @@ pub(super) fn compare(
         && unmatched_seeds.is_empty()
         && failed_seeds.is_empty();
 
-    let all = tables.map(|table| (0..table.len()).collect::<Vec<_>>());
-    let shared = pair((tables.before, &all.before), (tables.after, &all.after), seeded);
-    let mut effects =
-        Effects::new(tables, Both { before: shared.own, after: shared.other }, shared.pairing);
-    let paired = shared.pairing == Pairing::Paired;
+    let paired = seeded && shared_seeds([tables.before.seeds(), tables.after.seeds()]).is_some();
+    let mut effects = Effects::new(tables, paired);
     effects.test_failures();
     for &metric in metrics {
         let differs = identity.metrics.iter().any(|name| name == metric);

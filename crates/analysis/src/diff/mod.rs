@@ -15,9 +15,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 use sweepgate_core::text::list;
 use sweepgate_core::{KnobValues, RunTable, Value};
-use sweepgate_gates::SIGNIFICANT;
+use sweepgate_measure::{ChangeTest, SIGNIFICANT};
 use sweepgate_spec::DataSpec;
-use sweepgate_stats::holm;
+use sweepgate_stats::holm_among;
 
 use crate::report::{Ci, FORMAT};
 
@@ -113,6 +113,9 @@ pub struct Effect {
     pub noise_level: bool,
     #[serde(skip)]
     pub is_rate: bool,
+    /// Present while the p-value is only a screen.
+    #[serde(skip)]
+    to_shuffle: Option<ChangeTest>,
 }
 
 impl Build {
@@ -216,10 +219,17 @@ fn nothing_shared(noun: &str, names: &Both<String>) -> String {
 
 /// Tests of what is the same on every seed are not listed, and count with a p of 1.
 fn correct(cells: &mut [CellDiff], tests: usize) {
-    let effects = cells.iter().flat_map(|cell| &cell.effects);
-    let mut p_values: Vec<f64> = effects.map(|effect| effect.p_adjusted).collect();
-    p_values.resize(tests, 1.0);
-    let mut adjusted = holm(&p_values).into_iter();
+    let mut effects: Vec<&mut Effect> = cells.iter_mut().flat_map(|cell| &mut cell.effects).collect();
+    let adjust = |effects: &[&mut Effect]| {
+        holm_among(&effects.iter().map(|effect| effect.p_adjusted).collect::<Vec<_>>(), tests)
+    };
+    let screened = adjust(&effects);
+    effects.par_iter_mut().zip(screened).for_each(|(effect, p)| {
+        if let Some(test) = effect.to_shuffle.take().filter(|_| p <= SIGNIFICANT) {
+            effect.p_adjusted = test.shuffled_p(tests);
+        }
+    });
+    let mut adjusted = adjust(&effects).into_iter();
     for cell in cells {
         for (effect, p) in cell.effects.iter_mut().zip(&mut adjusted) {
             (effect.p_adjusted, effect.noise_level) = (p, p > SIGNIFICANT);

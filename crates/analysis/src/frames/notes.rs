@@ -45,6 +45,11 @@ pub(crate) struct ColumnNote {
     pub censored_when: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub driven_by: Option<String>,
+    /// An infinite end is `null`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<[Option<f64>; 2]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ignore: bool,
 }
@@ -62,6 +67,8 @@ impl ColumnNote {
             expr: metric.expr.as_ref().map(Expr::to_string),
             censored_when: metric.censored_when.as_ref().map(Expr::to_string),
             driven_by: metric.driven_by.clone(),
+            range: metric.range.map(|ends| ends.map(Some)),
+            labels: metric.labels.clone(),
             ignore: metric.ignore,
             cap,
             cap_knob,
@@ -81,6 +88,8 @@ impl ColumnNote {
             cap: self.cap.map(Cap::Fixed).or(self.cap_knob.clone().map(Cap::Knob)),
             censored_when: parse(&self.censored_when)?,
             driven_by: self.driven_by.clone(),
+            range: (self.range).map(|[low, high]| [low.unwrap_or(-f64::INFINITY), high.unwrap_or(f64::INFINITY)]),
+            labels: self.labels.clone(),
             ignore: self.ignore,
             ..MetricSpec::default()
         })

@@ -1,7 +1,7 @@
 //! A stat at each level of one knob, with its interval.
 
-use sweepgate_gates::LEVEL;
-use sweepgate_stats::{Sample, one_sample_t, rate_interval};
+use sweepgate_measure::LEVEL;
+use sweepgate_stats::{one_sample_t, rate_interval};
 
 use super::marginals::Marginals;
 use super::scores::CellScores;
@@ -88,7 +88,7 @@ fn averaged(value: f64, scores: &[f64], cells: &[&CellScores], is_rate: bool) ->
 
 /// The mean of a quantile's scores differs a little from the quantile, so the interval covers both.
 fn of_number(value: f64, scores: &[f64]) -> Ci {
-    let centre = Sample::Mean(scores).estimate(LEVEL);
+    let centre = one_sample_t(scores).estimate(LEVEL);
     let half_width = centre.interval.high - centre.value;
     [value.min(centre.value) - half_width, value.max(centre.value) + half_width]
 }

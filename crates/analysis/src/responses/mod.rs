@@ -15,7 +15,8 @@ mod stat_on_grid;
 mod tests;
 
 use rayon::prelude::*;
-use sweepgate_gates::{Counted, Runs, SIGNIFICANT};
+use sweepgate_gates::{Counted, Runs};
+use sweepgate_measure::{SIGNIFICANT};
 use sweepgate_spec::{Plan, Stat};
 use sweepgate_stats::{Pairing, response};
 

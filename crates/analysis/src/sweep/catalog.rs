@@ -10,20 +10,20 @@ use crate::report::{StatInfo, StatValue};
 
 pub(super) struct Catalog {
     /// Shown, then gated.
-    pub stats: Vec<Entry>,
+    pub stats: Vec<ReportedStat>,
     /// The number quantities whose distribution matters.
-    pub shapes: Vec<Shape>,
+    pub quantities: Vec<Quantity>,
     pub varied: IndexMap<String, String>,
 }
 
-pub(super) struct Entry {
+pub(super) struct ReportedStat {
     pub stat: Stat,
     pub info: StatInfo,
     /// For a median, its `p25` and `p75`.
     pub quartiles: Vec<Stat>,
 }
 
-pub(super) struct Shape {
+pub(super) struct Quantity {
     pub expr: Expr,
     pub name: String,
     pub unit: String,
@@ -31,10 +31,10 @@ pub(super) struct Shape {
 
 impl Catalog {
     pub fn new(plan: &Plan) -> Self {
-        let stats: Vec<Entry> =
-            plan.stats().into_iter().map(|stat| Entry::new(plan, stat)).collect();
+        let stats: Vec<ReportedStat> =
+            plan.stats().into_iter().map(|stat| ReportedStat::new(plan, stat)).collect();
         let mut exprs: Vec<Expr> = Vec::new();
-        for Entry { stat, info, .. } in &stats {
+        for ReportedStat { stat, info, .. } in &stats {
             let is_gated = plan.gates.iter().any(|gate| gate.check.stat() == Some(stat));
             match stat.summary {
                 Summary::Ratio(_) => {
@@ -44,27 +44,31 @@ impl Catalog {
                 _ => exprs.push(stat.of.clone()),
             }
         }
-        let shapes: IndexMap<String, Expr> =
+        let quantities: IndexMap<String, Expr> =
             exprs.into_iter().map(|expr| (name_of(&expr), expr)).collect();
-        let shape = |(name, expr): (String, Expr)| Shape { unit: unit(plan, &expr), expr, name };
+        let quantity = |(name, expr): (String, Expr)| Quantity { unit: unit(plan, &expr), expr, name };
         let with_unit = |name: String| {
             let unit = plan.knobs.unit(&name);
             (name, unit)
         };
         Self {
             stats,
-            shapes: shapes.into_iter().map(shape).collect(),
+            quantities: quantities.into_iter().map(quantity).collect(),
             varied: plan.varied_knobs().into_iter().map(with_unit).collect(),
         }
     }
 
     /// The entry of a shown or gated stat.
-    pub fn entry(&self, stat: &Stat) -> Option<&Entry> {
-        self.stats.iter().find(|entry| entry.stat == *stat)
+    pub fn entry(&self, stat: &Stat) -> Option<&ReportedStat> {
+        self.stats.get(self.position(stat)?)
+    }
+
+    pub fn position(&self, stat: &Stat) -> Option<usize> {
+        self.stats.iter().position(|entry| entry.stat == *stat)
     }
 }
 
-impl Entry {
+impl ReportedStat {
     fn new(plan: &Plan, stat: &Stat) -> Self {
         let quartile =
             |percent| Stat { summary: Summary::Percentile(percent), of: stat.of.clone() };

@@ -1,59 +1,60 @@
 //! One cell: its verdict, its stats and the flags that need no other cell.
 
-use sweepgate_gates::{Correction, Evaluator, Judge, Measured, Series, Subject};
+use sweepgate_gates::{CellRuns, CellVerdict};
+use sweepgate_measure::{Evaluated, Evaluator, StatColumn};
 use sweepgate_spec::CellId;
 
-use super::{Analysed, Sweep, flags, gate, summary};
+use super::{Analysed, Sweep, flags, gate, summary, tested_flags};
 use crate::report::{CellReport, Decides, FailedRun};
 
 /// The rest are in `logs/`.
 const MOST_FAILURES: usize = 10;
 
 /// A cell, with its stats evaluated.
-pub(super) struct View<'a> {
+pub(super) struct CellView<'a> {
     pub sweep: &'a Sweep<'a>,
-    pub subject: Subject<'a>,
+    pub runs: CellRuns<'a>,
     pub evaluator: Evaluator<'a>,
     /// One for each of the catalog's stats.
-    pub measured: Vec<Measured>,
+    pub columns: Vec<StatColumn<'a>>,
     pub pooled: Vec<usize>,
 }
 
-impl<'a> View<'a> {
+impl<'a> CellView<'a> {
     pub fn new(sweep: &'a Sweep<'a>, id: CellId) -> Self {
-        let subject = sweep.subject(id);
-        let evaluator = Evaluator::new(sweep.plan, subject.cell, subject.table);
-        let measured = sweep
+        let runs = sweep.runs_of(id);
+        let evaluator = Evaluator::new(sweep.plan, runs.cell, runs.table);
+        let columns = sweep
             .catalog
             .stats
             .iter()
-            .map(|entry| Measured::new(&evaluator, &entry.stat))
+            .map(|entry| StatColumn::new(&evaluator, &entry.stat))
             .collect();
-        Self { sweep, subject, evaluator, measured, pooled: subject.counted.pooled() }
+        Self { sweep, runs, evaluator, columns, pooled: runs.counted.pooled() }
     }
 
     /// The name and rows of each block that the cell played.
     pub fn blocks(&self) -> impl Iterator<Item = (&'a str, &'a [usize])> + Clone {
-        let blocks = self.sweep.plan.blocks.iter().zip(&self.subject.counted.blocks);
+        let blocks = self.sweep.plan.blocks.iter().zip(&self.runs.counted.blocks);
         blocks.filter(|(_, rows)| !rows.is_empty()).map(|(block, rows)| (&*block.name, &**rows))
     }
 
     pub fn is_played(&self) -> bool {
-        self.sweep.plan.is_played(self.subject.cell)
+        self.sweep.plan.is_played(self.runs.cell)
     }
 
     pub fn has_failed(&self, row: usize) -> bool {
-        self.subject.table.has_failed(row)
+        self.runs.table.has_failed(row)
     }
 
     /// The pooled rows of runs that did not fail, and in which `series` is finite.
-    pub fn finite_rows(&self, series: &Series) -> impl Iterator<Item = usize> {
+    pub fn finite_rows(&self, series: &Evaluated) -> impl Iterator<Item = usize> {
         let is_finite = move |&row: &usize| series.values[row].is_finite() && !self.has_failed(row);
         self.pooled.iter().copied().filter(is_finite)
     }
 
     fn failures(&self) -> Vec<FailedRun> {
-        let table = self.subject.table;
+        let table = self.runs.table;
         let failed = |&row: &usize| {
             let (&seed, failure) = table.failures().get_key_value(&table.seeds()[row])?;
             Some(FailedRun { seed, status: failure.kind.as_str(), cause: failure.cause.clone() })
@@ -62,12 +63,10 @@ impl<'a> View<'a> {
     }
 }
 
-pub(super) fn analyse(sweep: &Sweep, id: CellId) -> Analysed {
-    let (plan, view) = (sweep.plan, View::new(sweep, id));
-    let Subject { cell, counted, .. } = view.subject;
+pub(super) fn analyse(sweep: &Sweep, id: CellId, judged: CellVerdict) -> Analysed {
+    let (plan, view) = (sweep.plan, CellView::new(sweep, id));
+    let CellRuns { cell, counted, .. } = view.runs;
     let is_candidate = plan.accept.any.contains(&id);
-    let correction = Correction { candidates: plan.accept.candidates_with(id), gated: sweep.gated };
-    let judged = Judge::new(plan, &|id| sweep.subject(id)).cell(view.subject, correction);
     let (blocks, pooled) = summary::summaries(&view);
     let decides = match plan.accept.all.contains(&id) {
         true => (!cell.gates.is_empty() || !plan.fail_on.is_empty()).then_some(Decides::All),
@@ -93,10 +92,10 @@ pub(super) fn analyse(sweep: &Sweep, id: CellId) -> Analysed {
     let gates = cell.gates.iter().zip(&judged.gates);
     report.gates = gates
         .map(|(applied, judged)| {
-            gate::report(sweep, &report, applied, judged, correction.candidates)
+            gate::report(&view, &report, applied, judged, plan.accept.candidates_with(id))
         })
         .collect();
-    let (flags, divides) = flags::of_cell(&view, &report, &judged);
-    report.flags = flags;
-    Analysed { id, report, judged, divides }
+    report.flags = flags::of_cell(&view, &report, &judged);
+    let (suspected, divides) = (tested_flags::of_cell(&view, &report), Vec::new());
+    Analysed { id, report, judged, suspected, divides }
 }

@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 use sweepgate_core::text::{count, number};
-use sweepgate_gates::{Gathered, LEVEL, SIGNIFICANT, Shared, pair};
-use sweepgate_stats::{Degenerate, Pairing, Sample, contrast, holm, quotient};
+use sweepgate_measure::{ChangeTest, LEVEL, Pair, SIGNIFICANT};
+use sweepgate_spec::Side;
+use sweepgate_stats::{Basis, Degenerate, Pairing, holm_among};
 
-use super::catalog::Entry;
-use super::cell::View;
+use super::catalog::ReportedStat;
+use super::cell::CellView;
 use super::wording::{p_value, range};
 use super::{Analysed, Sweep};
 use crate::report::{Comparison, Flag, FlagKind};
@@ -18,19 +19,18 @@ pub(super) fn with_baselines(sweep: &Sweep, cells: &mut [Analysed]) -> Vec<Compa
     let stats = sweep.catalog.stats.len();
     let of_cell = |cell: &Analysed| -> Vec<Option<Comparison>> {
         let Some(baseline) = sweep.plan.cells[cell.id].baseline else { return vec![None; stats] };
-        let (own, other) = (View::new(sweep, cell.id), View::new(sweep, baseline));
-        (0..stats).map(|stat| compare(&own, &other, stat, family)).collect()
+        let (own, other) = (CellView::new(sweep, cell.id), CellView::new(sweep, baseline));
+        (0..stats).map(|stat| compare(&own, &other, stat)).collect()
     };
     let mut found: Vec<Vec<Option<Comparison>>> = cells.par_iter().map(of_cell).collect();
     for (stat, entry) in sweep.catalog.stats.iter().enumerate() {
-        let mut p_values: Vec<f64> =
+        let p_values: Vec<f64> =
             found.iter().flat_map(|cell| &cell[stat]).map(|c| c.p_adjusted).collect();
-        p_values.resize(family, 1.0);
         let compared = found
             .iter_mut()
             .zip(&mut *cells)
             .filter_map(|(all, cell)| Some((all[stat].as_mut()?, cell)));
-        for ((comparison, cell), p) in compared.zip(holm(&p_values)) {
+        for ((comparison, cell), p) in compared.zip(holm_among(&p_values, family)) {
             (comparison.p_adjusted, comparison.noise_level) = (p, p > SIGNIFICANT);
             cell.report
                 .flags
@@ -41,83 +41,46 @@ pub(super) fn with_baselines(sweep: &Sweep, cells: &mut [Analysed]) -> Vec<Compa
 }
 
 /// With `p_adjusted` not yet adjusted. `None` for `min` and `max`, and without runs.
-fn compare(own: &View, other: &View, stat: usize, family: usize) -> Option<Comparison> {
-    let usable = |view: &View| view.measured[stat].usable(view.subject.table, &view.pooled);
-    let sides = (usable(own), usable(other));
-    let Shared { own: rows, other: other_rows, pairing } = pair(
-        (own.subject.table, &sides.0),
-        (other.subject.table, &sides.1),
-        own.sweep.plan.is_seeded(),
-    );
-    let gathered: [Gathered; 2] =
-        [own.measured[stat].gather(&rows), other.measured[stat].gather(&other_rows)];
-    let (a, b) = (gathered[0].sample()?, gathered[1].sample()?);
-    let found = contrast(a, b, 1.0, pairing, family);
-    if found.difference.is_nan() {
-        return None;
-    }
-    let ratio = quotient(a, b, pairing, LEVEL);
-    let mut comparison = Comparison {
-        cell: own.subject.cell.name.clone(),
-        baseline: other.subject.cell.name.clone(),
-        stat: own.sweep.catalog.stats[stat].info.text.clone(),
-        difference: found.difference,
-        ci: found.interval(LEVEL).ends(),
-        ratio: ratio.map_or(f64::NAN, |ratio| ratio.value),
-        ratio_ci: ratio.map(|ratio| ratio.interval.ends()),
-        p_adjusted: found.p,
-        noise_level: false,
-        paired: pairing == Pairing::Paired,
-        identical: found.degenerate == Some(Degenerate::Identical),
-        note: (found.degenerate == Some(Degenerate::ConstantShift))
-            .then(|| "constant shift".to_owned()),
-        shared_seeds: (rows.len() + other_rows.len() < sides.0.len() + sides.1.len())
-            .then_some(rows.len()),
+fn compare(own: &CellView, other: &CellView, stat: usize) -> Option<Comparison> {
+    let [a, b] = [own, other].map(|view| view.columns[stat].slice(&view.pooled).without_lost());
+    let (runs, is_capped) = (a.len() + b.len(), [&a, &b].map(|of| of.without_interval().is_censored()));
+    let pair = Pair::new(a.up_to_the_cap(), b.up_to_the_cap());
+    let contrast = pair.contrast(1.0);
+    let found = Some(contrast.estimate(LEVEL)).filter(|found| !found.value.is_nan())?;
+    let (ci, degeneracy, ratio) = (found.ci?, pair.degeneracy(), pair.quotient(LEVEL));
+    let is_thin = |basis: &Basis| matches!(basis, Basis::LargestChange(_));
+    let ratio_ci = ratio.filter(|_| !contrast.toward(Side::Below).bases().iter().any(is_thin)).map(|ratio| {
+        let [low, high] = ratio.interval.ends();
+        [if found.at_most { -f64::INFINITY } else { low }, if found.at_least { f64::INFINITY } else { high }]
+    });
+    let is_shifted = degeneracy == Some(Degenerate::ConstantShift);
+    let note = match () {
+        () if found.is_censored() => Some("only a bound, as runs reached the cap"),
+        () if is_capped.contains(&true) => Some("up to the cap"),
+        () => is_shifted.then_some("constant shift"),
     };
-    let (own, other) = (Doubt::of(own, stat, &rows), Doubt::of(other, stat, &other_rows));
-    match (own.higher || other.lower, own.lower || other.higher) {
-        (false, false) => {}
-        _ if matches!(a, Sample::Mean(_) | Sample::Ratio(..)) => {
-            comparison.note = Some("up to the cap".to_owned())
-        }
-        (higher, lower) => leave_open(&mut comparison, higher, lower),
-    }
-    Some(comparison)
+    Some(Comparison {
+        cell: own.runs.cell.name.clone(),
+        baseline: other.runs.cell.name.clone(),
+        stat: own.sweep.catalog.stats[stat].info.text.clone(),
+        difference: if degeneracy == Some(Degenerate::Identical) { 0.0 } else { found.value },
+        ci,
+        ratio: ratio.map_or(f64::NAN, |ratio| ratio.value),
+        ratio_ci,
+        noise_level: false,
+        paired: pair.pairing == Pairing::Paired,
+        identical: degeneracy == Some(Degenerate::Identical),
+        note: note.map(str::to_owned),
+        shared_seeds: (pair.own.len() + pair.other.len() < runs).then_some(pair.own.len()),
+        // The same shift on every seed is no noise, however little it says of seeds not played.
+        p_adjusted: match is_shifted && !found.is_censored() {
+            true => contrast.p().min(ChangeTest::of_level(pair).p()),
+            false => contrast.p(),
+        },
+    })
 }
 
-/// The ways in which capped runs let a stat differ from its estimate.
-#[derive(Default)]
-struct Doubt {
-    higher: bool,
-    lower: bool,
-}
-
-impl Doubt {
-    fn of(view: &View, stat: usize, rows: &[usize]) -> Self {
-        let measured = &view.measured[stat];
-        if measured.series().is_exact() {
-            return Self::default();
-        }
-        let reading = measured.read(view.subject.table, rows, LEVEL);
-        Self { higher: reading.at_least, lower: reading.at_most }
-    }
-}
-
-/// Where a capped estimate could lie anywhere beyond the cap, so could the difference.
-fn leave_open(comparison: &mut Comparison, higher: bool, lower: bool) {
-    for ci in comparison.ratio_ci.iter_mut().chain([&mut comparison.ci]) {
-        *ci = [
-            if lower { f64::NEG_INFINITY } else { ci[0] },
-            if higher { f64::INFINITY } else { ci[1] },
-        ];
-    }
-    if (higher && comparison.difference <= 0.0) || (lower && comparison.difference >= 0.0) {
-        comparison.p_adjusted = 1.0;
-    }
-    comparison.note = Some("only a bound, as runs reached the cap".to_owned());
-}
-
-fn noise_level(entry: &Entry, comparison: &Comparison, family: usize) -> Flag {
+fn noise_level(entry: &ReportedStat, comparison: &Comparison, family: usize) -> Flag {
     let Comparison { baseline, stat, difference, ci, p_adjusted, .. } = comparison;
     let corrected =
         if family > 1 { format!(" after correction for {family} cells") } else { String::new() };

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use sweepgate_spec::{Expr, Side};
 use sweepgate_stats::{Sample, kaplan_meier};
 
-use super::catalog::Shape;
-use super::cell::View;
+use super::catalog::Quantity;
+use super::cell::CellView;
 use super::{Analysed, Sweep};
 use crate::report::{CellDistribution, Distribution};
 
@@ -13,21 +13,21 @@ const MOST_CELLS: usize = 24;
 const MOST_STEPS: usize = 300;
 
 /// One quantity's values in one cell.
-pub(super) struct Spread {
+pub(super) struct QuantityValues {
     pub values: Vec<f64>,
     pub capped: Vec<bool>,
     pub cap: Option<f64>,
 }
 
-impl Spread {
-    pub fn of(view: &View, shape: &Shape) -> Self {
-        let series = view.evaluator.evaluate(&shape.expr);
+impl QuantityValues {
+    pub fn of(view: &CellView, quantity: &Quantity) -> Self {
+        let series = view.evaluator.evaluate(&quantity.expr);
         let (values, capped) = view
             .finite_rows(&series)
             .map(|row| (series.values[row], series.may_be(Side::Above, row)))
             .unzip();
         let metric =
-            view.sweep.plan.metric(&shape.name).filter(|_| matches!(shape.expr, Expr::Name(_)));
+            view.sweep.plan.metric(&quantity.name).filter(|_| matches!(quantity.expr, Expr::Name(_)));
         Self {
             values,
             capped,
@@ -36,9 +36,9 @@ impl Spread {
     }
 }
 
-pub(super) fn of_shapes(sweep: &Sweep, cells: &[Analysed], ranking: &[usize]) -> Vec<Distribution> {
-    let shapes = sweep.catalog.shapes.par_iter().enumerate();
-    shapes.filter_map(|(index, shape)| distribution(sweep, cells, ranking, index, shape)).collect()
+pub(super) fn of_quantities(sweep: &Sweep, cells: &[Analysed], ranking: &[usize]) -> Vec<Distribution> {
+    let quantities = sweep.catalog.quantities.par_iter().enumerate();
+    quantities.filter_map(|(index, quantity)| distribution(sweep, cells, ranking, index, quantity)).collect()
 }
 
 fn distribution(
@@ -46,7 +46,7 @@ fn distribution(
     cells: &[Analysed],
     ranking: &[usize],
     index: usize,
-    shape: &Shape,
+    quantity: &Quantity,
 ) -> Option<Distribution> {
     // A few places stay with the leading cells, however many others are flagged.
     let flagged = ranking.iter().filter(|&&cell| cells[cell].divides[index].is_some());
@@ -59,12 +59,12 @@ fn distribution(
         .collect();
     shown.extend(others);
     shown.sort_unstable();
-    let spread = |cell: usize| (cell, Spread::of(&View::new(sweep, cells[cell].id), shape));
-    let mut spreads: Vec<(usize, Spread)> =
+    let spread = |cell: usize| (cell, QuantityValues::of(&CellView::new(sweep, cells[cell].id), quantity));
+    let mut spreads: Vec<(usize, QuantityValues)> =
         shown.into_iter().map(spread).filter(|(_, s)| !s.values.is_empty()).collect();
     // Where cells that lie far off make the bins too wide to part two groups, they give way.
     let width = edges(&spreads).map(|edges| edges[1] - edges[0])?;
-    let is_blurred = |(cell, spread): &(usize, Spread)| {
+    let is_blurred = |(cell, spread): &(usize, QuantityValues)| {
         cells[*cell].divides[index].is_some_and(|(_, divide)| {
             let reach =
                 |side: f64| spread.values.iter().any(|value| side * (value - divide) > width);
@@ -77,7 +77,7 @@ fn distribution(
     let edges = edges(&spreads)?;
     let can_be_capped =
         spreads.iter().any(|(_, spread)| spread.cap.is_some() || spread.capped.contains(&true));
-    let describe = |(cell, spread): &(usize, Spread)| {
+    let describe = |(cell, spread): &(usize, QuantityValues)| {
         let bins = edges.len() - 1;
         let (mut counts, mut capped) = (vec![0; bins], vec![0; bins]);
         for (value, is_capped) in spread.values.iter().zip(&spread.capped) {
@@ -96,11 +96,11 @@ fn distribution(
         }
     };
     let cells = spreads.iter().map(describe).collect();
-    Some(Distribution { metric: shape.name.clone(), unit: shape.unit.clone(), edges, cells })
+    Some(Distribution { metric: quantity.name.clone(), unit: quantity.unit.clone(), edges, cells })
 }
 
 /// Bins of a round width. Whole numbers get whole bins around them, so that none is split unevenly.
-fn edges(spreads: &[(usize, Spread)]) -> Option<Vec<f64>> {
+fn edges(spreads: &[(usize, QuantityValues)]) -> Option<Vec<f64>> {
     let values = spreads.iter().flat_map(|(_, spread)| spread.values.iter().copied());
     let (low, high) = (values.clone().reduce(f64::min)?, values.clone().reduce(f64::max)?);
     let most_runs = spreads.iter().map(|(_, spread)| spread.values.len()).max()?;
@@ -117,7 +117,7 @@ fn edges(spreads: &[(usize, Spread)]) -> Option<Vec<f64>> {
     Some((0..=bins).map(|bin| first + bin as f64 * width).collect())
 }
 
-fn survival(spread: &Spread) -> Vec<(f64, f64)> {
+fn survival(spread: &QuantityValues) -> Vec<(f64, f64)> {
     let steps = kaplan_meier(&spread.values, &spread.capped);
     let stride = steps.len().div_ceil(MOST_STEPS).max(1);
     steps.chunks(stride).filter_map(<[_]>::last).map(|step| (step.time, step.survival)).collect()

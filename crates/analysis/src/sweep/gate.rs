@@ -1,23 +1,25 @@
 //! The evidence for a gate's verdict, in words.
 
-use sweepgate_core::text::{count, list};
-use sweepgate_gates::{GateVerdict, Identity, Limit, Verdict, level_for};
-use sweepgate_spec::{CellGate, Side};
-use sweepgate_stats::normal_quantile;
+use sweepgate_core::text::{count, list, percent};
+use sweepgate_gates::{GateVerdict, Limit, Verdict, level_for};
+use sweepgate_measure::{Identity, LEVEL};
+use sweepgate_spec::{CellGate, Side, Summary};
+use sweepgate_stats::{Basis, FEWEST_FOR_A_MEAN, normal_quantile, unseen_share};
 
 use super::Sweep;
-use super::catalog::Entry;
+use super::catalog::ReportedStat;
+use super::cell::CellView;
 use super::wording::range;
-use crate::report::{CellReport, GateReport};
+use crate::report::{CellReport, GateReport, StatValue};
 
 pub(super) fn report(
-    sweep: &Sweep,
+    view: &CellView,
     cell: &CellReport,
     applied: &CellGate,
     judged: &GateVerdict,
     candidates: usize,
 ) -> GateReport {
-    let plan = sweep.plan;
+    let (sweep, plan) = (view.sweep, view.sweep.plan);
     let gate = &plan.gates[judged.gate];
     let limit = |side: Side| {
         let limit = judged.limits.iter().find(|limit| limit.side == side);
@@ -26,12 +28,21 @@ pub(super) fn report(
     let mut targets: Vec<&str> =
         applied.targets.iter().flatten().map(|&id| plan.cells[id].name.as_str()).collect();
     targets.dedup();
-    let evidence =
-        match (&judged.identity, gate.check.stat().and_then(|stat| sweep.catalog.entry(stat))) {
-            (Some(identity), _) => identical(identity, &targets.concat()),
-            (None, Some(entry)) => bounded(cell, entry, judged, &targets),
-            (None, None) => String::new(),
-        };
+    let level = level_for(&gate.check, 1);
+    let stat = gate.check.stat().and_then(|stat| sweep.catalog.position(stat));
+    let estimate = |summary: &crate::report::Summary, rows: &[usize]| match level {
+        LEVEL => summary.stats.get(&sweep.catalog.stats[stat?].info.text).copied(),
+        _ => Some(view.columns[stat?].estimate(rows, level)),
+    };
+    let pooled = estimate(&cell.pooled, &view.pooled);
+    let estimates = view
+        .blocks()
+        .filter_map(|(name, rows)| Some((name.to_owned(), estimate(&cell.blocks[name], rows)?)));
+    let evidence = match (&judged.identity, stat.zip(pooled)) {
+        (Some(identity), _) => identical(identity, &targets.concat()),
+        (None, Some((stat, pooled))) => bounded(cell, &sweep.catalog.stats[stat], pooled, judged, &targets),
+        (None, None) => String::new(),
+    };
     let is_unsettled = judged.verdict != Verdict::Fail
         && (judged.verdict < Verdict::required_by(plan) || !judged.clears_among_candidates);
     let correction = match judged.verdict.passes() && !judged.clears_among_candidates {
@@ -45,11 +56,17 @@ pub(super) fn report(
         verdict: judged.verdict,
         within_noise: judged.within_noise,
         detail: format!("{evidence}{correction}{}.", caveats(cell, judged)),
+        level,
+        pooled,
+        estimates: estimates.collect(),
         advised_seeds: advised_seeds(sweep, cell, judged, candidates).filter(|_| is_unsettled),
         gate: judged.gate,
         limits: [limit(Side::Above), limit(Side::Below)],
         blocks: played.filter_map(|(block, meets)| Some((block.name.clone(), (*meets)?))).collect(),
         stands_in_the_way: false,
+        is_conditional: judged.verdict.passes()
+            && (pooled.is_some_and(|pooled| pooled.ci.is_none())
+                || judged.limits.iter().any(|limit| limit.basis == Basis::Sign)),
         is_against_arm: judged.identity.is_none() && !targets.is_empty(),
     }
 }
@@ -78,25 +95,24 @@ fn identical(identity: &Identity, target: &str) -> String {
     text
 }
 
-fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, targets: &[&str]) -> String {
-    let Some(pooled) =
-        cell.pooled.stats.get(&entry.info.text).filter(|pooled| !pooled.value.is_nan())
-    else {
+fn bounded(
+    cell: &CellReport,
+    entry: &ReportedStat,
+    pooled: StatValue,
+    judged: &GateVerdict,
+    targets: &[&str],
+) -> String {
+    if pooled.value.is_nan() {
         return "No run has a value for this stat".to_owned();
-    };
-    let mut text = format!("{} on {}", entry.estimate(pooled), count(cell.pooled.runs, "run"));
+    }
+    let mut text = format!("{} on {}", entry.estimate(&pooled), count(cell.pooled.runs, "run"));
     let spell = |ci| range(ci, |end| entry.bare(end));
-    match (pooled.ci, &judged.limits[..]) {
-        (Some([low, high]), _) if low == high && entry.info.approximate => {
-            text += " (all alike, so the interval has no width)"
+    match pooled.ci {
+        Some(ci) if judged.limits.len() > 1 => {
+            text += &format!(" (a band takes the 90% interval, {})", spell(ci));
         }
-        // The usual interval could reach past a band that the gate's own interval clears.
-        (Some(_), [Limit { threshold, slack, .. }, _]) if targets.is_empty() => {
-            let ends = slack.interval.ends().map(|end| threshold + end);
-            text += &format!(" (a band takes the 90% interval, {})", spell(ends));
-        }
-        (Some(ci), _) => text += &format!(" ({})", spell(ci)),
-        (None, _) => {}
+        Some(ci) => text += &format!(" ({})", spell(ci)),
+        None => {}
     }
     if let Some(Limit { shared_seeds: Some(seeds), threshold, slack, side, .. }) =
         judged.limits.first()
@@ -114,19 +130,39 @@ fn bounded(cell: &CellReport, entry: &Entry, judged: &GateVerdict, targets: &[&s
             limits.join(" to ")
         );
     }
-    match reason(cell, judged, pooled.ci.is_some(), !targets.is_empty()) {
-        Some(reason) => format!("{text}: {reason}"),
+    match reason(cell, entry, judged, !targets.is_empty()) {
+        Some(reason) => format!("{text}: {reason}{}", assumption(entry, judged)),
         None => text,
     }
+}
+
+/// What a pass rests on besides the runs.
+fn assumption(entry: &ReportedStat, judged: &GateVerdict) -> String {
+    let of = match &entry.stat.summary {
+        Summary::Ratio(over) => format!("{} / {over}", entry.stat.of),
+        _ => entry.stat.of.to_string(),
+    };
+    let assumed = judged.limits.iter().find_map(|limit| match limit.basis {
+        Basis::Sign if limit.side == Side::Above => Some(format!("`{of}` is never negative")),
+        Basis::Sign => Some(format!("`{of}` is never positive")),
+        Basis::LargestChange(most) => {
+            Some(format!("no seed changes by more than {}", entry.value(most)))
+        }
+        _ => None,
+    });
+    let assumed = assumed.filter(|_| judged.verdict.passes());
+    assumed.map(|assumed| format!(", assuming that {assumed}")).unwrap_or_default()
 }
 
 /// Why the evidence gives this verdict. `None` where [`caveats`] says it.
 fn reason(
     cell: &CellReport,
+    entry: &ReportedStat,
     judged: &GateVerdict,
-    has_interval: bool,
     has_target: bool,
 ) -> Option<String> {
+    let runs = cell.pooled.runs;
+    let is_of_every_run = |limit: &Limit| (entry.stat.summary == Summary::Max) == (limit.side == Side::Below);
     let names = cell.blocks.keys().zip(judged.blocks.iter().flatten());
     let missed: Vec<&str> =
         names.filter(|(_, meets)| !**meets).map(|(name, _)| name.as_str()).collect();
@@ -144,26 +180,34 @@ fn reason(
         _ => "interval in the worst case",
     };
     let reason = match judged.verdict {
-        Verdict::PassWithMargin if !has_interval => "it holds on every block".to_owned(),
-        Verdict::Pass if !has_interval => "it holds on the runs seen".to_owned(),
+        Verdict::Pass if entry.stat.is_extreme() && !has_target && judged.limits.iter().any(is_of_every_run) => format!(
+            "held on all {}; up to {} of runs could still break it",
+            count(runs, "run"),
+            percent(unseen_share(runs))
+        ),
+        Verdict::Pass if entry.stat.is_extreme() => "it holds on the runs seen".to_owned(),
         Verdict::PassWithMargin => format!("every block's {interval} clears"),
         Verdict::Pass if cell.stopped_after.is_some() => "settled early".to_owned(),
         Verdict::Pass if judged.by_looks => {
             "settled at one of the looks that `stop_early` takes".to_owned()
         }
-        Verdict::Pass if cell.blocks.len() == 1 => format!("the {interval} clears"),
+        Verdict::Pass if cell.blocks.len() == 1 || judged.without_variation => format!("the {interval} clears"),
         Verdict::Pass => format!("the pooled {interval} clears, but not every block's"),
         Verdict::Fail if cell.stopped_after.is_some() => {
             "stopped early, with a pass out of reach".to_owned()
         }
         Verdict::Fail if judged.within_noise => format!("{misses}, but only within noise"),
         Verdict::Fail => misses,
-        Verdict::Inconclusive if judged.blocked => return None,
+        Verdict::Inconclusive if judged.blocked || judged.on_one_game => return None,
         Verdict::Inconclusive if judged.limits.iter().any(|limit| limit.censored) => {
             "runs reached the cap, which leaves it open".to_owned()
         }
         Verdict::Inconclusive if !missed.is_empty() => {
             format!("{misses}, though the pooled runs do not rule out a pass")
+        }
+        Verdict::Inconclusive if judged.limits.iter().any(|limit| limit.basis == Basis::TooThin) => {
+            let why = if runs < FEWEST_FOR_A_MEAN { "too few" } else { "too much alike" };
+            format!("the runs are {why} to show how far a rare one could move it")
         }
         Verdict::Inconclusive if judged.by_looks => {
             "the interval clears, but `stop_early` asks for a little more".to_owned()
@@ -175,6 +219,9 @@ fn reason(
 
 fn caveats(cell: &CellReport, judged: &GateVerdict) -> String {
     let lost = match (judged.unusable, judged.unusable_in_target) {
+        _ if judged.on_one_game => {
+            return "; every seed gave the same run, so they count as one".to_owned();
+        }
         _ if cell.missing > 0 => {
             return format!(
                 "; it cannot pass with {} missing",
@@ -208,7 +255,9 @@ fn advised_seeds(
     candidates: usize,
 ) -> Option<u64> {
     const GROWTH: (f64, f64) = (2.0, 50.0);
-    if judged.blocked || judged.limits.iter().any(|limit| limit.censored) {
+    let is_alike = |limit: &Limit| limit.basis == Basis::TooThin && cell.pooled.runs >= FEWEST_FOR_A_MEAN;
+    let is_open = |limit: &Limit| limit.censored || is_alike(limit);
+    if judged.blocked || judged.on_one_game || judged.limits.iter().any(is_open) {
         return None;
     }
     let check = &sweep.plan.gates[judged.gate].check;

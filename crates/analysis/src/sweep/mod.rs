@@ -7,40 +7,29 @@ mod distribution;
 mod flags;
 mod gate;
 mod ranking;
-mod story;
+mod narrative;
+mod notes;
 mod summary;
+mod tested_flags;
 mod wording;
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use sweepgate_gates::{
-    CellVerdict, Correction, Counted, GateVerdict, Outcome, Runs, Subject, Verdict,
+    CellVerdict, Correction, Counted, FailingFlag, GateVerdict, judge_all, Outcome, Runs, CellRuns, Verdict,
 };
-use sweepgate_spec::{Block, CellId, Gate, Plan, Player};
+use sweepgate_spec::{Block, CellId, FlagKind, Gate, Plan, Player};
 
-use crate::report::{BlockInfo, CellReport, FORMAT, Flag, GateInfo, Report};
+use crate::report::{BlockInfo, CellReport, Comparison, FORMAT, Flag, GateInfo, Report};
 use catalog::Catalog;
 
 /// Judges and describes the runs that count. `counted` comes from the plan's schedule.
 pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Report {
-    let baselines = plan.cells.iter().filter_map(|cell| cell.baseline).collect();
-    let sweep = Sweep {
-        plan,
-        runs,
-        counted,
-        baselines,
-        catalog: Catalog::new(plan),
-        gated: Correction::gated_cells(plan),
-    };
-    let selected: Vec<CellId> =
-        (0..plan.cells.len()).filter(|&id| plan.cells[id].selected).collect();
-    let mut cells: Vec<Analysed> =
-        selected.par_iter().map(|&id| cell::analyse(&sweep, id)).collect();
-    let comparisons = compare::with_baselines(&sweep, &mut cells);
+    let sweep = Sweep::new(plan, runs, counted);
+    let (mut cells, comparisons) = sweep.cells();
     let mut verdicts = vec![CellVerdict::default(); plan.cells.len()];
     for cell in &mut cells {
-        cell.report.flags.sort_by_key(|flag| flag.kind);
         if cell.fails_on(plan).is_some() {
             cell.judged.verdict = Some(Verdict::Fail);
         }
@@ -53,7 +42,7 @@ pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Report {
     let verdicts: Vec<_> = verdicts.iter().map(|judged| judged.verdict).collect();
     let (knobs, heat_maps) = crate::responses::responses(plan, runs, counted, &verdicts);
     let ranking = ranking::rank(&sweep, &cells);
-    let story = story::Story {
+    let narrative = narrative::Narrative {
         sweep: &sweep,
         outcome,
         cells: &cells,
@@ -65,12 +54,13 @@ pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Report {
         format: FORMAT,
         name: plan.name.clone(),
         outcome,
-        reason: story.reason(),
-        findings: story.findings(),
-        advice: story.advice(),
+        reason: narrative.reason(),
+        findings: narrative.findings(),
+        advice: narrative.advice(),
+        notes: notes::of(plan, &cells),
         runs: cells.iter().map(|cell| cell.report.pooled.runs).sum(),
         failed: cells.iter().map(|cell| cell.report.pooled.failed).sum(),
-        distributions: distribution::of_shapes(&sweep, &cells, &ranking),
+        distributions: distribution::of_quantities(&sweep, &cells, &ranking),
         cells: cells.into_iter().map(|cell| cell.report).collect(),
         game: game(plan),
         blocks: plan.blocks.iter().map(block).collect(),
@@ -85,6 +75,16 @@ pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Report {
     }
 }
 
+/// The flags of the selected cells that `fail_on` lists.
+pub fn failing_flags(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Vec<FailingFlag> {
+    let cells = Sweep::new(plan, runs, counted).cells().0;
+    let failing = |cell: &Analysed| {
+        let Flag { kind, detail, .. } = cell.fails_on(plan)?.clone();
+        Some(FailingFlag { cell: cell.report.name.clone(), kind, detail })
+    };
+    cells.iter().filter_map(failing).collect()
+}
+
 /// What every step of the analysis reads.
 struct Sweep<'a> {
     plan: &'a Plan,
@@ -97,8 +97,26 @@ struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    fn subject(&self, id: CellId) -> Subject<'a> {
-        Subject { cell: &self.plan.cells[id], table: &self.runs[id], counted: &self.counted[id] }
+    fn new(plan: &'a Plan, runs: &'a Runs, counted: &'a [Counted]) -> Self {
+        let baselines = plan.cells.iter().filter_map(|cell| cell.baseline).collect();
+        let (catalog, gated) = (Catalog::new(plan), Correction::gated_cells(plan));
+        Self { plan, runs, counted, baselines, catalog, gated }
+    }
+
+    fn runs_of(&self, id: CellId) -> CellRuns<'a> {
+        CellRuns::of(self.plan, self.runs, self.counted, id)
+    }
+
+    /// The selected cells, with all of their flags.
+    fn cells(&self) -> (Vec<Analysed>, Vec<Comparison>) {
+        let verdicts = judge_all(self.plan, self.runs, self.counted).into_par_iter().enumerate();
+        let selected = verdicts.filter(|(id, _)| self.plan.cells[*id].selected);
+        let mut cells: Vec<Analysed> =
+            selected.map(|(id, judged)| cell::analyse(self, id, judged)).collect();
+        tested_flags::raise(self, &mut cells);
+        let comparisons = compare::with_baselines(self, &mut cells);
+        cells.iter_mut().for_each(|cell| cell.report.flags.sort_by_key(|flag| flag.kind));
+        (cells, comparisons)
     }
 }
 
@@ -107,7 +125,9 @@ struct Analysed {
     id: CellId,
     report: CellReport,
     judged: CellVerdict,
-    divides: flags::Divides,
+    suspected: Vec<tested_flags::Suspected>,
+    /// Where the runs divide into two groups, for each of the catalog's quantities.
+    divides: Vec<Option<(FlagKind, f64)>>,
 }
 
 impl Analysed {

@@ -1,5 +1,5 @@
 use sweepgate_gates::Verdict::{self, Fail, Inconclusive, PassWithMargin};
-use sweepgate_gates::{Evaluator, LEVEL, Measured};
+use sweepgate_measure::{Evaluator, LEVEL, StatColumn};
 
 use crate::{TWO_BLOCKS, plan, sweep, table};
 
@@ -61,9 +61,9 @@ fn an_interval_that_reaches_the_cap_is_unbounded() {
     let read = |capped: u64| {
         let table =
             table(&|_, seed| Some(if seed < capped { 100.0 } else { seed as f64 }), 0, 0..40);
-        let measured = Measured::new(&Evaluator::new(&plan, &plan.cells[0], &table), &plan.show[0]);
-        let reading = measured.read(&table, &Vec::from_iter(0..40), LEVEL);
-        (reading.at_least, reading.interval.unwrap().high.is_finite())
+        let measured = StatColumn::new(&Evaluator::new(&plan, &plan.cells[0], &table), &plan.show[0]);
+        let reading = measured.estimate(&Vec::from_iter(0..40), LEVEL);
+        (reading.at_least, reading.ci.unwrap()[1].is_finite())
     };
     assert_eq!(
         [13, 14, 19, 20].map(read),
@@ -85,7 +85,7 @@ fn a_run_that_does_not_say_whether_it_was_stopped_may_have_been() {
     let metrics = "metrics: {known: {expr: x / (x > 50)}, t: {expr: x, censored_when: known < 0}}";
     let judge = |x: f64| {
         let plan = plan(&format!("{TWO_BLOCKS}{metrics}\ngates: [median(t) < 200]"));
-        sweep(&plan, &|_, _| Some(x)).verdict(0)
+        sweep(&plan, &|_, seed| Some(x + (seed % 5) as f64)).verdict(0)
     };
     assert_eq!([60.0, 40.0].map(judge), [PassWithMargin, Inconclusive]);
 }

@@ -1,7 +1,8 @@
 //! Whole sweeps of many cells whose truth sits exactly on the threshold.
 
 use sweepgate_core::Rng;
-use sweepgate_gates::{Evaluator, LEVEL, Measured, Outcome};
+use sweepgate_gates::Outcome;
+use sweepgate_measure::{Evaluator, LEVEL, StatColumn};
 
 use crate::{TWO_BLOCKS, arms, plan, sweep, table};
 
@@ -64,8 +65,8 @@ fn intervals_cover_the_truth() {
     for (stat, truth) in plan.show.iter().zip([0.5, 0.9, 0.3]) {
         let covers = |&cell: &usize| {
             let table = table(&uniform, cell, 0..40);
-            let measured = Measured::new(&Evaluator::new(&plan, &plan.cells[0], &table), stat);
-            measured.read(&table, &rows, LEVEL).interval.unwrap().contains(truth)
+            let measured = StatColumn::new(&Evaluator::new(&plan, &plan.cells[0], &table), stat);
+            measured.estimate(&rows, LEVEL).ci.is_some_and(|[low, high]| (low..=high).contains(&truth))
         };
         let coverage = (0..CELLS).filter(covers).count() as f64 / CELLS as f64;
         assert!((0.95..0.995).contains(&coverage), "{stat} covered {coverage}");

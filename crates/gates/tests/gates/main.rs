@@ -1,5 +1,6 @@
 mod censoring;
 mod error_rates;
+mod means;
 mod rounds;
 mod verdicts;
 
@@ -7,9 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sweepgate_core::{Failure, GameInfo, MetricInfo, MetricKind, RunTable};
-use sweepgate_gates::{
-    CellVerdict, Correction, Counted, Judge, Outcome, Schedule, Subject, Verdict, outcome,
-};
+use sweepgate_gates::{CellVerdict, Counted, Outcome, Schedule, Verdict, judge_all, outcome};
 use sweepgate_spec::{Environment, Options, Plan, Source};
 
 const TWO_BLOCKS: &str = "seeds: {A: {from: 0, count: 40}, B: {from: 40, count: 40}}\n";
@@ -88,13 +87,7 @@ fn sweep(plan: &Plan, game: Game) -> Judged {
 }
 
 fn judge(plan: &Plan, runs: &[Arc<RunTable>], counted: Vec<Counted>) -> Judged {
-    let subject =
-        |id: usize| Subject { cell: &plan.cells[id], table: &runs[id], counted: &counted[id] };
-    let gated = Correction::gated_cells(plan);
-    let correction = |id| Correction { candidates: plan.accept.candidates_with(id), gated };
-    let cells: Vec<_> = (0..runs.len())
-        .map(|id| Judge::new(plan, &subject).cell(subject(id), correction(id)))
-        .collect();
+    let cells = judge_all(plan, runs, &counted);
     Judged { outcome: outcome(plan, &cells), cells, counted }
 }
 

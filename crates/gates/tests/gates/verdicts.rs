@@ -60,7 +60,7 @@ fn a_gate_on_another_arm_uses_the_pairing() {
 
 #[test]
 fn extremes_and_identity_are_judged_on_the_runs_seen() {
-    assert_eq!(verdict("max(x) <= 79", |_, seed| Some(seed as f64)), PassWithMargin);
+    assert_eq!(verdict("max(x) <= 79", |_, seed| Some(seed as f64)), Pass);
     assert_eq!(verdict("max(x) < 79", |_, seed| Some(seed as f64)), Fail);
     assert_eq!(verdict("identical to b", |_, seed| Some(seed as f64)), PassWithMargin);
     assert_eq!(
@@ -93,13 +93,13 @@ fn allowed_failures_count_as_the_worst_case() {
         });
         (judged.verdict(0), judged.outcome)
     };
-    assert_eq!(judge("rate(x > 0) > 50%", [40, 40], 2), (PassWithMargin, Outcome::Accepted));
-    assert_eq!(judge("median(x) >= 1", [40, 40], 2), (PassWithMargin, Outcome::Accepted));
+    assert_eq!(judge("rate(x > 0) > 50%", [40, 40], 2), (Pass, Outcome::Accepted));
+    assert_eq!(judge("median(x) >= 1", [40, 40], 2), (Pass, Outcome::Accepted));
     assert_eq!(judge("rate(x > 0) > 50%", [40, 40], 3), (Inconclusive, Outcome::Incomplete));
     assert_eq!(judge("mean(x) > 0.5", [40, 40], 1), (Inconclusive, Outcome::Inconclusive));
     // The run that fails was a win, and 49 of 80 do not clear.
     assert_eq!(judge("rate(x > 0) > 50%", [25, 25], 1), (Inconclusive, Outcome::Inconclusive));
-    assert_eq!(judge("rate(x > 0) < 10%", [0, 0], 0), (PassWithMargin, Outcome::Accepted));
+    assert_eq!(judge("rate(x > 0) < 10%", [0, 0], 0), (Pass, Outcome::Accepted));
     assert_eq!(judge("rate(x > 0) < 10%", [0, 0], 2), (Pass, Outcome::Accepted));
 }
 
@@ -143,8 +143,8 @@ fn a_gate_that_cannot_pass_on_so_few_seeds_is_named() {
     assert_eq!(warnings("rate(x > 0) between 45% and 55%", 300), "");
     assert!(warnings("mean(x > 0) between 45% and 55%", 269).contains("cannot pass"));
     assert!(warnings("rate(x > 0) > b", 5).contains("at least 6"));
-    assert!(warnings("rate(x > 0) within 2% of b", 80).contains("at least 11"));
-    assert_eq!(warnings("rate(x > 0) within 2% of b", 120), "");
+    assert!(warnings("rate(x > 0) within 2% of b", 80).contains("at least 149"));
+    assert_eq!(warnings("rate(x > 0) within 2% of b", 150), "");
     assert!(warnings("median(x) > 1", 5).contains("at least 6"));
     assert_eq!(warnings("median(x) > 1", 6), "");
     assert!(warnings("rate(x > 0) >= 100%", 500).contains("no sample can prove it"));
@@ -154,12 +154,12 @@ fn a_gate_that_cannot_pass_on_so_few_seeds_is_named() {
 fn a_mean_of_zeros_and_ones_takes_the_rate_interval() {
     let always = |_, _| Some(1.0);
     assert_eq!(verdict("mean(x) > 0.99", always), Inconclusive);
-    assert_eq!(verdict("mean(x) > 0.9", always), PassWithMargin);
+    assert_eq!(verdict("mean(x) > 0.9", always), Pass);
 }
 
 #[test]
 fn an_exact_tie_with_another_arm_is_not_decided_by_rounding() {
-    let game = |cell: usize, _| Some([0.3, 0.1][cell]);
+    let game = |cell: usize, seed: u64| Some(if seed == 0 { 9.0 } else { [0.3, 0.1][cell] });
     assert_eq!(verdict("median(x) >= b + 0.2", game), PassWithMargin);
     assert_eq!(verdict("median(x) < b + 0.2", game), Fail);
 }

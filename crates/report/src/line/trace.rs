@@ -53,12 +53,16 @@ pub(super) fn add_values(
     let [search, fresh] = stages.map(|stage| {
         format!("{} from {}", count(stage.seeds.count as usize, "seed"), stage.seeds.from)
     });
+    let failed = match trace.failed {
+        0 => String::new(),
+        failed => format!(" {failed} failed, as `max_failed` allows; values describe the others."),
+    };
     document
         .section(format::with_unit(&trace.stat, &trace.stat_unit))
         .table(table)
         .chart(chart)
         .note(format!(
-            "{}, on {search} and {fresh}. Intervals are 95%.",
+            "{}, on {search} and {fresh}.{failed} Intervals are 95%.",
             count(trace.runs as usize, "run")
         ));
 }

@@ -131,6 +131,10 @@ fn confirmation(document: &mut Document, tuning: &Tuning, finalist: &Finalist) {
         "This is finalist {place}, so its pooled intervals must clear at 1/{} of the usual error.{abandoned}",
         finalist.candidates
     ));
+    for flag in &finalist.flags {
+        let (cell, kind) = (&flag.cell, flag.kind.as_str());
+        section.paragraph(format!("`{cell}` is flagged `{kind}`, which `fail_on` lists. {}", flag.detail));
+    }
 }
 
 fn caption(gate: &Judged, name_cell: bool) -> String {

@@ -20,8 +20,8 @@ use serde_json::{Value, to_value};
 use sweepgate_core::{Game, KnobValues};
 use sweepgate_models::survival::Survival;
 use sweepgate_models::towers::Towers;
-use sweepgate_search::tune::{confirm, tune};
-use sweepgate_search::{Player, Trial};
+use sweepgate_search::tune::{FlagFinder, confirm, tune};
+use sweepgate_search::{Runner, Trial};
 use sweepgate_spec::{Plan, Seeds};
 
 #[derive(Deserialize)]
@@ -50,9 +50,13 @@ fn answer(request: Request, plan: &Plan, table: &mut toy::Table) -> Result<Value
     let values = |knobs: BTreeMap<String, f64>| -> KnobValues {
         knobs.into_iter().map(|(name, value)| (name, value.into())).collect()
     };
+    if !plan.fail_on.is_empty() {
+        return Err("a benchmark problem cannot have `fail_on`".into());
+    }
+    let no_flags: FlagFinder = |_, _, _| Vec::new();
     Ok(match request {
-        Request::Tune { tune: search_seed } => to_value(tune(plan, search_seed, table)?)?,
-        Request::Confirm { knobs, place } => to_value(confirm(plan, values(knobs), place, table)?)?,
+        Request::Tune { tune: search_seed } => to_value(tune(plan, search_seed, table, no_flags)?)?,
+        Request::Confirm { knobs, place } => to_value(confirm(plan, values(knobs), place, table, no_flags)?)?,
         Request::Play { knobs, from, count } => {
             let start = plan.tune.as_ref().ok_or("the spec has no `tune` section")?.cells[0];
             let setting = plan.setting(&plan.vary(&plan.cells[start], &values(knobs))?);

@@ -4,15 +4,15 @@
 //! it is halved and a cliff's does not, so the first stretch to get narrow is the largest cliff.
 
 use serde::Serialize;
-use sweepgate_gates::{LEVEL, SIGNIFICANT};
+use sweepgate_measure::{LEVEL, SIGNIFICANT};
 use sweepgate_spec::Plan;
 use sweepgate_stats::paired_t;
 use sweepgate_stats::response::{self, Bracket, confirm_cliff};
 
-use super::lab::Lab;
-use super::question::{Line, usage};
+use super::evaluator::LineEvaluator;
+use super::problem::{Line, usage};
 use super::{Question, Trace};
-use crate::{Error, Player};
+use crate::{Error, Runner};
 
 /// A scan this clear is not called flat, even if fresh seeds fail to repeat it.
 const CLEAR_SCAN: f64 = 0.01;
@@ -71,7 +71,7 @@ pub fn cliff(
     plan: &Plan,
     question: &Question,
     stat: &str,
-    player: &mut dyn Player,
+    runner: &mut dyn Runner,
 ) -> Result<Cliff, Error> {
     let line = Line::new(plan, question, plan.parse_stat(stat).map_err(Error::Usage)?, None)?;
     let scan = line.range.scan();
@@ -82,20 +82,20 @@ pub fn cliff(
             scan.len()
         ));
     }
-    let [mut search, mut fresh] = line.seeds(line.size)?.map(|seeds| Lab::new(&line, seeds, None));
-    search.play(player, &scan)?;
+    let [mut search, mut fresh] = line.seeds(line.size)?.map(|seeds| LineEvaluator::new(&line, seeds, None));
+    search.play(runner, &scan)?;
     let extremes = extremes(&search);
-    fresh.play(player, &extremes)?;
+    fresh.play(runner, &extremes)?;
 
     let scores: Vec<&[f64]> = scan.iter().map(|&value| &search.at(value).scores[..]).collect();
     let is_clear = response::importance(&[scores], search.pairing())[0].p_adjusted < CLEAR_SCAN;
     let repeats =
         is_real(&fresh, extremes) && rise(&fresh, extremes) * rise(&search, extremes) > 0.0;
     let never_moves =
-        |lab: &Lab| lab.values().iter().all(|&to| shown_rise(lab, [scan[0], to]) == 0.0);
+        |evaluator: &LineEvaluator| evaluator.values().iter().all(|&to| shown_rise(evaluator, [scan[0], to]) == 0.0);
     let (mut finding, mut step) = if repeats {
-        match steepest(&mut search, player, extremes)? {
-            Some(step) => (confirm(&mut fresh, player, &step, extremes)?, Some(step.between)),
+        match steepest(&mut search, runner, extremes)? {
+            Some(step) => (confirm(&mut fresh, runner, &step, extremes)?, Some(step.between)),
             None => (CliffFinding::Gradual, None),
         }
     } else if is_clear && !never_moves(&search) {
@@ -114,7 +114,7 @@ pub fn cliff(
         between: located.unwrap_or([line.range.low, line.range.high]),
         step: step.map(|between| change(&fresh, between)),
         overall: change(&fresh, extremes),
-        trace: search.trace(&fresh, |_, _| None),
+        trace: search.trace(&fresh, |_, _| None)?,
     })
 }
 
@@ -134,30 +134,30 @@ struct Step {
 
 /// Halves stretches until the largest change is narrow, or too small to be a cliff.
 fn steepest(
-    lab: &mut Lab,
-    player: &mut dyn Player,
+    evaluator: &mut LineEvaluator,
+    runner: &mut dyn Runner,
     extremes: [f64; 2],
 ) -> Result<Option<Step>, Error> {
-    let (scan, whole) = (lab.values(), rise(lab, extremes).abs());
+    let (scan, whole) = (evaluator.values(), rise(evaluator, extremes).abs());
     let unsplit = |pair: &[f64]| Stretch { between: [pair[0], pair[1]], ancestors: Vec::new() };
     let mut stretches: Vec<Stretch> = scan.windows(2).map(unsplit).collect();
     for splits in 0.. {
-        let size = |stretch: &Stretch| rise(lab, stretch.between).abs();
+        let size = |stretch: &Stretch| rise(evaluator, stretch.between).abs();
         // Noise alone makes some steps look large, and halving those would never end.
         stretches.retain(|stretch| {
-            let is_credible = size(stretch) >= whole / 2.0 || is_real(lab, stretch.between);
+            let is_credible = size(stretch) >= whole / 2.0 || is_real(evaluator, stretch.between);
             size(stretch) >= SMALLEST_CLIFF * whole && is_credible
         });
         stretches.sort_by(|a, b| size(a).total_cmp(&size(b)));
         let Some(largest) = stretches.pop() else { break };
         let step =
-            Step { between: largest.between, surroundings: surroundings(lab, &largest, &scan) };
-        let stands_out = size(&largest) >= STANDS_OUT * rise(lab, step.surroundings).abs();
+            Step { between: largest.between, surroundings: surroundings(evaluator, &largest, &scan) };
+        let stands_out = size(&largest) >= STANDS_OUT * rise(evaluator, step.surroundings).abs();
         let is_most = size(&largest) >= whole / 2.0;
         if stands_out && largest.ancestors.len() >= HALVINGS {
-            return polish(lab, player, step).map(Some);
+            return polish(evaluator, runner, step).map(Some);
         }
-        match halve(lab, player, largest.between)? {
+        match halve(evaluator, runner, largest.between)? {
             Some(halves) if splits < MOST_SPLITS => {
                 let ancestors = [&largest.ancestors[..], &[largest.between]].concat();
                 stretches.extend(
@@ -172,20 +172,20 @@ fn steepest(
 }
 
 fn halve(
-    lab: &mut Lab,
-    player: &mut dyn Player,
+    evaluator: &mut LineEvaluator,
+    runner: &mut dyn Runner,
     [low, high]: [f64; 2],
 ) -> Result<Option<[[f64; 2]; 2]>, Error> {
-    let Some(middle) = lab.line.range.inside(low, high, 0.5) else { return Ok(None) };
-    lab.play(player, &[middle])?;
+    let Some(middle) = evaluator.line.range.inside(low, high, 0.5) else { return Ok(None) };
+    evaluator.play(runner, &[middle])?;
     Ok(Some([[low, middle], [middle, high]]))
 }
 
-fn polish(lab: &mut Lab, player: &mut dyn Player, mut step: Step) -> Result<Step, Error> {
-    let found = rise(lab, step.between);
-    for _ in 0..if lab.line.range.is_whole { WHOLE_POLISHES } else { POLISHES } {
-        let mut halves = halve(lab, player, step.between)?.into_iter().flatten();
-        match halves.find(|&half| rise(lab, half) / found >= NEARLY_ALL) {
+fn polish(evaluator: &mut LineEvaluator, runner: &mut dyn Runner, mut step: Step) -> Result<Step, Error> {
+    let found = rise(evaluator, step.between);
+    for _ in 0..if evaluator.line.range.is_whole { WHOLE_POLISHES } else { POLISHES } {
+        let mut halves = halve(evaluator, runner, step.between)?.into_iter().flatten();
+        match halves.find(|&half| rise(evaluator, half) / found >= NEARLY_ALL) {
             Some(half) => step.between = half,
             None => break,
         }
@@ -194,7 +194,7 @@ fn polish(lab: &mut Lab, player: &mut dyn Player, mut step: Step) -> Result<Step
 }
 
 /// The stretch whose change a cliff must hold most of.
-fn surroundings(lab: &Lab, stretch: &Stretch, scan: &[f64]) -> [f64; 2] {
+fn surroundings(evaluator: &LineEvaluator, stretch: &Stretch, scan: &[f64]) -> [f64; 2] {
     let mut widening: Vec<[f64; 2]> = vec![stretch.between];
     widening.extend(stretch.ancestors.iter().rev().take(HALVINGS));
     // Whole numbers, and ranges near the resolution, run out of halves early.
@@ -206,17 +206,17 @@ fn surroundings(lab: &Lab, stretch: &Stretch, scan: &[f64]) -> [f64; 2] {
         widening.push([low, high]);
     }
     // Where the response turns back, a wider stretch cancels the step and is no measure of it.
-    let keeps_it = |wider: &[f64; 2]| rise(lab, *wider) / rise(lab, stretch.between) >= 0.5;
+    let keeps_it = |wider: &[f64; 2]| rise(evaluator, *wider) / rise(evaluator, stretch.between) >= 0.5;
     widening.into_iter().rfind(keeps_it).unwrap_or(stretch.between)
 }
 
 fn confirm(
-    fresh: &mut Lab,
-    player: &mut dyn Player,
+    fresh: &mut LineEvaluator,
+    runner: &mut dyn Runner,
     step: &Step,
     extremes: [f64; 2],
 ) -> Result<CliffFinding, Error> {
-    fresh.play(player, &[step.between, step.surroundings].concat())?;
+    fresh.play(runner, &[step.between, step.surroundings].concat())?;
     let bracket = |[low, high]: [f64; 2]| Bracket {
         low: &fresh.at(low).scores,
         high: &fresh.at(high).scores,
@@ -235,10 +235,10 @@ fn confirm(
 }
 
 /// The played values at which the stat is lowest and highest, ascending; the ends if it never moves.
-fn extremes(lab: &Lab) -> [f64; 2] {
-    let values = lab.values();
+fn extremes(evaluator: &LineEvaluator) -> [f64; 2] {
+    let values = evaluator.values();
     let (first, last) = (values[0], values[values.len() - 1]);
-    let height = |value: &f64| (lab.at(*value).estimate.value, rise(lab, [first, *value]));
+    let height = |value: &f64| (evaluator.at(*value).estimate.value, rise(evaluator, [first, *value]));
     let order =
         |a: &&f64, b: &&f64| height(a).partial_cmp(&height(b)).unwrap_or(std::cmp::Ordering::Equal);
     let lowest = *values.iter().min_by(order).unwrap_or(&first);
@@ -247,30 +247,32 @@ fn extremes(lab: &Lab) -> [f64; 2] {
 }
 
 /// The change in the mean score, which is steadier than a quantile's own.
-fn rise(lab: &Lab, [low, high]: [f64; 2]) -> f64 {
-    paired_t(&lab.at(high).scores, &lab.at(low).scores).mean
+fn rise(evaluator: &LineEvaluator, [low, high]: [f64; 2]) -> f64 {
+    paired_t(&evaluator.at(high).scores, &evaluator.at(low).scores).mean
 }
 
 /// The usual standard error of a change between neighbours in `scan`.
-fn step_noise(lab: &Lab, scan: &[f64]) -> f64 {
+fn step_noise(evaluator: &LineEvaluator, scan: &[f64]) -> f64 {
     let error =
-        |pair: &[f64]| paired_t(&lab.at(pair[1]).scores, &lab.at(pair[0]).scores).standard_error;
+        |pair: &[f64]| paired_t(&evaluator.at(pair[1]).scores, &evaluator.at(pair[0]).scores).standard_error;
     scan.windows(2).map(error).sum::<f64>() / (scan.len() - 1) as f64
 }
 
-fn shown_rise(lab: &Lab, [low, high]: [f64; 2]) -> f64 {
-    lab.at(high).estimate.value - lab.at(low).estimate.value
+fn shown_rise(evaluator: &LineEvaluator, [low, high]: [f64; 2]) -> f64 {
+    evaluator.at(high).estimate.value - evaluator.at(low).estimate.value
 }
 
-fn is_real(lab: &Lab, between: [f64; 2]) -> bool {
-    let [low, high] = between.map(|value| lab.at(value));
-    let of_scores = || paired_t(&high.scores, &low.scores).p();
-    let p = lab.contrast(high, low, 1.0).map_or_else(of_scores, |contrast| contrast.p);
-    p < SIGNIFICANT && shown_rise(lab, between) != 0.0
+/// Whether the knob changes the stat at all between two values.
+fn is_real(evaluator: &LineEvaluator, between: [f64; 2]) -> bool {
+    let [low, high] = between.map(|value| evaluator.at(value));
+    let p = match low.slice.is_rate() {
+        true => evaluator.change(between).p(),
+        false => paired_t(&high.scores, &low.scores).p(),
+    };
+    p < SIGNIFICANT && shown_rise(evaluator, between) != 0.0
 }
 
-fn change(lab: &Lab, between: [f64; 2]) -> Change {
-    let contrast = lab.contrast(lab.at(between[1]), lab.at(between[0]), 1.0);
-    let ci = contrast.map(|contrast| contrast.interval(LEVEL).ends());
-    Change { between, difference: shown_rise(lab, between), ci }
+fn change(evaluator: &LineEvaluator, between: [f64; 2]) -> Change {
+    let ci = evaluator.change(between).estimate(LEVEL).ci;
+    Change { between, difference: shown_rise(evaluator, between), ci }
 }

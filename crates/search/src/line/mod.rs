@@ -4,16 +4,16 @@
 //! search cannot also vouch for it. Neither uses the spec's own seeds.
 
 mod cliff;
-mod gap;
-mod lab;
-mod question;
+mod residual;
+mod evaluator;
+mod problem;
 mod range;
 mod root;
 mod solve;
 
 use serde::Serialize;
 use sweepgate_core::Value;
-use sweepgate_gates::StatValue;
+use sweepgate_measure::StatValue;
 use sweepgate_spec::Seeds;
 
 pub use cliff::{Change, Cliff, CliffFinding, cliff};
@@ -47,6 +47,8 @@ pub struct Trace {
     pub range: [f64; 2],
     /// The runs that the answer rests on, whether played now or stored earlier.
     pub runs: u64,
+    /// How many of them failed or lack a value, as `max_failed` allows.
+    pub failed: usize,
     pub search: Stage,
     pub confirmation: Stage,
     #[serde(skip)]

@@ -2,12 +2,12 @@
 
 use sweepgate_spec::Target;
 
-use super::gap::{Gap, crossing};
-use super::lab::Lab;
-use crate::{Error, Player};
+use super::residual::{Residual, crossing};
+use super::evaluator::LineEvaluator;
+use crate::{Error, Runner};
 
 const MOST_STEPS: usize = 40;
-/// A gap within this share of the noise's reach is as near zero as these seeds can tell.
+/// A residual within this share of the noise's reach is as near zero as these seeds can tell.
 const NEAR_ENOUGH: f64 = 0.5;
 
 /// Where the fresh seeds should look.
@@ -15,7 +15,7 @@ pub(super) struct Guess {
     pub value: f64,
     /// How far the knob must move to change the stat by the reach of the search's noise.
     pub reach: f64,
-    /// Whether the gap grows with the knob there.
+    /// Whether the residual grows with the knob there.
     pub rises: bool,
     /// False if the stat stayed on one side of its target; `value` is then where it came closest.
     pub crosses: bool,
@@ -23,17 +23,17 @@ pub(super) struct Guess {
 
 /// Regula falsi, with a bisection whenever it fails to halve the bracket in two steps.
 pub(super) fn guess(
-    lab: &mut Lab,
-    player: &mut dyn Player,
+    evaluator: &mut LineEvaluator,
+    runner: &mut dyn Runner,
     target: &Target,
 ) -> Result<Guess, Error> {
-    let range = lab.line.range;
-    lab.play(player, &[range.low, range.high])?;
-    if bracket(&Gap::all(lab, target)).is_none() {
-        lab.play(player, &range.scan())?;
+    let range = evaluator.line.range;
+    evaluator.play(runner, &[range.low, range.high])?;
+    if bracket(&Residual::all(evaluator, target)).is_none() {
+        evaluator.play(runner, &range.scan())?;
     }
-    let gaps = Gap::all(lab, target);
-    let Some([mut left, mut right]) = bracket(&gaps) else { return Ok(closest(&gaps)) };
+    let residuals = Residual::all(evaluator, target);
+    let Some([mut left, mut right]) = bracket(&residuals) else { return Ok(closest(&residuals)) };
     let rises = right.size > left.size;
     let mut reach = reach_between(left, right);
     let mut widths = vec![f64::INFINITY; 2];
@@ -43,18 +43,18 @@ pub(super) fn guess(
         let share = if is_slow { 0.5 } else { crossing(left.size, right.size).clamp(0.05, 0.95) };
         let Some(value) = range.inside(left.at, right.at, share) else { break };
         widths.push(width);
-        lab.play(player, &[value])?;
-        let gap = Gap::at(lab, target, value);
-        if (gap.size > 0.0) == rises {
-            right = gap
+        evaluator.play(runner, &[value])?;
+        let residual = Residual::at(evaluator, target, value);
+        if (residual.size > 0.0) == rises {
+            right = residual
         } else {
-            left = gap
+            left = residual
         }
         // A slope taken over less than the noise would be mostly noise.
         if (right.size - left.size).abs() > left.reach + right.reach {
             reach = reach_between(left, right);
         }
-        if gap.size.abs() <= NEAR_ENOUGH * gap.reach {
+        if residual.size.abs() <= NEAR_ENOUGH * residual.reach {
             break;
         }
     }
@@ -63,22 +63,22 @@ pub(super) fn guess(
 }
 
 /// The first neighbours that have the target between them.
-fn bracket(gaps: &[Gap]) -> Option<[Gap; 2]> {
-    let holds = |pair: &&[Gap]| pair[0].size * pair[1].size <= 0.0 && pair[0].size != pair[1].size;
-    gaps.windows(2).find(holds).map(|pair| [pair[0], pair[1]])
+fn bracket(residuals: &[Residual]) -> Option<[Residual; 2]> {
+    let holds = |pair: &&[Residual]| pair[0].size * pair[1].size <= 0.0 && pair[0].size != pair[1].size;
+    residuals.windows(2).find(holds).map(|pair| [pair[0], pair[1]])
 }
 
-fn reach_between(left: Gap, right: Gap) -> f64 {
+fn reach_between(left: Residual, right: Residual) -> f64 {
     (right.at - left.at) * left.reach.midpoint(right.reach) / (right.size - left.size).abs()
 }
 
-fn closest(gaps: &[Gap]) -> Guess {
-    let (first, last) = (gaps[0], gaps[gaps.len() - 1]);
+fn closest(residuals: &[Residual]) -> Guess {
+    let (first, last) = (residuals[0], residuals[residuals.len() - 1]);
     let nearest =
-        gaps.iter().min_by(|a, b| a.size.abs().total_cmp(&b.size.abs())).unwrap_or(&first);
+        residuals.iter().min_by(|a, b| a.size.abs().total_cmp(&b.size.abs())).unwrap_or(&first);
     Guess {
         value: nearest.at,
-        reach: gaps[1].at - first.at,
+        reach: residuals[1].at - first.at,
         rises: last.size > first.size,
         crosses: false,
     }

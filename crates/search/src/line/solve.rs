@@ -7,21 +7,21 @@
 use serde::Serialize;
 use sweepgate_spec::{Plan, Target};
 
-use super::gap::{Gap, aim, crossing};
-use super::lab::Lab;
-use super::question::{Line, fewest_for_an_interval};
+use super::residual::{Residual, aim, crossing};
+use super::evaluator::LineEvaluator;
+use super::problem::{Line, fewest_for_an_interval};
 use super::range::Range;
 use super::root::{self, Guess};
 use super::{Question, Trace, serialize_knob};
-use crate::{Error, Player};
+use crate::{Error, Runner};
 
 /// The search plays this many times fewer seeds a value than the confirmation.
 const SEARCH_THRIFT: u64 = 3;
 /// The first fresh values lie this many reaches of their noise to each side of the guess.
 const FIRST_SPREAD: f64 = 1.75;
-/// Between values whose gaps differ by at most this many reaches, the response counts as straight.
+/// Between values whose residuals differ by at most this many reaches, the response counts as straight.
 const STRAIGHT: f64 = 3.0;
-/// A gap within this share of its reach is not worth improving on.
+/// A residual within this share of its reach is not worth improving on.
 const CENTRED: f64 = 0.35;
 const MOST_CENTRINGS: usize = 2;
 const MOST_ROUNDS: usize = 24;
@@ -74,22 +74,22 @@ pub fn solve(
     plan: &Plan,
     question: &Question,
     equation: &str,
-    player: &mut dyn Player,
+    runner: &mut dyn Runner,
 ) -> Result<Solution, Error> {
     let (stat, target) = plan.parse_equation(equation).map_err(Error::Usage)?;
     let line = Line::new(plan, question, stat, target.arm.as_deref())?;
     let counterpart = target.arm.as_deref().map(|arm| line.counterpart(arm)).transpose()?;
     let few =
         line.size.div_ceil(SEARCH_THRIFT).max(fewest_for_an_interval(&line.stat)).min(line.size);
-    let [mut search, mut fresh] = line.seeds(few)?.map(|seeds| Lab::new(&line, seeds, counterpart));
+    let [mut search, mut fresh] = line.seeds(few)?.map(|seeds| LineEvaluator::new(&line, seeds, counterpart));
 
-    let mut guess = root::guess(&mut search, player, &target)?;
+    let mut guess = root::guess(&mut search, runner, &target)?;
     guess.reach *= (few as f64 / line.size as f64).sqrt();
-    let searched = Gap::all(&search, &target);
-    let answer = confirm(&mut fresh, player, &target, &guess, searched[0].size)?;
+    let searched = Residual::all(&search, &target);
+    let answer = confirm(&mut fresh, runner, &target, &guess, searched[0].size)?;
 
     let mut sides: Vec<bool> =
-        searched.iter().filter(|g| !g.is_on_target()).map(Gap::is_over).collect();
+        searched.iter().filter(|g| !g.is_on_target()).map(Residual::is_over).collect();
     sides.dedup();
     let has_value = matches!(answer.finding, SolveFinding::Solved | SolveFinding::Nearest);
     Ok(Solution {
@@ -99,9 +99,9 @@ pub fn solve(
         between: answer.between,
         closest: answer.closest,
         target: equation.trim().to_owned(),
-        trace: search.trace(&fresh, |lab, value| Some(aim(lab, &target, value))),
+        trace: search.trace(&fresh, |evaluator, value| Some(aim(evaluator, &target, value)))?,
         crosses_again: sides.len() > 2,
-        is_censored: Gap::at(&fresh, &target, answer.closest).is_censored,
+        is_censored: Residual::at(&fresh, &target, answer.closest).is_censored,
         target_arm: target.arm,
     })
 }
@@ -113,35 +113,35 @@ struct Answer {
     between: Option<[f64; 2]>,
 }
 
-/// `side` has the sign of the gap, if the search never saw it change.
+/// `side` has the sign of the residual, if the search never saw it change.
 fn confirm(
-    lab: &mut Lab,
-    player: &mut dyn Player,
+    evaluator: &mut LineEvaluator,
+    runner: &mut dyn Runner,
     target: &Target,
     guess: &Guess,
     side: f64,
 ) -> Result<Answer, Error> {
-    let range = lab.line.range;
+    let range = evaluator.line.range;
     if !guess.crosses {
-        lab.play(player, &[guess.value])?;
-        let gap = Gap::at(lab, target, guess.value);
-        if !gap.is_on_target() && gap.size * side > 0.0 {
+        evaluator.play(runner, &[guess.value])?;
+        let residual = Residual::at(evaluator, target, guess.value);
+        if !residual.is_on_target() && residual.size * side > 0.0 {
             let finding = SolveFinding::OutOfReach;
             return Ok(Answer { finding, closest: guess.value, ci: None, between: None });
         }
     }
     let spread = (FIRST_SPREAD * guess.reach).max(range.unit(guess.value));
-    lab.play(
-        player,
+    evaluator.play(
+        runner,
         &[guess.value - spread, guess.value + spread].map(|value| range.round(value)),
     )?;
-    let read = |lab: &Lab| {
-        let orient = |gap: Gap| if guess.rises { gap } else { gap.flipped() };
-        Curve { gaps: Gap::all(lab, target).into_iter().map(orient).collect(), range, spread }
+    let read = |evaluator: &LineEvaluator| {
+        let orient = |residual: Residual| if guess.rises { residual } else { residual.flipped() };
+        Residuals { residuals: Residual::all(evaluator, target).into_iter().map(orient).collect(), range, spread }
     };
     let mut centrings = 0;
     for _ in 0..MOST_ROUNDS {
-        let curve = read(lab);
+        let curve = read(evaluator);
         let mut wanted = curve.wanted();
         if wanted.is_empty() && centrings < MOST_CENTRINGS {
             wanted.extend(curve.centre());
@@ -150,15 +150,15 @@ fn confirm(
         if wanted.is_empty() {
             break;
         }
-        lab.play(player, &wanted)?;
+        evaluator.play(runner, &wanted)?;
     }
 
-    let curve = read(lab);
+    let curve = read(evaluator);
     let Some([under, over]) = curve.passed_between() else { return Ok(curve.answer()) };
     let margin = JUMP_SURROUNDINGS * (over.at - under.at);
     let wider = [under.at - margin, over.at + margin].map(|value| range.round(value));
-    lab.play(player, &wider)?;
-    let [before, after] = wider.map(|value| Gap::at(lab, target, value).size);
+    evaluator.play(runner, &wider)?;
+    let [before, after] = wider.map(|value| Residual::at(evaluator, target, value).size);
     // At the end of a range there is less to compare with, and a straight line holds more of it.
     let straight = (over.at - under.at) / (wider[1] - wider[0]);
     let finding = match (over.size - under.size) / (after - before).abs() {
@@ -176,18 +176,18 @@ fn confirm(
     })
 }
 
-/// The gaps on the fresh seeds, turned so that they rise through the target.
-struct Curve {
-    gaps: Vec<Gap>,
+/// The residuals on the fresh seeds, turned so that they rise through the target.
+struct Residuals {
+    residuals: Vec<Residual>,
     range: Range,
     /// How far from the guess the first values lay.
     spread: f64,
 }
 
-impl Curve {
+impl Residuals {
     /// The values to play next, to rule out both sides and to find where that starts.
     fn wanted(&self) -> Vec<f64> {
-        let (first, last) = (self.gaps[0], self.gaps[self.gaps.len() - 1]);
+        let (first, last) = (self.residuals[0], self.residuals[self.residuals.len() - 1]);
         let stride = ((last.at - first.at) * 0.75).max(self.spread);
         let mut wanted = Vec::new();
         if !first.is_under() {
@@ -200,7 +200,7 @@ impl Curve {
             let is_passed = left.is_under() && right.is_over();
             if is_passed || right.size - left.size > STRAIGHT * left.reach.midpoint(right.reach) {
                 // Aiming at the target closes in fast, and keeping off the ends makes it certain.
-                let limit = if self.gaps.len() < 5 { 0.1 } else { 0.35 };
+                let limit = if self.residuals.len() < 5 { 0.1 } else { 0.35 };
                 let share = crossing(left.size, right.size).clamp(limit, 1.0 - limit);
                 wanted.extend(self.range.inside(left.at, right.at, share));
             } else if (left.is_at_bound() || right.is_at_bound())
@@ -209,7 +209,7 @@ impl Curve {
                 wanted.extend(self.range.inside(left.at, right.at, 0.5));
             }
         }
-        wanted.retain(|&value| self.gaps.iter().all(|gap| gap.at != value));
+        wanted.retain(|&value| self.residuals.iter().all(|residual| residual.at != value));
         wanted
     }
 
@@ -219,25 +219,25 @@ impl Curve {
         if best.size.abs() <= CENTRED * best.reach {
             return None;
         }
-        let pair = self.gaps.windows(2).find(|pair| pair[0].size < 0.0 && pair[1].size > 0.0)?;
+        let pair = self.residuals.windows(2).find(|pair| pair[0].size < 0.0 && pair[1].size > 0.0)?;
         self.range.inside(pair[0].at, pair[1].at, crossing(pair[0].size, pair[1].size))
     }
 
     /// Neighbours that miss the target on opposite sides, if no value at all is on it.
-    fn passed_between(&self) -> Option<[Gap; 2]> {
-        let misses = !self.gaps.iter().any(Gap::is_on_target);
+    fn passed_between(&self) -> Option<[Residual; 2]> {
+        let misses = !self.residuals.iter().any(Residual::is_on_target);
         self.lower_edge().filter(|[_, right]| misses && right.is_over())
     }
 
     fn answer(&self) -> Answer {
         let best = self.closest();
-        let is_reached = self.gaps.iter().any(|gap| gap.size <= 0.0)
-            && self.gaps.iter().any(|gap| gap.size >= 0.0);
+        let is_reached = self.residuals.iter().any(|residual| residual.size <= 0.0)
+            && self.residuals.iter().any(|residual| residual.size >= 0.0);
         let ci = [self.lower_end(), self.upper_end()];
         let says_where = ci.iter().any(|end| end.is_finite());
         let finding = if is_reached && says_where && best.is_on_target() && !best.is_censored {
             SolveFinding::Solved
-        } else if self.gaps.iter().all(Gap::is_under) || self.gaps.iter().all(Gap::is_over) {
+        } else if self.residuals.iter().all(Residual::is_under) || self.residuals.iter().all(Residual::is_over) {
             SolveFinding::OutOfReach
         } else {
             SolveFinding::Unresolved
@@ -245,26 +245,26 @@ impl Curve {
         Answer { finding, closest: best.at, ci: Some(ci), between: None }
     }
 
-    /// Of the values on target, or failing that of all, the one with the smallest gap.
-    fn closest(&self) -> Gap {
-        let is_better = |a: &Gap, b: &Gap| {
-            let rank = |gap: &Gap| (!gap.is_on_target(), gap.is_censored, gap.size.abs());
+    /// Of the values on target, or failing that of all, the one with the smallest residual.
+    fn closest(&self) -> Residual {
+        let is_better = |a: &Residual, b: &Residual| {
+            let rank = |residual: &Residual| (!residual.is_on_target(), residual.is_censored, residual.size.abs());
             rank(a) < rank(b)
         };
-        self.gaps
+        self.residuals
             .iter()
-            .fold(self.gaps[0], |best, gap| if is_better(gap, &best) { *gap } else { best })
+            .fold(self.residuals[0], |best, residual| if is_better(residual, &best) { *residual } else { best })
     }
 
     /// The last of the values that are all under the target, and the next one.
-    fn lower_edge(&self) -> Option<[Gap; 2]> {
-        let next = self.gaps.iter().position(|gap| !gap.is_under())?;
-        Some([self.gaps[next.checked_sub(1)?], self.gaps[next]])
+    fn lower_edge(&self) -> Option<[Residual; 2]> {
+        let next = self.residuals.iter().position(|residual| !residual.is_under())?;
+        Some([self.residuals[next.checked_sub(1)?], self.residuals[next]])
     }
 
-    fn upper_edge(&self) -> Option<[Gap; 2]> {
-        let previous = self.gaps.iter().rposition(|gap| !gap.is_over())?;
-        Some([self.gaps[previous], *self.gaps.get(previous + 1)?])
+    fn upper_edge(&self) -> Option<[Residual; 2]> {
+        let previous = self.residuals.iter().rposition(|residual| !residual.is_over())?;
+        Some([self.residuals[previous], *self.residuals.get(previous + 1)?])
     }
 
     fn lower_end(&self) -> f64 {

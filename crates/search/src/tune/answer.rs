@@ -2,13 +2,12 @@
 
 use serde::Serialize;
 use sweepgate_core::{KnobValues, Value};
-use sweepgate_gates::{
-    CellVerdict, Counted, Evaluator, GateVerdict, LEVEL, Measured, Outcome, Verdict,
-};
+use sweepgate_gates::{CellVerdict, Counted, FailingFlag, GateVerdict, Outcome, Verdict, level_for};
+use sweepgate_measure::{Evaluator, StatColumn};
 use sweepgate_spec::{Cell, Plan};
 
 use super::forecast::{Forecast, GateForecast};
-use super::lab::Member;
+use super::evaluator::PlayedCell;
 use super::space::Space;
 
 const FORMAT: u32 = 1;
@@ -118,6 +117,8 @@ pub struct Finalist {
     /// It was stopped early, with no hope of passing.
     pub abandoned: bool,
     pub gates: Vec<Judged>,
+    /// Those of its flags that `fail_on` lists. Any of them rejects it.
+    pub flags: Vec<FailingFlag>,
 }
 
 /// One gate of one cell, on the declared blocks.
@@ -147,7 +148,7 @@ pub struct Measurement {
     pub runs: usize,
     /// For `identical to`, the share of seeds that are.
     pub value: f64,
-    /// At 95%, uncorrected.
+    /// At 95%, or 90% for a band; not corrected for the number of finalists.
     pub ci: Option<[f64; 2]>,
     pub at_least: bool,
 }
@@ -281,14 +282,14 @@ fn is_rate(plan: &Plan, forecast: &GateForecast) -> bool {
 }
 
 impl Judged {
-    pub(super) fn all(plan: &Plan, member: &Member, cell: &CellVerdict, whole: bool) -> Vec<Self> {
+    pub(super) fn all(plan: &Plan, member: &PlayedCell, cell: &CellVerdict, whole: bool) -> Vec<Self> {
         let runs = Evaluator::new(plan, &member.cell, &member.table);
         let counted = Counted::whole_blocks(&member.table, &plan.blocks);
         let judged = |gate: &GateVerdict| {
             let check = &plan.gates[gate.gate].check;
-            let measured = check.stat().map(|stat| Measured::new(&runs, stat));
+            let measured = check.stat().map(|stat| StatColumn::new(&runs, stat));
             let measure = |block: Option<&String>, rows: &[usize]| {
-                let reading = measured.as_ref().map(|m| m.read(&member.table, rows, LEVEL));
+                let reading = measured.as_ref().map(|m| m.estimate(rows, level_for(check, 1)));
                 let differing = gate.identity.iter().flat_map(|identity| &identity.differing);
                 let differing = differing.filter_map(|&seed| member.table.row_of(seed));
                 let differing = differing.filter(|row| rows.binary_search(row).is_ok()).count();
@@ -296,7 +297,7 @@ impl Judged {
                     block: block.cloned(),
                     runs: rows.len(),
                     value: reading.map_or(1.0 - differing as f64 / rows.len() as f64, |r| r.value),
-                    ci: reading.and_then(|r| r.interval).map(|ci| [ci.low, ci.high]),
+                    ci: reading.and_then(|reading| reading.ci),
                     at_least: reading.is_some_and(|reading| reading.at_least),
                 }
             };
@@ -313,7 +314,7 @@ impl Judged {
                 blocks: played.map(|(block, rows)| measure(Some(&block.name), rows)).collect(),
                 pooled: measure(None, &(0..member.table.len()).collect::<Vec<_>>()),
                 unusable: gate.unusable + gate.unusable_in_target,
-                is_rate: measured.as_ref().is_none_or(Measured::is_rate),
+                is_rate: measured.as_ref().is_none_or(StatColumn::is_rate),
                 thresholds: gate.limits.iter().map(|limit| limit.threshold).collect(),
                 against_arm: check.arms().iter().any(Option::is_some),
             }

@@ -4,16 +4,18 @@
 //! That bounds the chance of a false pass as long as the choice of a finalist owes nothing to these
 //! runs, so all that the search learns from them is that it is not over.
 
-use sweepgate_core::KnobValues;
+use std::sync::Arc;
+
+use sweepgate_core::{KnobValues, RunTable};
 use sweepgate_gates::{
-    CellVerdict, Correction, Counted, GateVerdict, Judge, Limit, Outcome, Subject, Verdict,
-    too_few_seeds,
+    CellRuns, CellVerdict, Correction, Counted, FailingFlag, GateVerdict, Judge, Limit, Outcome, Runs,
+    Verdict, too_few_seeds,
 };
-use sweepgate_spec::{Cell, CellGate, Check, Plan, Seeds, Side, Summary, Tune};
+use sweepgate_spec::{Cell, CellGate, CellId, Check, Plan, Seeds, Side, Summary, Tune};
 use sweepgate_stats::normal_quantile;
 
 use super::answer::{Finalist, Judged};
-use super::lab::{Cast, Lab, fixed_cells};
+use super::evaluator::{CellSet, SettingEvaluator, fixed_cells};
 use crate::Error;
 
 /// Finalist by finalist, the number of candidates that its intervals are widened for.
@@ -24,6 +26,9 @@ const LOOKS: [f64; 3] = [0.25, 0.5, 0.75];
 const FEWEST_SEEDS_AT_A_LOOK: u64 = 10;
 /// The probit of the chance of still passing under which a finalist is abandoned: 2%.
 const HOPELESS: f64 = -2.05;
+
+/// Finds the flags of a plan's selected cells that its `fail_on` lists.
+pub type FlagFinder = fn(&Plan, &Runs, &[Counted]) -> Vec<FailingFlag>;
 
 /// The runs that a whole confirmation takes.
 pub fn cost(plan: &Plan, tune: &Tune) -> u64 {
@@ -47,33 +52,40 @@ pub fn check_size(whole: &Plan, tune: &Tune) -> Result<(), Error> {
 }
 
 /// `place` counts the finalists before this one. Abandoning one can only lose a pass, never make one.
-pub fn confirm(lab: &mut Lab, knobs: KnobValues, place: usize) -> Result<Finalist, Error> {
-    let plan = lab.plan;
+pub fn confirm(evaluator: &mut SettingEvaluator, knobs: KnobValues, place: usize, find_flags: FlagFinder) -> Result<Finalist, Error> {
+    let plan = evaluator.plan;
     let candidates = CORRECTIONS[place];
     let total: u64 = plan.blocks.iter().map(|block| block.size()).sum();
     let looks = LOOKS.map(|share| (share * total as f64).ceil() as u64);
     let mut looks = looks.into_iter().filter(|&seeds| seeds >= FEWEST_SEEDS_AT_A_LOOK);
-    let mut cast = lab.cast(&knobs)?;
+    let mut cell_set = evaluator.cell_set(&knobs)?;
     let mut played = 0;
-    let verdicts = loop {
+    let (sweep, verdicts) = loop {
         let until = looks.next().unwrap_or(total);
-        lab.extend(&mut cast, &seeds_between(plan, played, until))?;
+        evaluator.extend(&mut cell_set, &seeds_between(plan, played, until))?;
         played = until;
-        let verdicts = judge(lab, &cast, candidates);
-        let look = Look { plan, played, total, candidates };
+        let sweep = FinalistSweep::new(evaluator, &cell_set);
+        let verdicts = sweep.judge(evaluator.tuned, candidates);
+        let look = InterimLook { plan, played, total, candidates };
         if played == total || verdicts.iter().flat_map(|v| &v.gates).any(|g| look.is_hopeless(g)) {
-            break verdicts;
+            break (sweep, verdicts);
         }
     };
+    evaluator.audit(Some(&cell_set))?;
     let abandoned = played < total;
+    let mut flags = Vec::new();
+    if !abandoned && !plan.fail_on.is_empty() {
+        flags = find_flags(&sweep.plan, &sweep.runs, &sweep.counted);
+    }
     let judged = |(member, verdict)| Judged::all(plan, member, verdict, !abandoned);
     Ok(Finalist {
         knobs,
-        outcome: outcome(plan, &verdicts, abandoned),
+        outcome: outcome(plan, &verdicts, &flags, abandoned),
         candidates,
-        runs: played * lab.runs_per_seed(1),
+        runs: played * evaluator.runs_per_seed(1),
         abandoned,
-        gates: cast.0.iter().zip(&verdicts).flat_map(judged).collect(),
+        gates: cell_set.0.iter().zip(&verdicts).flat_map(judged).collect(),
+        flags,
     })
 }
 
@@ -89,27 +101,46 @@ fn seeds_between(plan: &Plan, from: u64, until: u64) -> Vec<Seeds> {
     declared.map(part).filter(|seeds| seeds.count > 0).collect()
 }
 
-/// A verdict for each tuned cell.
-fn judge(lab: &Lab, cast: &Cast, candidates: usize) -> Vec<CellVerdict> {
-    let blocks = &lab.plan.blocks;
-    let counted: Vec<_> = cast.0.iter().map(|m| Counted::whole_blocks(&m.table, blocks)).collect();
-    let subject = |at: usize| {
-        let member = &cast.0[at];
-        Subject { cell: &member.cell, table: &member.table, counted: &counted[at] }
-    };
-    let target = |id| subject(cast.0.iter().position(|member| member.id == id).unwrap_or(0));
-    let judge = Judge::new(lab.plan, &target);
-    let correction = Correction { candidates, gated: candidates };
-    (0..lab.tuned.len()).map(|at| judge.cell(subject(at), correction)).collect()
+/// The spec's sweep, with the tuned cells at a finalist's knobs and only those selected.
+struct FinalistSweep {
+    plan: Plan,
+    runs: Vec<Arc<RunTable>>,
+    counted: Vec<Counted>,
 }
 
-fn outcome(plan: &Plan, verdicts: &[CellVerdict], abandoned: bool) -> Outcome {
+impl FinalistSweep {
+    fn new(evaluator: &SettingEvaluator, played: &CellSet) -> Self {
+        let mut plan = evaluator.plan.clone();
+        // The start stays among the cells, so that a knob which was moved counts as varied.
+        plan.cells.push(plan.cells[evaluator.tuned[0]].clone());
+        let mut runs = vec![Arc::<RunTable>::default(); plan.cells.len()];
+        for one in &played.0 {
+            (plan.cells[one.id], runs[one.id]) = (one.cell.clone(), one.table.clone().into());
+        }
+        for (id, cell) in plan.cells.iter_mut().enumerate() {
+            cell.selected = evaluator.tuned.contains(&id);
+            cell.gates.retain(|_| cell.selected);
+            cell.baseline = cell.baseline.filter(|&other| cell.selected && !runs[other].is_empty());
+        }
+        let counted = runs.iter().map(|table| Counted::whole_blocks(table, &plan.blocks)).collect();
+        Self { plan, runs, counted }
+    }
+
+    fn judge(&self, tuned: &[CellId], candidates: usize) -> Vec<CellVerdict> {
+        let runs_of = |id: CellId| CellRuns::of(&self.plan, &self.runs, &self.counted, id);
+        let (judge, correction) =
+            (Judge::new(&self.plan, &runs_of), Correction { candidates, gated: candidates });
+        tuned.iter().map(|&id| judge.cell(runs_of(id), correction)).collect()
+    }
+}
+
+fn outcome(plan: &Plan, verdicts: &[CellVerdict], flags: &[FailingFlag], abandoned: bool) -> Outcome {
     let needed = Verdict::required_by(plan);
     let passes =
         |cell: &CellVerdict| cell.passes_among_candidates() && cell.verdict >= Some(needed);
     if verdicts.iter().any(|cell| cell.incomplete) {
         Outcome::Incomplete
-    } else if verdicts.iter().any(|cell| cell.verdict == Some(Verdict::Fail)) {
+    } else if !flags.is_empty() || verdicts.iter().any(|cell| cell.verdict == Some(Verdict::Fail)) {
         Outcome::Rejected
     } else if !abandoned && verdicts.iter().all(passes) {
         Outcome::Accepted
@@ -118,14 +149,14 @@ fn outcome(plan: &Plan, verdicts: &[CellVerdict], abandoned: bool) -> Outcome {
     }
 }
 
-struct Look<'a> {
+struct InterimLook<'a> {
     plan: &'a Plan,
     played: u64,
     total: u64,
     candidates: usize,
 }
 
-impl Look<'_> {
+impl InterimLook<'_> {
     fn is_hopeless(&self, gate: &GateVerdict) -> bool {
         let check = &self.plan.gates[gate.gate].check;
         let mut seeds = 0;

@@ -1,6 +1,6 @@
 //! `tune`: the least change to several knobs that makes some cells pass their gates.
 //!
-//! `hunt` plays many settings on a few seeds each, outside the declared blocks. `forecast` fits a
+//! `optimizer` plays many settings on a few seeds each, outside the declared blocks. `forecast` fits a
 //! `surface` to what each gate counts and turns it into a chance of passing, and `choose` weighs that
 //! chance against the size of the change. `confirm` then judges a finalist on the declared blocks.
 //! Only `confirm` answers for a pass: a wrong forecast costs runs, never a false claim.
@@ -9,9 +9,9 @@ mod answer;
 mod choose;
 mod confirm;
 mod forecast;
-mod hunt;
-mod hurdle;
-mod lab;
+mod optimizer;
+mod power;
+mod evaluator;
 mod space;
 mod surface;
 
@@ -20,13 +20,14 @@ use sweepgate_core::text::count;
 use sweepgate_gates::Outcome;
 use sweepgate_spec::{Plan, Tune};
 
-use crate::{Error, Player};
+use crate::{Error, Runner};
 pub use answer::{
     Change, Curve, Finalist, Judged, Measurement, Prospect, Prospects, TunedCell, Tuning, Worth,
 };
 use confirm::CORRECTIONS;
-use hunt::{Hunt, Terms};
-use lab::Lab;
+pub use confirm::FlagFinder;
+use optimizer::{Optimizer, Allowance};
+use evaluator::SettingEvaluator;
 use space::Space;
 
 /// Refuses a search that could not end in a pass, before anything is played.
@@ -41,33 +42,34 @@ pub fn check(plan: &Plan) -> Result<(), Error> {
             3 * cost
         )));
     }
-    lab::check_playable(plan, section)?;
+    evaluator::check_playable(plan, section)?;
     confirm::check_size(plan, section)?;
     Space::new(plan, section).map(drop)
 }
 
 /// Searches the plan's `tune:` section. Each `search_seed` searches on seeds of its own.
-pub fn tune(plan: &Plan, search_seed: u64, player: &mut dyn Player) -> Result<Tuning, Error> {
+pub fn tune(plan: &Plan, search_seed: u64, runner: &mut dyn Runner, find_flags: FlagFinder) -> Result<Tuning, Error> {
     check(plan)?;
     let section = section(plan)?;
-    let (lab, cost) = (Lab::new(plan, section, search_seed, player), confirm::cost(plan, section));
-    let mut hunt = Hunt::new(lab, Space::new(plan, section)?, search_seed);
+    let (evaluator, cost) = (SettingEvaluator::new(plan, section, search_seed, runner), confirm::cost(plan, section));
+    let mut optimizer = Optimizer::new(evaluator, Space::new(plan, section)?, search_seed);
     let mut finalists: Vec<Finalist> = Vec::new();
     for (place, candidates) in CORRECTIONS.into_iter().enumerate() {
         // An abandoned confirmation is charged in full, or its length would steer the search.
         let limit = section.budget.checked_sub(cost * (place as u64 + 1));
-        let Some(limit) = limit.filter(|&limit| limit >= hunt.lab.search_runs) else { break };
+        let Some(limit) = limit.filter(|&limit| limit >= optimizer.evaluator.search_runs) else { break };
         let is_last = place + 1 == CORRECTIONS.len();
-        let terms = Terms { limit, candidates, confirmation: cost, is_last };
-        let Some(point) = hunt.next_finalist(terms)? else { break };
-        let finalist = confirm::confirm(&mut hunt.lab, hunt.space.values(&point), place)?;
+        let allowance = Allowance { limit, candidates, confirmation: cost, is_last };
+        let Some(point) = optimizer.next_finalist(allowance)? else { break };
+        let finalist = confirm::confirm(&mut optimizer.evaluator, optimizer.space.values(&point), place, find_flags)?;
         let accepted = finalist.outcome == Outcome::Accepted;
         finalists.push(finalist);
         if accepted {
             break;
         }
     }
-    Ok(conclude(&hunt, finalists, search_seed))
+    optimizer.evaluator.audit(None)?;
+    Ok(conclude(&optimizer, finalists, search_seed))
 }
 
 /// Confirms a setting that some other search found, as `tune` would its finalist after `place` others.
@@ -76,10 +78,11 @@ pub fn confirm(
     plan: &Plan,
     knobs: KnobValues,
     place: usize,
-    player: &mut dyn Player,
+    runner: &mut dyn Runner,
+    find_flags: FlagFinder,
 ) -> Result<Option<Finalist>, Error> {
-    let mut lab = Lab::new(plan, section(plan)?, 0, player);
-    (place < CORRECTIONS.len()).then(|| confirm::confirm(&mut lab, knobs, place)).transpose()
+    let mut evaluator = SettingEvaluator::new(plan, section(plan)?, 0, runner);
+    (place < CORRECTIONS.len()).then(|| confirm::confirm(&mut evaluator, knobs, place, find_flags)).transpose()
 }
 
 fn section(plan: &Plan) -> Result<&Tune, Error> {
@@ -89,29 +92,29 @@ fn section(plan: &Plan) -> Result<&Tune, Error> {
     })
 }
 
-fn conclude(hunt: &Hunt, finalists: Vec<Finalist>, search_seed: u64) -> Tuning {
-    let Hunt { lab, space, forecast, .. } = hunt;
-    let point = hunt.best_try();
+fn conclude(optimizer: &Optimizer, finalists: Vec<Finalist>, search_seed: u64) -> Tuning {
+    let Optimizer { evaluator, space, forecast, .. } = optimizer;
+    let point = optimizer.best_try();
     let is_unreliable = forecast.as_ref().is_some_and(|forecast| {
         let reliability = forecast.gates.iter().filter(|gate| gate.gate.is_none());
         reliability.into_iter().any(|gate| forecast.stat(gate, &point) < 0.8)
     });
-    let failures = lab.failures();
+    let failures = evaluator.failures();
     let unconfirmed =
         if is_unreliable && failures.is_some() { Outcome::Incomplete } else { Outcome::Rejected };
     let confirmation_runs = finalists.iter().map(|finalist| finalist.runs).sum();
-    let mut settings: Vec<_> = lab.samples.iter().map(|sample| &sample.point).collect();
+    let mut settings: Vec<_> = evaluator.samples.iter().map(|sample| &sample.point).collect();
     settings.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
     settings.dedup();
     Tuning {
         outcome: finalists.last().map_or(unconfirmed, |finalist| finalist.outcome),
-        runs: lab.search_runs + confirmation_runs,
-        search_runs: lab.search_runs,
+        runs: evaluator.search_runs + confirmation_runs,
+        search_runs: evaluator.search_runs,
         confirmation_runs,
         search_seed,
         finalists,
         settings_tried: settings.len(),
         failures,
-        ..Tuning::of(lab.plan, space, &point, forecast.as_ref())
+        ..Tuning::of(evaluator.plan, space, &point, forecast.as_ref())
     }
 }

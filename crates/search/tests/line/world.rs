@@ -6,7 +6,7 @@ use std::path::Path;
 use sweepgate_core::{Failure, GameInfo, KnobInfo, KnobKind, MetricInfo, MetricKind};
 use sweepgate_core::{Rng, RunTable};
 use sweepgate_search::line::{Cliff, Question, Solution, cliff, solve};
-use sweepgate_search::{Error, Player, Trial};
+use sweepgate_search::{Error, Runner, Trial};
 use sweepgate_spec::{Environment, Options, Plan, Source};
 
 pub type Curve = fn(f64) -> f64;
@@ -91,7 +91,7 @@ impl World {
     }
 }
 
-impl Player for World {
+impl Runner for World {
     fn play(&mut self, trials: &[Trial]) -> Result<Vec<RunTable>, Error> {
         Ok(trials.iter().map(|trial| self.table(trial)).collect())
     }

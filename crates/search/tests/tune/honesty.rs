@@ -67,7 +67,7 @@ fn a_whole_range_on_the_threshold_seldom_passes() {
 fn what_a_failed_confirmation_saw_does_not_steer_the_search() {
     // The declared seeds go wrong from the first in one case, and only at the last look in the other.
     struct Skewed(Table, u64);
-    impl sweepgate_search::Player for Skewed {
+    impl sweepgate_search::Runner for Skewed {
         fn play(&mut self, trials: &[Trial]) -> Result<Vec<sweepgate_core::RunTable>, Error> {
             let mut trials = trials.to_vec();
             for trial in trials.iter_mut().filter(|trial| (self.1..60).contains(&trial.seeds.from))

@@ -33,7 +33,7 @@ impl Case {
     /// Also checks what every search promises about its count of runs.
     fn search(&self, search_seed: u64) -> Result<(Tuning, Vec<Trial>), Error> {
         let mut table = Table { game: self.game.clone(), trials: Vec::new() };
-        let tuning = tune(&self.plan, search_seed, &mut table)?;
+        let tuning = tune(&self.plan, search_seed, &mut table, |_, _, _| Vec::new())?;
         assert_eq!(tuning.runs, table.trials.iter().map(|trial| trial.seeds.count).sum::<u64>());
         assert_eq!(tuning.runs, tuning.search_runs + tuning.confirmation_runs);
         assert!(tuning.runs <= tuning.budget, "{tuning:?}");

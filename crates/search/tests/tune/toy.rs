@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sweepgate_core::{
     Description, Error, Game, GameInfo, Knob, Knobs, Metric, Model, Run, RunTable,
 };
-use sweepgate_search::{Player, Trial};
+use sweepgate_search::{Runner, Trial};
 use sweepgate_spec::{Environment, Options, Plan, Source};
 
 const KNOBS: [&str; 12] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"];
@@ -86,7 +86,7 @@ pub struct Table {
     pub trials: Vec<Trial>,
 }
 
-impl Player for Table {
+impl Runner for Table {
     fn play(&mut self, trials: &[Trial]) -> Result<Vec<RunTable>, sweepgate_search::Error> {
         self.trials.extend_from_slice(trials);
         let play = |trial: &Trial| {

@@ -7,33 +7,29 @@ use sweepgate_stats::{Sample, contrast, holm, mann_whitney, normal_quantile, quo
 use crate::dice::{lives, wins};
 use crate::{measure, measure_at};
 
-/// A family so large that quantiles are compared by order statistics.
-const LARGE_SWEEP: usize = 10_000;
-
 type Stat = fn(&[f64]) -> Sample;
 
 pub fn comparisons() {
     for (label, gain, rate) in [("false alarm", 1.0, 0.5), ("power", 1.2, 0.7)] {
         for (pairing, correlation) in [(Paired, 0.5), (Unpaired, 0.0)] {
-            let compare = |stat: &str, trials, family, sample: Stat| {
+            let compare = |stat: &str, trials, sample: Stat| {
                 measure(&format!("{stat}, {pairing:?}, {label}"), trials, |dice, n| {
                     let luck = dice.arms(2, n, correlation);
                     let (a, b) = match sample(&[]) {
                         Sample::Rate(_) => (wins(&luck[0], rate), wins(&luck[1], 0.5)),
                         _ => (lives(&luck[0], gain, 0.45), lives(&luck[1], 1.0, 0.45)),
                     };
-                    contrast(sample(&a), sample(&b), 1.0, pairing, family).p <= 0.05
+                    contrast(sample(&a), sample(&b), 1.0, pairing).p() <= 0.05
                 });
             };
-            compare("means", 5000, 1, mean);
-            compare("rates", 5000, 1, |values| Sample::Rate(values));
-            compare("medians in a family of one", 2000, 1, median);
-            compare("medians in a large family", 5000, LARGE_SWEEP, median);
+            compare("means", 5000, mean);
+            compare("rates", 5000, |values| Sample::Rate(values));
+            compare("medians", 5000, median);
         }
     }
     measure_at(&[12, 40], "any of 19 equal medians differs after Holm", 600, |dice, n| {
         let arms = dice.response(&[60.0; 20], n);
-        let p = |arm: &Vec<f64>| contrast(median(arm), median(&arms[0]), 1.0, Paired, 19).p;
+        let p = |arm: &Vec<f64>| contrast(median(arm), median(&arms[0]), 1.0, Paired).p();
         holm(&arms[1..].iter().map(p).collect::<Vec<_>>()).iter().any(|&p| p <= 0.05)
     });
     measure("Mann-Whitney false alarm", 5000, |dice, n| {
@@ -44,7 +40,7 @@ pub fn comparisons() {
             let luck = dice.arms(2, n, 0.5);
             let (wins_a, wins_b) = (wins(&luck[0], a), wins(&luck[1], b));
             let difference =
-                contrast(Sample::Rate(&wins_a), Sample::Rate(&wins_b), scale, Paired, 1);
+                contrast(Sample::Rate(&wins_a), Sample::Rate(&wins_b), scale, Paired);
             difference.interval(0.95).contains(a - scale * b)
         });
     }
@@ -74,14 +70,14 @@ pub fn quantiles() {
                 let luck = dice.arms(2, n, correlation);
                 let (a, b) = (lives(&luck[0], median_a, 0.45), lives(&luck[1], 60.0, 0.45));
                 let (a, b) = (Sample::Quantile(&a, q), Sample::Quantile(&b, q));
-                !contrast(a, b, 1.0, Paired, LARGE_SWEEP).interval(1.0 - allowed).contains(truth)
+                !contrast(a, b, 1.0, Paired).interval(1.0 - allowed).contains(truth)
             });
         }
     }
 }
 
 fn mean(values: &[f64]) -> Sample<'_> {
-    Sample::Mean(values)
+    Sample::mean(values)
 }
 
 fn median(values: &[f64]) -> Sample<'_> {

@@ -25,16 +25,16 @@ pub fn estimates() {
     for sigma in [0.45, 1.0] {
         let mean = exp(sigma * sigma / 2.0);
         measure(&format!("mean covered, sigma {sigma}"), 10_000, |dice, n| {
-            Sample::Mean(&lives(&dice.luck(n), 1.0, sigma)).estimate(0.95).interval.contains(mean)
+            Sample::mean(&lives(&dice.luck(n), 1.0, sigma)).estimate(0.95).interval.contains(mean)
         });
         measure(&format!("ratio covered, sigma {sigma}"), 10_000, |dice, n| {
             let luck = dice.arms(2, n, 0.8);
             let (gold, minutes) = (lives(&luck[0], 1.0, 1.3 * sigma), lives(&luck[1], 1.0, sigma));
             let truth = exp(1.69 * sigma * sigma / 2.0) / mean;
-            Sample::Ratio(&gold, &minutes).estimate(0.95).interval.contains(truth)
+            Sample::ratio(&gold, &minutes).estimate(0.95).interval.contains(truth)
         });
         measure(&format!("false pass of mean < truth, sigma {sigma}"), 10_000, |dice, n| {
-            Sample::Mean(&lives(&dice.luck(n), 1.0, sigma)).estimate(0.95).interval.high < mean
+            Sample::mean(&lives(&dice.luck(n), 1.0, sigma)).estimate(0.95).interval.high < mean
         });
     }
 }

@@ -12,7 +12,8 @@ pub fn dip(sorted: &[f64]) -> f64 {
 
 /// The chance of a dip this large among `n` uniform values, the least favourable single mode.
 ///
-/// Interpolated in a simulated table that ends at 0.001, so 0.001 means "at most". 1 below 8 values.
+/// Interpolated in a simulated table that ends at 0.001. Beyond that, the log of the chance goes on
+/// falling with the square of the dip. 1 below 8 values.
 pub fn dip_p(dip: f64, n: usize) -> f64 {
     if n < SIZES[0] || dip.is_nan() {
         return 1.0;
@@ -26,7 +27,11 @@ pub fn dip_p(dip: f64, n: usize) -> f64 {
         |column: usize| (1.0 - weight) * CRITICAL[row - 1][column] + weight * CRITICAL[row][column];
     let scaled = dip / shrink(n);
     match (0..TAILS.len()).find(|&column| scaled <= critical(column)) {
-        None => TAILS[TAILS.len() - 1],
+        None => {
+            let (before, last) = (TAILS.len() - 2, TAILS.len() - 1);
+            let [from, to, at] = [critical(before), critical(last), scaled].map(|dip| dip * dip);
+            TAILS[last] * libm::pow(TAILS[last] / TAILS[before], (at - to) / (to - from))
+        }
         Some(0) => 1.0,
         Some(next) => {
             let along = (scaled - critical(next - 1)) / (critical(next) - critical(next - 1));
@@ -89,7 +94,7 @@ impl UnimodalFit {
 struct Steps<'a>(&'a [f64]);
 
 /// The distance between the two hulls at a corner of one, and the modal interval that it implies.
-struct Gap {
+struct HullGap {
     size: f64,
     low: usize,
     high: usize,
@@ -129,7 +134,7 @@ impl Steps<'_> {
         edge[0] as f64 + (edge[1] - edge[0]) as f64 * ((self.0[index] - self.0[edge[0]]) / run)
     }
 
-    fn widest_gap(&self, minorant: &[usize], majorant: &[usize]) -> Gap {
+    fn widest_gap(&self, minorant: &[usize], majorant: &[usize]) -> HullGap {
         let edge_over = |hull: &[usize], index: usize| {
             let end = hull.partition_point(|&corner| corner < index).clamp(1, hull.len() - 1);
             [hull[end - 1], hull[end]]
@@ -137,7 +142,7 @@ impl Steps<'_> {
         let inner = |hull: &[usize]| 1..hull.len() - 1;
         let at_minorant = minorant[inner(minorant)].iter().map(|&corner| {
             let edge = edge_over(majorant, corner);
-            Gap {
+            HullGap {
                 size: self.chord(&edge, corner) + 1.0 - corner as f64,
                 low: corner,
                 high: edge[1],
@@ -145,14 +150,14 @@ impl Steps<'_> {
         });
         let at_majorant = majorant[inner(majorant)].iter().map(|&corner| {
             let edge = edge_over(minorant, corner);
-            Gap {
+            HullGap {
                 size: corner as f64 + 1.0 - self.chord(&edge, corner),
                 low: edge[0],
                 high: corner,
             }
         });
         let widest = at_minorant.chain(at_majorant).max_by(|a, b| a.size.total_cmp(&b.size));
-        widest.unwrap_or(Gap { size: 0.0, low: 0, high: 0 })
+        widest.unwrap_or(HullGap { size: 0.0, low: 0, high: 0 })
     }
 }
 

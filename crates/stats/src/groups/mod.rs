@@ -2,7 +2,7 @@
 
 mod dip;
 mod dip_table;
-mod teeth;
+mod point_masses;
 
 use std::ops::Range;
 
@@ -12,6 +12,8 @@ use crate::order::{quantile, select_quantile};
 
 /// Below this many values the dip test is not tried.
 const FEWEST_FOR_DIP: usize = 8;
+/// With this many tied values, the gaps between them show the size of a step.
+const FEWEST_FOR_UNEVEN_STEPS: usize = 5;
 
 /// Two groups in one sample, from [`two_groups`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,8 +21,8 @@ pub struct TwoGroups {
     pub finding: Finding,
     /// A value between the groups.
     pub divide: f64,
-    pub lower: Group,
-    pub upper: Group,
+    pub lower: Mode,
+    pub upper: Mode,
     /// The share of all values that were capped.
     pub capped_share: f64,
 }
@@ -28,7 +30,7 @@ pub struct TwoGroups {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Finding {
     /// The uncapped values have more than one mode; capped values are in neither group.
-    /// `p` is that of [`dip_p`], so 0.001 means "at most 0.001".
+    /// `p` is that of [`dip_p`].
     Bimodal { p: f64 },
     /// Values either end well short of the cap (the lower group) or reach it (the upper).
     SplitOutcome,
@@ -37,7 +39,7 @@ pub enum Finding {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Group {
+pub struct Mode {
     pub count: usize,
     pub median: f64,
 }
@@ -65,7 +67,7 @@ pub fn two_groups(values: &[f64], capped: &[bool], cap: Option<f64>) -> Option<T
     let n = free.len() + at_cap.len();
     let is_sizeable = |group: &[f64]| group.len() >= 3 && 10 * group.len() >= n;
     let found = |finding, divide, lower: &[f64], upper: &[f64]| {
-        let group = |of: &[f64]| Group { count: of.len(), median: select_quantile(of, 0.5) };
+        let group = |of: &[f64]| Mode { count: of.len(), median: select_quantile(of, 0.5) };
         let capped_share = at_cap.len() as f64 / n as f64;
         Some(TwoGroups { finding, divide, lower: group(lower), upper: group(upper), capped_share })
     };
@@ -93,8 +95,8 @@ pub fn two_groups(values: &[f64], capped: &[bool], cap: Option<f64>) -> Option<T
     if p >= 0.05 {
         return None;
     }
-    let last_of_lower = match teeth::blur_for(&free) {
-        Some(blur) => teeth::valley(&free, blur)?,
+    let last_of_lower = match point_masses::blur_for(&free) {
+        Some(blur) => point_masses::valley(&free, blur)?,
         None => plainest_gap(&free, fit.trough)?,
     };
     let (lower, upper) = free.split_at(last_of_lower + 1);
@@ -112,20 +114,32 @@ fn plainest_gap(sorted: &[f64], trough: Range<usize>) -> Option<usize> {
     Some(elsewhere.filter(|&at| gap(at) > 3.0 * gap(in_trough)).unwrap_or(in_trough))
 }
 
-/// Spreads each run of ties in `sorted` evenly over the smallest gap between distinct values.
+/// Spreads each run of ties in `sorted` evenly over one step, which undoes rounding: the dip would
+/// see a mode at every whole number.
 ///
-/// This undoes rounding, in which the dip would see a mode at every whole number. Values that differ
-/// only in their last few digits count as ties. A constant sample comes back as it is.
+/// The step is the smallest gap between distinct values or, where five or more values have ties, the
+/// upper quartile of the gaps between those, since one stray value makes the smallest gap tiny. Values
+/// that differ only in their last few digits count as ties. A constant sample comes back as it is.
 pub fn spread_ties(sorted: &[f64]) -> Vec<f64> {
-    let tied = |a: &f64, b: &f64| b - a <= 1e-12 * a.abs().max(b.abs());
-    let gaps = sorted.windows(2).filter(|pair| !tied(&pair[0], &pair[1]));
-    let Some(step) = gaps.map(|pair| pair[1] - pair[0]).reduce(f64::min) else {
-        return sorted.to_vec();
+    let runs: Vec<&[f64]> = sorted.chunk_by(|a, b| b - a <= 1e-12 * a.abs().max(b.abs())).collect();
+    let gaps = |runs: &[&[f64]]| -> Vec<f64> {
+        runs.windows(2).map(|pair| pair[1][0] - pair[0][pair[0].len() - 1]).collect()
     };
+    let tied: Vec<&[f64]> = runs.iter().copied().filter(|run| run.len() > 1).collect();
+    let step = match gaps(&tied) {
+        _ if tied.is_empty() => None,
+        mut wide if tied.len() >= FEWEST_FOR_UNEVEN_STEPS => {
+            let rank = (3 * wide.len()).div_ceil(4);
+            Some(*wide.select_nth_unstable_by(rank - 1, f64::total_cmp).1)
+        }
+        _ => gaps(&runs).into_iter().reduce(f64::min),
+    };
+    let Some(step) = step else { return sorted.to_vec() };
     let mut spread = Vec::with_capacity(sorted.len());
-    for ties in sorted.chunk_by(tied) {
+    for ties in runs {
         let offset = |index: usize| step * ((index as f64 + 0.5) / ties.len() as f64 - 0.5);
         spread.extend(ties.iter().enumerate().map(|(index, value)| value + offset(index)));
     }
+    spread.sort_by(f64::total_cmp);
     spread
 }

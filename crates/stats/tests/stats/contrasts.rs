@@ -1,6 +1,6 @@
 use sweepgate_stats::Pairing::{Paired, Unpaired};
-use sweepgate_stats::Sample::{Mean, Quantile, Rate, Ratio};
-use sweepgate_stats::{Degenerate, Interval, contrast, fisher_exact, holm, quotient};
+use sweepgate_stats::Sample::{self, Quantile, Rate};
+use sweepgate_stats::{Degenerate, Interval, contrast, degeneracy, fisher_exact, holm, mcnemar, quotient};
 
 use crate::dice::{Dice, lives, wins};
 use crate::{assert_close, median, repeated};
@@ -9,14 +9,12 @@ use crate::{assert_close, median, repeated};
 fn identical_and_shifted_arms_are_named() {
     let b = lives(&Dice::default().luck(40), 60.0, 0.45);
     let shifted: Vec<f64> = b.iter().map(|value| value + 0.1).collect();
-    for sample in [|values| Mean(values), median] {
-        let same = contrast(sample(&b), sample(&b), 1.0, Paired, 1);
-        assert_eq!((same.degenerate, same.p), (Some(Degenerate::Identical), 1.0));
-        assert_eq!(same.interval(0.95), Interval { low: 0.0, high: 0.0 });
-        let shift = contrast(sample(&shifted), sample(&b), 1.0, Paired, 1);
-        assert_eq!(shift.degenerate, Some(Degenerate::ConstantShift));
-        assert_close(shift.interval(0.95).low, 0.1, 1e-9);
-        assert!(shift.p < 1e-9);
+    for sample in [|values| Sample::mean(values), median] {
+        for (a, word) in [(&b, Degenerate::Identical), (&shifted, Degenerate::ConstantShift)] {
+            assert_eq!(degeneracy(sample(a), sample(&b), Paired), Some(word));
+            let interval = contrast(sample(a), sample(&b), 1.0, Paired).interval(0.95);
+            assert!(interval.low < -1.0 && interval.high > 1.0, "{interval:?}");
+        }
     }
 }
 
@@ -27,16 +25,16 @@ fn a_handful_of_seeds_proves_nothing() {
         let spread: Vec<f64> = (0..n).map(|seed| 100.0 + seed as f64).collect();
         for pairing in [Paired, Unpaired] {
             for (a, b) in [
-                (Mean(&ones), Mean(&zeros)),
-                (Ratio(&ones, &ones), Ratio(&zeros, &ones)),
+                (Sample::mean(&ones), Sample::mean(&zeros)),
+                (Sample::ratio(&ones, &ones), Sample::ratio(&zeros, &ones)),
                 (median(&spread), median(&zeros)),
             ] {
-                let difference = contrast(a, b, 1.0, pairing, 1);
-                assert_eq!(difference.interval(0.95), Interval::UNBOUNDED);
-                assert!(difference.p > 0.05);
+                let difference = contrast(a, b, 1.0, pairing);
+                assert!(difference.interval(0.95).contains(0.0));
+                assert!(difference.p() > 0.05);
             }
             assert!(
-                contrast(Rate(&ones), Rate(&zeros), 1.0, pairing, 1).interval(0.95).contains(0.0)
+                contrast(Rate(&ones), Rate(&zeros), 1.0, pairing).interval(0.95).contains(0.0)
             );
         }
     }
@@ -45,7 +43,7 @@ fn a_handful_of_seeds_proves_nothing() {
 #[test]
 fn a_tail_quantile_is_unbounded_until_there_are_values_beyond_it() {
     let arms = Dice::default().response(&[600.0, 60.0], 12);
-    let difference = contrast(Quantile(&arms[0], 0.9), Quantile(&arms[1], 0.9), 1.0, Paired, 1);
+    let difference = contrast(Quantile(&arms[0], 0.9), Quantile(&arms[1], 0.9), 1.0, Paired);
     assert_eq!(difference.interval(0.95), Interval::UNBOUNDED);
 }
 
@@ -55,7 +53,7 @@ fn failed_runs_at_infinity_count_against_a_quantile() {
     let mut lower_end_with = |failed: usize| {
         arms[0][..failed].fill(f64::NEG_INFINITY);
         arms[1][..failed].fill(f64::INFINITY);
-        contrast(median(&arms[0]), median(&arms[1]), 1.0, Paired, 1).interval(0.95).low
+        contrast(median(&arms[0]), median(&arms[1]), 1.0, Paired).interval(0.95).low
     };
     assert!(lower_end_with(2) > 0.0);
     assert_eq!(lower_end_with(18), f64::NEG_INFINITY);
@@ -65,9 +63,9 @@ fn failed_runs_at_infinity_count_against_a_quantile() {
 fn a_clear_gain_survives_correction_in_any_family() {
     let arms = Dice::default().response(&[180.0, 60.0], 100);
     for family in [1, 19, 10_000, 100_000] {
-        let difference = contrast(median(&arms[0]), median(&arms[1]), 1.0, Paired, family);
+        let difference = contrast(median(&arms[0]), median(&arms[1]), 1.0, Paired);
         let mut p_values = vec![1.0; family];
-        p_values[0] = difference.p;
+        p_values[0] = difference.p();
         assert!(holm(&p_values)[0] < 0.05, "{family}");
         assert!(difference.interval(1.0 - 0.05 / family as f64).low > 0.0, "{family}");
     }
@@ -79,11 +77,11 @@ fn a_quantile_interval_excludes_zero_just_when_p_is_small_enough() {
     for n in [7, 12, 40, 300].repeat(25) {
         let smooth = dice.response(&[12.0, 9.0], n);
         let whole = smooth.iter().map(|arm| arm.iter().map(|x| x.round()).collect()).collect();
-        for (arms, family) in [(&smooth, 1), (&smooth, 10_000), (&whole, 1)] {
-            let difference = contrast(median(&arms[0]), median(&arms[1]), 1.0, Paired, family);
+        for arms in [&smooth, &whole] {
+            let difference = contrast(median(&arms[0]), median(&arms[1]), 1.0, Paired);
             for alpha in [0.1, 0.05, 0.003, 1e-5] {
                 let excluded = !difference.interval(1.0 - alpha).contains(0.0);
-                assert_eq!(excluded, difference.p <= alpha, "{n} seeds, p {}", difference.p);
+                assert_eq!(excluded, difference.p() <= alpha, "{n} seeds, p {}", difference.p());
             }
         }
     }
@@ -94,29 +92,27 @@ fn scaling_the_target_is_scaling_its_values() {
     let arms = Dice::default().response(&[200.0, 60.0], 40);
     for scale in [3.0, -0.5] {
         let scaled: Vec<f64> = arms[1].iter().map(|value| scale * value).collect();
-        for sample in [|values| Mean(values), median] {
-            let by_scale = contrast(sample(&arms[0]), sample(&arms[1]), scale, Paired, 1);
-            let by_values = contrast(sample(&arms[0]), sample(&scaled), 1.0, Paired, 1);
-            assert_close(by_scale.difference, by_values.difference, 1e-9);
+        for sample in [|values| Sample::mean(values), median] {
+            let by_scale = contrast(sample(&arms[0]), sample(&arms[1]), scale, Paired);
+            let by_values = contrast(sample(&arms[0]), sample(&scaled), 1.0, Paired);
+            assert_close(by_scale.value, by_values.value, 1e-9);
             assert_close(by_scale.interval(0.95).low, by_values.interval(0.95).low, 1e-9);
         }
     }
 }
 
 #[test]
-fn paired_rates_get_the_bonett_price_interval() {
+fn the_interval_of_paired_rates_reaches_zero_at_mcnemars_p() {
     let a = repeated(&[(1.0, 12), (0.0, 2), (1.0, 16), (0.0, 8)]);
     let b = repeated(&[(0.0, 12), (1.0, 2), (1.0, 16), (0.0, 8)]);
-    let interval = contrast(Rate(&a), Rate(&b), 1.0, Paired, 1).interval(0.95);
-    let half_width = 1.959964 * ((0.4_f64 - 0.25 * 0.25) / 40.0).sqrt();
-    assert_close(interval.low, 0.25 - half_width, 1e-6);
-    assert_close(interval.high, 0.25 + half_width, 1e-6);
+    let interval = contrast(Rate(&a), Rate(&b), 1.0, Paired).interval(1.0 - mcnemar(12, 2));
+    assert!(interval.low.abs() < 1e-8, "{interval:?}");
 }
 
 #[test]
 fn samples_of_unequal_length_are_unpaired() {
     let (a, b) = (repeated(&[(1.0, 20), (0.0, 10)]), repeated(&[(1.0, 5), (0.0, 15)]));
-    assert_eq!(contrast(Rate(&a), Rate(&b), 1.0, Paired, 1).p, fisher_exact(20, 30, 5, 20));
+    assert_eq!(contrast(Rate(&a), Rate(&b), 1.0, Paired).p(), fisher_exact(20, 30, 5, 20));
 }
 
 #[test]
@@ -127,7 +123,7 @@ fn a_quotient_of_ratios_matches_the_jackknife_done_longhand() {
         libm::log(total(0) / total(1) / (total(2) / total(3)))
     };
     let spread = sweepgate_stats::one_sample_t(&(0..12).map(log_without).collect::<Vec<_>>());
-    let (a, b) = (Ratio(&arms[0], &arms[1]), Ratio(&arms[2], &arms[3]));
+    let (a, b) = (Sample::ratio(&arms[0], &arms[1]), Sample::ratio(&arms[2], &arms[3]));
     let estimate = quotient(a, b, Paired, 0.95).unwrap();
     let factor = libm::exp(2.200985160 * 11.0 * spread.standard_error);
     assert_close(estimate.interval.high, a.value() / b.value() * factor, 1e-8);
@@ -141,6 +137,6 @@ fn a_quotient_admits_what_it_cannot_know() {
     assert!(even.low < 0.95 && even.high > 1.05);
     let some = wins(&Dice::default().luck(40), 0.5);
     assert!(quotient(Rate(&none), Rate(&some), Paired, 0.95).unwrap().interval.high > 0.1);
-    let near_zero = quotient(Mean(&[5.0, 6.0, 7.0]), Mean(&[-1.0, 0.5, 2.0]), Paired, 0.95);
+    let near_zero = quotient(Sample::mean(&[5.0, 6.0, 7.0]), Sample::mean(&[-1.0, 0.5, 2.0]), Paired, 0.95);
     assert_eq!(near_zero.unwrap().interval, Interval::UNBOUNDED);
 }

@@ -59,25 +59,25 @@ proptest! {
         (q, level) in (fraction(), level()),
         scale in select(vec![1.0, 1.0, 3.0, 0.0, -1.0]),
         pairing in select(vec![Pairing::Paired, Pairing::Unpaired]),
-        family in select(vec![0, 1, usize::MAX]),
     ) {
         let [won_a, won_b] = [&a, &b].map(|of| of.iter().map(|&x| f64::from(x > 0.0)).collect::<Vec<_>>());
         let (failed_a, failed_b) = (with_failures(&a), with_failures(&b));
         for (a, b) in [
-            (Sample::Mean(&a), Sample::Mean(&b)),
+            (Sample::mean(&a), Sample::mean(&b)),
+            (Sample::Mean(&won_a, Interval::UNIT), Sample::Mean(&won_b, Interval::UNIT)),
             (Sample::Rate(&won_a), Sample::Rate(&won_b)),
-            (Sample::Ratio(&a, &c), Sample::Ratio(&b, &c)),
+            (Sample::ratio(&a, &c), Sample::ratio(&b, &c)),
             (Sample::Quantile(&a, q), Sample::Quantile(&b, q)),
             (Sample::Quantile(&failed_a, q), Sample::Quantile(&failed_b, q)),
-            (Sample::Quantile(&a, q), Sample::Mean(&b)),
+            (Sample::Quantile(&a, q), Sample::mean(&b)),
         ] {
-            let (estimate, difference) = (a.estimate(level), contrast(a, b, scale, pairing, family));
+            let (estimate, difference) = (a.estimate(level), contrast(a, b, scale, pairing));
             prop_assert!(estimate.interval.low <= estimate.interval.high, "{a:?}");
-            prop_assert!((0.0..=1.0).contains(&difference.p), "{difference:?}");
-            assert_sound(Estimate { value: difference.difference, interval: difference.interval(level) });
+            prop_assert!((0.0..=1.0).contains(&difference.p()), "{difference:?}");
+            assert_sound(Estimate { value: difference.value, interval: difference.interval(level) });
             quotient(a, b, pairing, level).into_iter().for_each(assert_sound);
             if let (Sample::Quantile(..), Sample::Quantile(..), false) = (a, b, a.is_empty() || b.is_empty()) {
-                prop_assert!(!estimate.value.is_nan() && !difference.difference.is_nan());
+                prop_assert!(!estimate.value.is_nan() && !difference.value.is_nan());
             }
         }
         prop_assert!((0.0..=1.0).contains(&mann_whitney(&a, &b)));

@@ -2,7 +2,7 @@
 
 use libm::exp;
 use sweepgate_stats::Pairing::{Paired, Unpaired};
-use sweepgate_stats::Sample::{Mean, Quantile, Rate, Ratio};
+use sweepgate_stats::Sample::{self, Quantile, Rate};
 use sweepgate_stats::{contrast, normal_quantile, quotient};
 
 use crate::dice::{lives, share, wins};
@@ -29,39 +29,37 @@ fn a_quantile_gate_on_its_threshold_passes_at_most_one_time_in_40() {
 }
 
 #[test]
-fn intervals_of_skewed_means_and_ratios_nearly_cover() {
+fn intervals_of_skewed_means_and_ratios_cover() {
     let truth = exp(0.45 * 0.45 / 2.0);
     let means = share(3000, |dice| {
-        Mean(&lives(&dice.luck(40), 1.0, 0.45)).estimate(0.95).interval.contains(truth)
+        Sample::mean(&lives(&dice.luck(40), 1.0, 0.45)).estimate(0.95).interval.contains(truth)
     });
     let ratios = share(3000, |dice| {
         let arms = dice.response(&[300.0, 3.0], 40);
-        Ratio(&arms[0], &arms[1]).estimate(0.95).interval.contains(100.0)
+        Sample::ratio(&arms[0], &arms[1]).estimate(0.95).interval.contains(100.0)
     });
-    assert!([means, ratios].iter().all(|covered| (0.925..0.965).contains(covered)));
+    assert!([means, ratios].iter().all(|covered| (0.95..0.995).contains(covered)));
 }
 
 #[test]
-fn differences_of_medians_cover_by_either_method() {
+fn differences_of_medians_cover() {
     for (pairing, correlation) in [(Paired, 0.5), (Paired, 0.95), (Unpaired, 0.0)] {
-        for (family, trials) in [(1, 800), (10_000, 3000)] {
-            let covered = share(trials, |dice| {
-                let luck = dice.arms(2, 40, correlation);
-                let (a, b) = (lives(&luck[0], 120.0, 0.45), lives(&luck[1], 60.0, 0.45));
-                contrast(median(&a), median(&b), 1.0, pairing, family).interval(0.95).contains(60.0)
-            });
-            assert!((0.935..0.995).contains(&covered), "{covered}: {pairing:?} among {family}");
-        }
+        let covered = share(3000, |dice| {
+            let luck = dice.arms(2, 40, correlation);
+            let (a, b) = (lives(&luck[0], 120.0, 0.45), lives(&luck[1], 60.0, 0.45));
+            contrast(median(&a), median(&b), 1.0, pairing).interval(0.95).contains(60.0)
+        });
+        assert!((0.935..0.995).contains(&covered), "{covered}: {pairing:?}");
     }
 }
 
 #[test]
-fn differences_cover_where_the_bootstrap_would_not() {
+fn differences_of_quantiles_cover_on_few_seeds() {
     for (n, q) in [(12, 0.5), (24, 0.75), (70, 0.9)] {
         let truth = 19.0 * exp(0.45 * normal_quantile(q));
         let misses = share(6000, |dice| {
             let arms = dice.response(&[20.0, 1.0], n);
-            let difference = contrast(Quantile(&arms[0], q), Quantile(&arms[1], q), 1.0, Paired, 1);
+            let difference = contrast(Quantile(&arms[0], q), Quantile(&arms[1], q), 1.0, Paired);
             !difference.interval(0.99).contains(truth)
         });
         assert!(misses <= 0.01, "{misses} at {q} with {n} seeds");
@@ -72,7 +70,7 @@ fn differences_cover_where_the_bootstrap_would_not() {
 fn a_large_sweep_of_equal_medians_keeps_its_far_tail() {
     let alarms = share(30_000, |dice| {
         let luck = dice.arms(2, 100, 0.5);
-        contrast(median(&luck[0]), median(&luck[1]), 1.0, Paired, 10_000).p <= 0.001
+        contrast(median(&luck[0]), median(&luck[1]), 1.0, Paired).p() <= 0.001
     });
     assert!(0.0 < alarms && alarms <= 0.001, "{alarms}");
 }
@@ -83,7 +81,7 @@ fn equal_medians_on_the_edge_of_a_tie_rarely_differ() {
     let passes = share(4000, |dice| {
         let a: Vec<f64> = wins(&dice.luck(80), 0.495).iter().map(|win| win + 1.0).collect();
         let b = wins(&dice.luck(80), 0.505);
-        contrast(median(&a), median(&b), 1.0, Paired, 1).interval(0.95).low > 0.0
+        contrast(median(&a), median(&b), 1.0, Paired).interval(0.95).low > 0.0
     });
     assert!(passes <= 0.025, "{passes}");
 }
@@ -95,7 +93,7 @@ fn gates_against_a_scaled_rate_rarely_pass_on_their_threshold() {
             let passes = share(2000, |dice| {
                 let luck = dice.arms(2, 40, correlation);
                 let (a, b) = (wins(&luck[0], scale * rate), wins(&luck[1], rate));
-                contrast(Rate(&a), Rate(&b), scale, pairing, 1).interval(0.95).low > 0.0
+                contrast(Rate(&a), Rate(&b), scale, pairing).interval(0.95).low > 0.0
             });
             assert!(passes <= 0.025, "{passes}: {scale} times {rate}, {pairing:?}");
         }
@@ -109,7 +107,7 @@ fn quotients_cover() {
     };
     let times = |luck: &[Vec<f64>]| [lives(&luck[0], 90.0, 0.45), lives(&luck[1], 60.0, 0.45)];
     for coverage in [
-        covered(&|luck| quotient(Mean(&times(luck)[0]), Mean(&times(luck)[1]), Paired, 0.95)),
+        covered(&|luck| quotient(Sample::mean(&times(luck)[0]), Sample::mean(&times(luck)[1]), Paired, 0.95)),
         covered(&|luck| quotient(median(&times(luck)[0]), median(&times(luck)[1]), Paired, 0.95)),
         covered(&|luck| {
             quotient(Rate(&wins(&luck[0], 0.6)), Rate(&wins(&luck[1], 0.4)), Paired, 0.95)

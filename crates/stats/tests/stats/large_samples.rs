@@ -48,8 +48,8 @@ fn unpaired_tests_agree_on_tied_samples() {
     let b = [2.0, 5.0, 7.0, 9.0, 11.0, 12.0, 12.0, 15.0, 20.0];
     assert_close(mann_whitney(&a, &b), 0.05331318660141712, 1e-9);
     assert_close(welch_t(&a, &b).freedom, 14.039206866224848, 1e-9);
-    let difference = contrast(Sample::Mean(&a), Sample::Mean(&b), 1.0, Pairing::Unpaired, 1);
-    assert_close(difference.p, 0.044556824830751136, 1e-9);
+    let difference = welch_t(&a, &b);
+    assert_close(difference.p(), 0.044556824830751136, 1e-9);
     assert_close(difference.interval(0.95).low, -9.334404518043524, 1e-9);
 }
 

@@ -3,6 +3,7 @@ mod degenerate;
 mod dice;
 mod error_rates;
 mod large_samples;
+mod means;
 mod oracle;
 mod responses;
 mod sequential;

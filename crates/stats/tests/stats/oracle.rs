@@ -49,9 +49,11 @@ fn interval_agrees(actual: Interval, expected: &Value) {
 fn means_and_their_intervals_agree() {
     for case in cases("samples") {
         let values = numbers(&case["values"]);
-        let estimate = Sample::Mean(&values).estimate(0.95);
+        let estimate = Sample::mean(&values).estimate(0.95);
         agrees(estimate.value, &case["mean"]);
-        interval_agrees(estimate.interval, &case["t_ci"]);
+        let student = one_sample_t(&values).estimate(0.95).interval;
+        interval_agrees(student, &case["t_ci"]);
+        assert!(is_thin(&values) || student.ends().iter().all(|&end| estimate.interval.contains(end)));
         agrees(one_sample_t(&values).standard_error * (values.len() as f64).sqrt(), &case["sd"]);
     }
 }
@@ -119,20 +121,19 @@ fn rate_intervals_and_binomial_tails_agree() {
 fn paired_differences_agree() {
     for case in cases("paired") {
         let (a, b) = (numbers(&case["a"]), numbers(&case["b"]));
-        let difference = contrast(Sample::Mean(&b), Sample::Mean(&a), 1.0, Paired, 1);
-        agrees(difference.difference, &case["mean_diff"]);
-        interval_agrees(difference.interval(0.95), &case["diff_ci"]);
-        interval_agrees(difference.interval(0.9), &case["diff_ci_90"]);
+        let difference = paired_t(&b, &a);
+        agrees(difference.mean, &case["mean_diff"]);
         agrees(mcnemar(count(&case["wins"]), count(&case["losses"])), &case["sign_p"]);
-        assert_eq!(difference.degenerate.is_some(), case["paired_t"].is_null());
-        if difference.degenerate.is_some() {
-            agrees(difference.p, &case["sign_p"]);
-        } else {
-            agrees(difference.p, &case["paired_t"]["p"]);
-            agrees(paired_t(&b, &a).t(), &case["paired_t"]["t"]);
+        let is_degenerate = degeneracy(Sample::mean(&b), Sample::mean(&a), Paired).is_some();
+        assert_eq!(is_degenerate, case["paired_t"].is_null());
+        if !is_degenerate {
+            interval_agrees(difference.interval(0.95), &case["diff_ci"]);
+            interval_agrees(difference.interval(0.9), &case["diff_ci_90"]);
+            agrees(difference.p(), &case["paired_t"]["p"]);
+            agrees(difference.t(), &case["paired_t"]["t"]);
         }
         if case["name"] == "zero_one" {
-            agrees(contrast(Sample::Rate(&b), Sample::Rate(&a), 1.0, Paired, 1).p, &case["sign_p"]);
+            agrees(contrast(Sample::Rate(&b), Sample::Rate(&a), 1.0, Paired).p(), &case["sign_p"]);
         }
     }
 }
@@ -161,9 +162,11 @@ fn holm_adjustments_agree() {
 #[test]
 fn ratios_agree() {
     for case in cases("ratios") {
-        let estimate = Sample::Ratio(&numbers(&case["num"]), &numbers(&case["den"])).estimate(0.95);
-        agrees(estimate.value, &case["estimate"]);
-        interval_agrees(estimate.interval, &case["ci"]);
+        let ratio = Sample::ratio(&numbers(&case["num"]), &numbers(&case["den"])).infer();
+        agrees(ratio.value, &case["estimate"]);
+        // The reference is the plain jackknife's interval, which ours only widens.
+        let Interval { low, high } = ratio.interval_as_seen(0.95);
+        assert!(numbers(&case["ci"]).iter().all(|end| (low - 1e-9..high + 1e-9).contains(end)));
     }
 }
 

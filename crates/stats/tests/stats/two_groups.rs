@@ -1,4 +1,4 @@
-use sweepgate_stats::{Finding, Group, two_groups};
+use sweepgate_stats::{Finding, Mode, two_groups};
 
 use crate::dice::{Dice, comb, lives, share};
 use crate::repeated;
@@ -9,7 +9,7 @@ fn two_modes_are_divided_in_the_trough_despite_an_outlier() {
         let mut dice = Dice::default();
         let modes = [lives(&dice.luck(lower), 100.0, 0.1), lives(&dice.luck(upper), 300.0, 0.05)];
         let found = two_groups(&[&modes.concat()[..], &[9000.0]].concat(), &[], None).unwrap();
-        assert_eq!(found.finding, Finding::Bimodal { p: 0.001 });
+        assert!(matches!(found.finding, Finding::Bimodal { p } if p < 1e-6));
         assert_eq!((found.lower.count, found.upper.count), (lower, upper + 1));
         assert!((150.0..250.0).contains(&found.divide));
     }
@@ -22,7 +22,7 @@ fn dying_early_or_reaching_the_cap_is_a_split_outcome() {
     for cap in [Some(30.0), None] {
         let found = two_groups(&values, &capped, cap).unwrap();
         assert_eq!((found.finding, found.capped_share), (Finding::SplitOutcome, 4.0 / 12.0));
-        assert_eq!(found.lower, Group { count: 8, median: 6.0 });
+        assert_eq!(found.lower, Mode { count: 8, median: 6.0 });
     }
 }
 
@@ -31,7 +31,7 @@ fn two_values_are_counted_unless_they_are_a_rate_or_one_is_rare() {
     let found = two_groups(&repeated(&[(6.0, 8), (30.0, 4)]), &[], None).unwrap();
     assert_eq!(
         (found.finding, found.upper),
-        (Finding::TwoValued, Group { count: 4, median: 30.0 })
+        (Finding::TwoValued, Mode { count: 4, median: 30.0 })
     );
     assert_eq!(two_groups(&repeated(&[(0.0, 20), (1.0, 20)]), &[], None), None);
     assert_eq!(two_groups(&repeated(&[(6.0, 39), (30.0, 1)]), &[], None), None);
@@ -87,6 +87,6 @@ fn several_modes_are_divided_at_their_plainest_gap() {
     let waves: Vec<f64> = counts.into_iter().flat_map(|(wave, runs)| vec![wave; runs]).collect();
     let found = two_groups(&waves, &[], None).unwrap();
     assert_eq!((found.divide, found.lower.count), (15.0, 12));
-    let waves = repeated(&[(5.0, 12), (26.0, 6), (28.0, 42), (29.0, 8), (30.0, 52)]);
-    assert_eq!(two_groups(&waves, &[], None).unwrap().lower.count, 12);
+    let waves = repeated(&[(5.0, 16), (26.0, 6), (28.0, 42), (29.0, 8), (30.0, 52)]);
+    assert_eq!(two_groups(&waves, &[], None).unwrap().lower.count, 16);
 }

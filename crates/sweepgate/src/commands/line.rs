@@ -5,7 +5,7 @@ use sweepgate_core::text::did_you_mean;
 use sweepgate_report::File;
 use sweepgate_report::document::Document;
 use sweepgate_search::line::Question;
-use sweepgate_search::{Player, Trial};
+use sweepgate_search::{Runner, Trial};
 use sweepgate_spec::Plan;
 
 use crate::app::Context;
@@ -47,19 +47,19 @@ impl LineArgs {
         &self,
         context: &Context,
         name: &str,
-        search: impl Fn(&Plan, &Question, &mut dyn Player) -> Result<T, sweepgate_search::Error>,
+        search: impl Fn(&Plan, &Question, &mut dyn Runner) -> Result<T, sweepgate_search::Error>,
         document: fn(&T) -> Document,
     ) -> Result<T, Problem> {
         let project = Project::load(context, &self.spec, &[])?;
         let (plan, question) = (&project.plan, self.question());
         // A question that does not fit the spec should leave no results folder behind.
-        if let Err(sweepgate_search::Error::Usage(why)) = search(plan, &question, &mut NoPlayer) {
+        if let Err(sweepgate_search::Error::Usage(why)) = search(plan, &question, &mut NoRunner) {
             return Err(Problem::bad_input(why));
         }
         warn_of_an_unknown_knob(plan, &self.knob);
         let playing = Playing::open(context, &project, &self.out, &self.play)?;
         let dir = playing.dir.clone();
-        let found = playing.search(|player| search(plan, &question, player))?;
+        let found = playing.search(|runner| search(plan, &question, runner))?;
 
         let document = document(&found);
         let mut files = document.chart_files()?;
@@ -82,9 +82,9 @@ impl LineArgs {
 }
 
 /// Stops a search at its first request, by which time it has checked its question.
-struct NoPlayer;
+struct NoRunner;
 
-impl Player for NoPlayer {
+impl Runner for NoRunner {
     fn play(&mut self, _: &[Trial]) -> Result<Vec<RunTable>, sweepgate_search::Error> {
         Err(sweepgate_search::Error::Stopped)
     }

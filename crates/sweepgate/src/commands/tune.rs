@@ -8,7 +8,7 @@ use sweepgate_core::RunTable;
 use sweepgate_gates::Outcome;
 use sweepgate_report::tune::{VALUE_FILES, document, files};
 use sweepgate_search::tune::{check, tune};
-use sweepgate_search::{Error as SearchError, Player, Trial};
+use sweepgate_search::{Error as SearchError, Runner, Trial};
 
 use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs, SpecArgs};
@@ -41,8 +41,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let mut project = Project::load(context, &args.spec, &[])?;
     check(&project.plan).map_err(Problem::bad_input)?;
     let mut seen = Vec::new();
-    let found = Playing::open(context, &project, &args.out, &args.play)?.search(|player| {
-        tune(&project.plan, args.search_seed, &mut Witness { player, seen: &mut seen })
+    let found = Playing::open(context, &project, &args.out, &args.play)?.search(|runner| {
+        tune(&project.plan, args.search_seed, &mut Witness { runner, seen: &mut seen }, sweepgate_analysis::failing_flags)
     });
     // A metric that a command never prints is a mistake in the spec, and is shown as one.
     if !matches!(&found, Err(problem) if problem.exit != Exit::Incomplete) {
@@ -66,13 +66,13 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 
 /// Keeps the runs that a search is given.
 struct Witness<'a> {
-    player: &'a mut dyn Player,
+    runner: &'a mut dyn Runner,
     seen: &'a mut Vec<Arc<RunTable>>,
 }
 
-impl Player for Witness<'_> {
+impl Runner for Witness<'_> {
     fn play(&mut self, trials: &[Trial]) -> Result<Vec<RunTable>, SearchError> {
-        let tables = self.player.play(trials)?;
+        let tables = self.runner.play(trials)?;
         let with_metrics = tables.iter().filter(|table| table.len() > table.failures().len());
         self.seen.extend(with_metrics.cloned().map(Arc::new));
         Ok(tables)

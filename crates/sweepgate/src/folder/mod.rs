@@ -17,7 +17,7 @@ use crate::app::Context;
 use crate::cli::OutArgs;
 use crate::exit::{Exit, Problem};
 use crate::project::Project;
-use crate::{labels, terminal};
+use crate::terminal;
 use manifest::Printout;
 pub(crate) use manifest::{Manifest, Work};
 
@@ -31,7 +31,7 @@ pub(crate) fn publish(
     work: Work,
 ) -> Result<Exit, Problem> {
     project.observe(runs)?;
-    labels::unseen(&project.plan, runs).iter().for_each(|warning| terminal::warn(warning));
+    project.audit(runs)?;
     let dir = project.out_dir(out);
     let played = work.played as usize;
     let of_table = matches!(project.plan.player, Player::Data(_));

@@ -17,6 +17,7 @@ mod resources;
 mod results_file;
 mod reuse;
 mod script_errors;
+mod searches;
 mod secrets;
 mod shapes;
 

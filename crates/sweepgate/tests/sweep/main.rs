@@ -3,8 +3,10 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod assumptions;
 mod commands;
 mod flags;
+mod labels;
 mod outcomes;
 mod report;
 

@@ -1,7 +1,7 @@
 //! Each cell's estimate against its gates.
 
 use sweepgate_analysis::frames::StatsPivot;
-use sweepgate_analysis::report::{CellReport, Report, StatInfo, StatValue};
+use sweepgate_analysis::report::{CellReport, GateReport, Report, StatInfo, StatValue};
 use sweepgate_core::text::count;
 
 use super::shared::{Figure, MOST_ROWS, axis, gate_rules, gated_first, selection};
@@ -42,10 +42,13 @@ fn by_block(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> Figure {
     }
     let row = |cell: &&CellReport| {
         let mark = |key, found: StatValue| Mark { key, value: found.value, ci: found.ci };
+        let band = band_on(report, cell, stat);
         let of_blocks = (0..).zip(blocks).filter_map(|(key, block)| {
-            Some(mark(key, pivot.in_block(&cell.name, &block.name, &stat.text)?))
+            let decided = band.and_then(|gate| gate.estimates.get(&block.name).copied());
+            Some(mark(key, decided.or(pivot.in_block(&cell.name, &block.name, &stat.text))?))
         });
-        let pooled = pivot.pooled(&cell.name, &stat.text).map(|found| mark(blocks.len(), found));
+        let pooled = band.and_then(|gate| gate.pooled).or(pivot.pooled(&cell.name, &stat.text));
+        let pooled = pooled.map(|found| mark(blocks.len(), found));
         let pooled = pooled.filter(|_| cell.blocks.len() > 1 || blocks.is_empty());
         PlotRow { marks: of_blocks.chain(pooled).collect(), ..judged(report, pivot, cell, stat) }
     };
@@ -66,11 +69,13 @@ fn by_block(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> Figure {
         true => " A gate against an arm is judged on the difference, so a bar may reach past it.",
         false => "",
     };
+    let has_band = report.cells.iter().any(|cell| band_on(report, cell, stat).is_some());
+    let bands = if has_band { ", or the 90% ones that decide a band" } else { "" };
     let bold = if rows.iter().any(|row| row.bold) { " Bold cells decide." } else { "" };
     let plot = RowPlot {
         title: format!("{} in each cell", stat.text),
         subtitle: format!(
-            "Estimates with 95% intervals.{}{gates}{pairing}{bold}",
+            "Estimates with 95% intervals{bands}.{}{gates}{pairing}{bold}",
             selection(rows.len(), report.cells.len())
         ),
         axis: axis(stat),
@@ -79,6 +84,10 @@ fn by_block(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> Figure {
         rules: Vec::new(),
     };
     Figure::new(&["estimates", &stat.text], plot.draw())
+}
+
+fn band_on<'a>(report: &Report, cell: &'a CellReport, stat: &StatInfo) -> Option<&'a GateReport> {
+    cell.gates.iter().find(|gate| gate.is_band() && report.gates[gate.gate].is_on(stat))
 }
 
 /// A row with the range that all of the cell's gates on `stat` allow, and their worst verdict.

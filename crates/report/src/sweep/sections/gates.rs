@@ -44,6 +44,9 @@ impl Sections<'_> {
         }
         let mut section = Section::new("Gates");
         section.table(table).note(left_out(by_gate.len(), gates, "gate"));
+        for note in &report.notes {
+            section.note(note);
+        }
         let gated: IndexSet<&str> =
             report.gates.iter().filter_map(|gate| gate.stat.as_deref()).collect();
         gated.iter().for_each(|stat| self.cite_chart(&mut section, &["estimates", stat]));
@@ -75,14 +78,15 @@ impl Sections<'_> {
             true => format!(" ({} of {} pass)", grouped(passing), count(total, "cell")),
             false => String::new(),
         };
-        table.caption(format!("{name}`{}`{tally}", info.check));
+        let level = if judged[0].1.is_band() { ", by 90% intervals" } else { "" };
+        table.caption(format!("{name}`{}`{level}{tally}", info.check));
         for (index, &(cell, gate)) in judged.iter().enumerate() {
             let name = Text::name(&cell.name);
             let verdict = Text::verdict(gate.verdict);
             table.row([name].into_iter().chain(self.by_block(info, cell, gate)).chain([verdict]));
-            // The row alone does not show what another arm makes the limit.
+            // The row alone does not show what another arm makes the limit, or what a pass assumes.
             if (gate.stands_in_the_way && index < self.most_examples())
-                || (gate.is_against_arm && index == 0)
+                || ((gate.is_against_arm || gate.is_conditional) && index == 0)
             {
                 table.remark(&gate.detail);
             }
@@ -95,7 +99,7 @@ impl Sections<'_> {
             let meets = gate.blocks.get(name);
             let entry = match (stat, meets) {
                 (Some(stat), _) => {
-                    Text::estimate(self.stats.in_block(&cell.name, name, &stat.text), stat.is_rate)
+                    Text::estimate(gate.estimates.get(name).copied(), stat.is_rate)
                 }
                 (None, Some(&meets)) => Text::from(if meets { "identical" } else { "differs" }),
                 _ => Text::new(format::NONE, Tone::Quiet),
@@ -111,7 +115,7 @@ impl Sections<'_> {
         let each: Vec<_> =
             cell.blocks.keys().map(|name| of_block(name).words().to_owned()).collect();
         let pooled = stat
-            .map(|stat| Text::estimate(self.stats.pooled(&cell.name, &stat.text), stat.is_rate));
+            .map(|stat| Text::estimate(gate.pooled, stat.is_rate));
         vec![format::shortened(&each.join(", "), 200).into(), pooled.unwrap_or_default()]
     }
 }

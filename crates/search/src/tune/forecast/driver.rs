@@ -5,7 +5,7 @@
 
 use sweepgate_spec::{Arithmetic, Comparison, Expr, Plan};
 
-use super::question::Column;
+use super::requirement::SampleValues;
 
 /// The share of pairs of a yes and a no that a driver must put in order: one that the spec points
 /// to, and one that merely turned up among the metrics.
@@ -16,7 +16,7 @@ const FEWEST: usize = 3;
 
 pub struct Driver {
     pub expr: Expr,
-    pub values: Column,
+    pub values: SampleValues,
     /// 1 if a higher value makes a yes more likely, and -1 if a lower one does.
     pub sign: f64,
     /// The value at which no turns to yes.
@@ -26,7 +26,7 @@ pub struct Driver {
 /// What the search knows of one condition.
 pub struct Outcomes<'a> {
     pub condition: &'a Expr,
-    pub values: &'a Column,
+    pub values: &'a SampleValues,
     /// Every run has gone the same way, and the gate needs some that go the other.
     pub stuck: bool,
     /// Counts the rounds, so that a stuck search tries its guesses in turn.
@@ -38,7 +38,7 @@ pub fn find(
     plan: &Plan,
     outcomes: &Outcomes,
     metrics: &[&str],
-    read: impl Fn(&Expr) -> Column,
+    read: impl Fn(&Expr) -> SampleValues,
 ) -> Option<Driver> {
     let lead = Lead::behind(plan, outcomes.condition);
     let candidate = |lead: &Lead| Candidate::new(lead, read(&lead.expr), outcomes.values);
@@ -113,7 +113,7 @@ impl Lead {
 
 struct Candidate {
     expr: Expr,
-    values: Column,
+    values: SampleValues,
     sign: f64,
     cut: Option<f64>,
     /// The values of the runs that have an outcome, ascending.
@@ -126,7 +126,7 @@ struct Candidate {
 
 impl Candidate {
     /// `None` for a value that is missing in a run that has an outcome, or that never changes.
-    fn new(lead: &Lead, values: Column, outcomes: &Column) -> Option<Self> {
+    fn new(lead: &Lead, values: SampleValues, outcomes: &SampleValues) -> Option<Self> {
         let runs = values.iter().flatten().zip(outcomes.iter().flatten());
         let mut runs: Vec<(f64, bool)> = runs
             .filter(|(_, yes)| !yes.is_nan())

@@ -1,9 +1,9 @@
 //! From the search's runs to any setting's chance of passing the confirmation.
 
-mod bar;
+mod threshold;
 mod driver;
 mod paired;
-mod question;
+mod requirement;
 
 use std::collections::BTreeMap;
 
@@ -12,14 +12,14 @@ use sweepgate_core::Rng;
 use sweepgate_spec::CellId;
 use sweepgate_stats::normal_cdf;
 
-use super::lab::Lab;
+use super::evaluator::SettingEvaluator;
 use super::surface::{Normal, Scale, Shape, Site, Surface};
-use bar::Bar;
-use question::{Asker, Evidence, Question, Readout, Response};
+use threshold::Threshold;
+use requirement::{RequirementReader, Evidence, Requirement, Readout, Response};
 
 /// Each response's shape as the last round left it.
 #[derive(Default)]
-pub struct Memory {
+pub struct WarmStart {
     shapes: BTreeMap<String, Shape>,
     turn: usize,
 }
@@ -34,7 +34,7 @@ pub struct GateForecast {
     /// A position in the plan's gates; `None` is the demand that runs do not fail.
     pub gate: Option<usize>,
     response: usize,
-    bars: Vec<Bar>,
+    thresholds: Vec<Threshold>,
     readout: Readout,
     /// The first bound's nominal mark, in the response's own units.
     mark: f64,
@@ -48,7 +48,7 @@ struct Fitted {
     logged: bool,
     surface: Surface,
     sites: Vec<Site>,
-    /// For each site, its place among the lab's samples, and the surface there.
+    /// For each site, its place among the evaluator's samples, and the surface there.
     samples: Vec<usize>,
     levels: Vec<Normal>,
 }
@@ -56,27 +56,27 @@ struct Fitted {
 impl Forecast {
     /// `candidates` is the correction that the confirmation will get. `None` while some gate has no
     /// run with a value.
-    pub fn fit(lab: &Lab, candidates: usize, memory: &mut Memory, rng: &mut Rng) -> Option<Self> {
-        let questions = Asker { lab, candidates, turn: memory.turn }.questions();
-        memory.turn += 1;
+    pub fn fit(evaluator: &SettingEvaluator, candidates: usize, warm_start: &mut WarmStart, rng: &mut Rng) -> Option<Self> {
+        let requirements = RequirementReader { evaluator, candidates, turn: warm_start.turn }.requirements();
+        warm_start.turn += 1;
         let mut forecast = Self { fitted: Vec::new(), gates: Vec::new() };
-        for question in &questions {
-            let name = &question.response.name;
+        for requirement in &requirements {
+            let name = &requirement.response.name;
             let known = forecast.fitted.iter().position(|fitted| fitted.name == *name);
             if known.is_none() {
-                let askers: Vec<&Question> =
-                    questions.iter().filter(|other| other.response.name == *name).collect();
-                forecast.fitted.push(Fitted::new(lab, &askers, memory, rng)?);
+                let requirements: Vec<&Requirement> =
+                    requirements.iter().filter(|other| other.response.name == *name).collect();
+                forecast.fitted.push(Fitted::new(evaluator, &requirements, warm_start, rng)?);
             }
             let response = known.unwrap_or(forecast.fitted.len() - 1);
-            let place = |demand| Bar::place(demand, &forecast.fitted[response]);
+            let place = |demand| Threshold::place(demand, &forecast.fitted[response]);
             forecast.gates.push(GateForecast {
-                cell: question.cell,
-                gate: question.gate,
+                cell: requirement.cell,
+                gate: requirement.gate,
                 response,
-                bars: question.demands.iter().map(place).collect(),
-                readout: question.readout,
-                mark: question.demands[0].mark,
+                thresholds: requirement.demands.iter().map(place).collect(),
+                readout: requirement.readout,
+                mark: requirement.demands[0].mark,
             });
         }
         Some(forecast)
@@ -85,7 +85,7 @@ impl Forecast {
     /// The log of the chance that `point` passes, allowing for what the search does not know.
     pub fn ln_chance(&self, point: &[f64]) -> f64 {
         let of_response = |(index, fitted): (usize, &Fitted)| {
-            ln_clear(self.bars_on(index), fitted.surface.at(point), true)
+            ln_clear(self.thresholds_on(index), fitted.surface.at(point), true)
         };
         self.fitted.iter().enumerate().map(of_response).sum()
     }
@@ -99,28 +99,28 @@ impl Forecast {
         let draws: Vec<_> = self.fitted.iter().map(|fitted| fitted.surface.draw(rng)).collect();
         move |point| {
             let level = |index: usize| Normal { mean: draws[index].at(point), variance: 0.0 };
-            (0..draws.len()).map(|index| ln_clear(self.bars_on(index), level(index), false)).sum()
+            (0..draws.len()).map(|index| ln_clear(self.thresholds_on(index), level(index), false)).sum()
         }
     }
 
     /// The log of the chance that `point` passes one gate.
     pub fn ln_chance_of(&self, gate: &GateForecast, point: &[f64]) -> f64 {
-        ln_clear(gate.bars.iter(), self.fitted[gate.response].surface.at(point), true)
+        ln_clear(gate.thresholds.iter(), self.fitted[gate.response].surface.at(point), true)
     }
 
     /// The gate's stat at `point`.
     pub fn stat(&self, gate: &GateForecast, point: &[f64]) -> f64 {
-        let (fitted, bar) = (&self.fitted[gate.response], gate.bars[0]);
+        let (fitted, threshold) = (&self.fitted[gate.response], gate.thresholds[0]);
         let level = fitted.surface.at(point);
         match gate.readout {
             Readout::Share { inverse } => {
-                let spread = (bar.spread * bar.spread + level.variance).sqrt();
-                let good = normal_cdf(bar.sign * (level.mean - bar.mark) / spread);
+                let spread = (threshold.spread * threshold.spread + level.variance).sqrt();
+                let good = normal_cdf(threshold.sign * (level.mean - threshold.mark) / spread);
                 if inverse { 1.0 - good } else { good }
             }
-            Readout::Amount { threshold, deviations } => {
-                let rise = level.mean - bar.mark + deviations * bar.spread;
-                threshold + if fitted.logged { gate.mark * libm::expm1(rise) } else { rise }
+            Readout::Amount { threshold: limit, deviations } => {
+                let rise = level.mean - threshold.mark + deviations * threshold.spread;
+                limit + if fitted.logged { gate.mark * libm::expm1(rise) } else { rise }
             }
         }
     }
@@ -147,8 +147,8 @@ impl Forecast {
         self.gates.iter().any(|gate| gate.gate.is_some() && self.fitted[gate.response].is_share)
     }
 
-    fn bars_on(&self, response: usize) -> impl Iterator<Item = &Bar> {
-        self.gates.iter().filter(move |gate| gate.response == response).flat_map(|gate| &gate.bars)
+    fn thresholds_on(&self, response: usize) -> impl Iterator<Item = &Threshold> {
+        self.gates.iter().filter(move |gate| gate.response == response).flat_map(|gate| &gate.thresholds)
     }
 }
 
@@ -159,20 +159,20 @@ impl GateForecast {
 }
 
 impl Fitted {
-    /// `askers` all have the same response.
-    fn new(lab: &Lab, askers: &[&Question], memory: &mut Memory, rng: &mut Rng) -> Option<Self> {
-        let Response { name, values, is_share } = &askers[0].response;
+    /// `requirements` all have the same response.
+    fn new(evaluator: &SettingEvaluator, requirements: &[&Requirement], warm_start: &mut WarmStart, rng: &mut Rng) -> Option<Self> {
+        let Response { name, values, is_share } = &requirements[0].response;
         let has_value = |&sample: &usize| values[sample].iter().any(|value| !value.is_nan());
         let samples: Vec<usize> = (0..values.len()).filter(has_value).collect();
-        let sites_of = |values: &question::Column| -> Vec<Site> {
+        let sites_of = |values: &requirement::SampleValues| -> Vec<Site> {
             let site = |&sample: &usize| Site {
-                point: lab.samples[sample].point.clone(),
-                batch: lab.samples[sample].batch,
+                point: evaluator.samples[sample].point.clone(),
+                batch: evaluator.samples[sample].batch,
                 values: values[sample].clone(),
             };
             samples.iter().map(site).collect()
         };
-        let demands = askers.iter().flat_map(|question| &question.demands);
+        let demands = requirements.iter().flat_map(|requirement| &requirement.demands);
         let marks = demands.clone().map(|demand| demand.mark);
         let (low, high) = (marks.clone().reduce(f64::min)?, marks.reduce(f64::max)?);
         let plain = sites_of(values);
@@ -180,7 +180,7 @@ impl Fitted {
         let may_log = low > 0.0
             && values.iter().flatten().all(|&value| value > 0.0 || value.is_nan())
             && !demands.clone().any(|demand| matches!(demand.evidence, Evidence::Quantiles(_)));
-        let logs = may_log.then(|| sites_of(&question::map(values, log)));
+        let logs = may_log.then(|| sites_of(&requirement::map(values, log)));
         let logs = logs.filter(|logs| evens_out_noise(&plain, logs));
         let logged = logs.is_some();
         let (sites, scale) = match logs {
@@ -188,7 +188,7 @@ impl Fitted {
             Some(logs) => (logs, Scale::Amount { low: log(low), high: log(high) }),
             None => (plain, Scale::Amount { low, high }),
         };
-        let shape = memory.shapes.entry(name.clone()).or_insert_with(|| Shape::new(knobs));
+        let shape = warm_start.shapes.entry(name.clone()).or_insert_with(|| Shape::new(knobs));
         let surface = Surface::fit(&sites, scale, shape, rng);
         let levels = sites.iter().map(|site| surface.at(&site.point)).collect();
         Some(Self {
@@ -215,13 +215,13 @@ fn evens_out_noise(plain: &[Site], logs: &[Site]) -> bool {
     squares(logs) * exp(2.0 * typical) < 0.9 * squares(plain)
 }
 
-/// The log of the chance of clearing bars that stand on one surface.
-fn ln_clear<'a>(bars: impl Iterator<Item = &'a Bar>, level: Normal, doubted: bool) -> f64 {
+/// The log of the chance of clearing thresholds that stand on one surface.
+fn ln_clear<'a>(thresholds: impl Iterator<Item = &'a Threshold>, level: Normal, with_mark_variance: bool) -> f64 {
     // Bars that face one way are cleared by much the same runs, so the highest one decides.
     let mut scores = [f64::INFINITY; 2];
-    for bar in bars {
-        let side = usize::from(bar.sign > 0.0);
-        scores[side] = scores[side].min(bar.score(level, doubted));
+    for threshold in thresholds {
+        let side = usize::from(threshold.sign > 0.0);
+        scores[side] = scores[side].min(threshold.score(level, with_mark_variance));
     }
     let (worse, better) = (scores[0].min(scores[1]), scores[0].max(scores[1]));
     // No runs are both too high and too low, so the two ways to miss add up. The floor keeps a

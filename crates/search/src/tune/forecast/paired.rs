@@ -1,16 +1,16 @@
-//! Gates against another arm, and gates on a ratio, as questions about the mean of one number a run.
+//! Gates against another arm, and gates on a ratio, as requirements about the mean of one number a run.
 
 use sweepgate_spec::{Bound, CellGate, CellId, Stat, Summary};
 use sweepgate_stats::{Pairing, Sample, contrast, normal_quantile};
 
-use super::question::{Asker, Column, Demand, Evidence, Question, Readout, Response};
-use crate::tune::hurdle::{Exam, Hurdle};
+use super::requirement::{RequirementReader, SampleValues, Demand, Evidence, Requirement, Readout, Response};
+use crate::tune::power::{Confirmation, PowerCurve};
 
 /// An extreme has no interval: its estimate only has to meet the gate, in each block.
-const EXTREME: Hurdle = Hurdle { height: 0.3, width: 0.5 };
+const EXTREME: PowerCurve = PowerCurve { height: 0.3, width: 0.5 };
 
 pub struct Difference<'a> {
-    pub asker: &'a Asker<'a>,
+    pub reader: &'a RequirementReader<'a>,
     pub id: CellId,
     pub gate: &'a CellGate,
     pub stat: &'a Stat,
@@ -18,9 +18,9 @@ pub struct Difference<'a> {
 }
 
 /// Two arms' runs, whose quantiles a gate compares.
-pub struct Pair {
-    own: Column,
-    other: Column,
+pub struct QuantilePair {
+    own: SampleValues,
+    other: SampleValues,
     scale: f64,
     quantile: f64,
 }
@@ -35,13 +35,13 @@ pub struct Relation {
 }
 
 /// One arm's values, and denominators if the stat is a ratio.
-struct Runs {
-    of: Column,
-    over: Option<Column>,
+struct ArmValues {
+    of: SampleValues,
+    over: Option<SampleValues>,
 }
 
 impl Difference<'_> {
-    pub fn question(&self, exam: &Exam) -> Question {
+    pub fn requirement(&self, confirmation: &Confirmation) -> Requirement {
         // A band between two different arms is followed against the first, and the second is
         // taken at its present estimate.
         let mut arms = self.bounds.iter().zip(&self.gate.targets);
@@ -65,15 +65,15 @@ impl Difference<'_> {
             let evidence = match (share_of(self.stat), &other) {
                 (Some(quantile), Some((other, scale))) => {
                     let (own, other) = (own.clone(), other.clone());
-                    Evidence::Quantiles(Pair { own, other, scale: *scale, quantile })
+                    Evidence::Quantiles(QuantilePair { own, other, scale: *scale, quantile })
                 }
                 _ => Evidence::Mean,
             };
-            let hurdle = if self.stat.is_extreme() { EXTREME } else { exam.mean() };
-            Demand { sign: bound.side.sign(), mark: threshold - followed, hurdle, evidence }
+            let power = if self.stat.is_extreme() { EXTREME } else { confirmation.mean() };
+            Demand { sign: bound.side.sign(), mark: threshold - followed, power, evidence }
         };
         let name = format!("{} gate {}", self.id, self.gate.gate);
-        Question {
+        Requirement {
             cell: self.id,
             gate: None,
             response: Response { name, values, is_share: false },
@@ -82,13 +82,13 @@ impl Difference<'_> {
         }
     }
 
-    fn runs(&self, id: CellId) -> Runs {
-        let over = self.stat.arguments().nth(1).map(|over| self.asker.read(id, over));
-        Runs { of: self.asker.read(id, &self.stat.of), over }
+    fn runs(&self, id: CellId) -> ArmValues {
+        let over = self.stat.arguments().nth(1).map(|over| self.reader.read(id, over));
+        ArmValues { of: self.reader.read(id, &self.stat.of), over }
     }
 }
 
-impl Pair {
+impl QuantilePair {
     /// From the runs of some samples, each given with how far its setting lies above the mark. That
     /// is taken off, so that the settings' own differences do not pass for noise.
     pub fn relation(&self, samples: &[(usize, f64)]) -> Relation {
@@ -100,11 +100,11 @@ impl Pair {
         }
         let gap = |of: &dyn Fn(&[f64]) -> f64| of(&own) - self.scale * of(&other);
         let offset = gap(&|values| Sample::Quantile(values, self.quantile).value())
-            - gap(&|values| Sample::Mean(values).value());
+            - gap(&|values| Sample::mean(values).value());
         let runs = own.len().max(1) as f64;
         let spread = (0.0 < self.quantile && self.quantile < 1.0).then(|| {
             let [own, other] = [&own, &other].map(|values| Sample::Quantile(values, self.quantile));
-            let interval = contrast(own, other, self.scale, Pairing::Paired, 1).interval(0.9);
+            let interval = contrast(own, other, self.scale, Pairing::Paired).interval(0.9);
             (interval.high - interval.low) / (2.0 * normal_quantile(0.95)) * runs.sqrt()
         });
         let offset = if offset.is_finite() { offset } else { 0.0 };
@@ -112,21 +112,21 @@ impl Pair {
     }
 }
 
-impl Runs {
+impl ArmValues {
     /// The stat over the later half of the samples, which lie nearest to where the search is going.
     fn lately(&self, stat: &Stat) -> f64 {
         let (of, over) = self.later_half();
         match (share_of(stat), &self.over) {
             (Some(quantile), _) => Sample::Quantile(&of, quantile).value(),
-            (None, Some(_)) => Sample::Ratio(&of, &over).value(),
-            (None, None) => Sample::Mean(&of).value(),
+            (None, Some(_)) => Sample::ratio(&of, &over).value(),
+            (None, None) => Sample::mean(&of).value(),
         }
     }
 
     /// Values whose mean is the stat; for a ratio, exactly so where it equals `around`.
-    fn linear(&self, around: f64) -> Column {
+    fn linear(&self, around: f64) -> SampleValues {
         let Some(over) = &self.over else { return self.of.clone() };
-        let typical = Sample::Mean(&self.later_half().1).value();
+        let typical = Sample::mean(&self.later_half().1).value();
         combine(&self.of, over, |of, over| around + (of - around * over) / typical)
     }
 
@@ -143,15 +143,15 @@ fn share_of(stat: &Stat) -> Option<f64> {
 
 /// The runs of `samples` that have a value in both columns.
 fn side_by_side(
-    a: &Column,
-    b: &Column,
+    a: &SampleValues,
+    b: &SampleValues,
     samples: impl Iterator<Item = usize>,
 ) -> (Vec<f64>, Vec<f64>) {
     let pairs = samples.flat_map(|sample| a[sample].iter().zip(&b[sample]));
     pairs.filter(|(a, b)| !a.is_nan() && !b.is_nan()).unzip()
 }
 
-fn combine(a: &Column, b: &Column, of: impl Fn(f64, f64) -> f64) -> Column {
+fn combine(a: &SampleValues, b: &SampleValues, of: impl Fn(f64, f64) -> f64) -> SampleValues {
     let finite = |(&a, &b)| Some(of(a, b)).filter(|value| value.is_finite()).unwrap_or(f64::NAN);
     a.iter().zip(b).map(|(a, b)| a.iter().zip(b).map(finite).collect()).collect()
 }

@@ -1,0 +1,201 @@
+//! What to do next.
+
+use sweepgate_gates::{Outcome, Verdict};
+use sweepgate_spec::{Expr, Player, Summary};
+use sweepgate_stats::Basis;
+
+use super::{Narrative, cell_names};
+use crate::report::{CellReport, FlagKind};
+use crate::sweep::Analysed;
+
+impl Narrative<'_> {
+    pub fn advice(&self) -> Vec<String> {
+        let steps = [
+            self.mend(),
+            self.mend_earlier(),
+            self.check_seed(),
+            self.enlarge(),
+            self.bound_means(),
+            self.raise_cap(),
+            self.search(),
+            self.confirm(),
+            self.add_gates(),
+        ];
+        steps.into_iter().flatten().collect()
+    }
+
+    fn is_played(&self) -> bool {
+        !matches!(self.sweep.plan.player, Player::Data(_))
+    }
+
+    fn mend(&self) -> Option<String> {
+        let own = self.cells_where(|cell| !self.is_earlier(cell));
+        let any = |holds: fn(&CellReport) -> bool| own.iter().any(|cell| holds(&cell.report));
+        let lacks_values =
+            |cell: &CellReport| cell.flags.iter().any(|flag| flag.kind == FlagKind::MissingValues);
+        if !any(|cell| cell.pooled.failed > 0 || cell.missing > 0) && !any(lacks_values) {
+            return None;
+        }
+        let advice = match self.outcome {
+            Outcome::Incomplete if !self.is_played() => {
+                "Complete the table, or allow a share of failed runs with `max_failed`."
+            }
+            Outcome::Incomplete if any(|cell| cell.pooled.failed > 0) => {
+                "Replay a failed run and mend its cause, then run again: failed runs are tried \
+                 anew on the same seeds."
+            }
+            Outcome::Incomplete if any(|cell| cell.missing > 0) => {
+                "Run the sweep again to play what is missing."
+            }
+            Outcome::Incomplete => {
+                "Have the game report each gated metric in every run, or gate a condition that \
+                 covers its absence."
+            }
+            _ => return None,
+        };
+        Some(advice.to_owned())
+    }
+
+    /// Running this spec again plays nothing for an arm with `results`.
+    fn mend_earlier(&self) -> Option<String> {
+        let has_gaps = |cell: &CellReport| {
+            let gaps = [FlagKind::FailedRuns, FlagKind::MissingValues];
+            cell.missing > 0 || cell.flags.iter().any(|flag| gaps.contains(&flag.kind))
+        };
+        let cells = self.cells_where(|cell| self.is_earlier(cell) && has_gaps(&cell.report));
+        (self.outcome == Outcome::Incomplete && !cells.is_empty()).then(|| {
+            format!(
+                "The runs of {} come from earlier results: sweep that build again on all of these seeds, or use only seeds that it finished.",
+                cell_names(&cells)
+            )
+        })
+    }
+
+    fn is_earlier(&self, cell: &Analysed) -> bool {
+        self.sweep.plan.cells[cell.id].earlier.is_some()
+    }
+
+    fn check_seed(&self) -> Option<String> {
+        let is_command = matches!(self.sweep.plan.player, Player::Command(_));
+        let on_one_game = self.cells.iter().flat_map(|c| &c.judged.gates).any(|g| g.on_one_game);
+        let check = "Run `sweepgate check` on the spec, to see whether the game uses its seed.";
+        let declare = "If the game has no chance in it, declare `deterministic: true`.";
+        let is_constant = !self.flagged(&[FlagKind::Constant]).is_empty();
+        let steps = [(is_command && is_constant).then_some(check), on_one_game.then_some(declare)];
+        Some(steps.into_iter().flatten().collect::<Vec<_>>().join(" ")).filter(|s| !s.is_empty())
+    }
+
+    fn bound_means(&self) -> Option<String> {
+        let cells = self.cells_where(|cell| cell.stands_in_the_way());
+        let mut gates = cells.iter().flat_map(|cell| &cell.judged.gates);
+        let thin = gates.find(|gate| {
+            gate.verdict == Verdict::Inconclusive
+                && gate.limits.iter().any(|limit| limit.basis == Basis::TooThin)
+        })?;
+        let stat = self.sweep.plan.gates[thin.gate].check.stat()?;
+        let range = match (&stat.summary, &stat.of) {
+            (Summary::Mean, Expr::Name(name)) => format!(
+                "declare what it can be, as in `metrics: {{{name}: {{range: [LOW, HIGH]}}}}`, "
+            ),
+            _ => String::new(),
+        };
+        Some(format!("To settle `{stat}`, {range}play more seeds, or gate a median or a rate."))
+    }
+
+    /// Topping blocks up until a gate passes would triple false passes, hence fresh ones.
+    fn enlarge(&self) -> Option<String> {
+        let open = self.cells_where(|cell| {
+            cell.stands_in_the_way() && cell.judged.verdict != Some(Verdict::Fail)
+        });
+        let candidates_needed = if self.sweep.plan.accept.any.is_empty() { open.len() } else { 1 };
+        let gates = open.iter().take(candidates_needed).flat_map(|cell| &cell.report.gates);
+        let size = gates
+            .filter(|gate| gate.stands_in_the_way)
+            .filter_map(|gate| gate.advised_seeds)
+            .max()?;
+        let blocks = self.sweep.plan.blocks.iter().filter_map(|block| block.declared());
+        let unused = blocks
+            .map(|seeds| seeds.last())
+            .max()
+            .and_then(|last| last.checked_add(1)?.checked_next_multiple_of(1000));
+        let advice = match unused.filter(|_| self.is_played()) {
+            Some(from) => format!(
+                "Replace the blocks with fresh ones of about {size} seeds each, from {from} on"
+            ),
+            None => format!("Collect a fresh sample of about {size} runs a block"),
+        };
+        (self.outcome == Outcome::Inconclusive).then(|| {
+            format!("{advice}. Do not top these up until they pass: that multiplies false passes.")
+        })
+    }
+
+    fn raise_cap(&self) -> Option<String> {
+        let is_open = |gate: &sweepgate_gates::GateVerdict| {
+            gate.verdict == Verdict::Inconclusive && gate.limits.iter().any(|limit| limit.censored)
+        };
+        let cells = self
+            .cells_where(|cell| cell.stands_in_the_way() && cell.judged.gates.iter().any(is_open));
+        let advice = format!(
+            "Raise the cap to settle {}, or gate the capped quantity itself, as in \
+             `mean(least(x, CAP))`.",
+            cell_names(&cells)
+        );
+        (!cells.is_empty()).then_some(advice)
+    }
+
+    fn search(&self) -> Option<String> {
+        if self.outcome != Outcome::Rejected || !self.is_played() {
+            return None;
+        }
+        let passing = self.cells_where(|cell| cell.judged.verdict.is_some_and(Verdict::passes));
+        let is_everyone = self.sweep.plan.accept.all.len() == self.sweep.plan.cells.len();
+        let failed_gates = self
+            .cells
+            .iter()
+            .flat_map(|cell| &cell.judged.gates)
+            .filter(|gate| gate.verdict == Verdict::Fail);
+        let misses_a_bound =
+            failed_gates.map(|gate| gate.identity.is_none()).reduce(|a, b| a || b)?;
+        Some(match misses_a_bound {
+            false => "Replay a differing seed in both cells to see where they part.".to_owned(),
+            true if is_everyone && !passing.is_empty() => format!(
+                "Every cell decides here. If one passing setting is enough, such as {}, write \
+                 `accept: any`.",
+                cell_names(&passing[..1])
+            ),
+            true => "Change the knobs and run again, or let `sweepgate tune` search for a \
+                     setting that passes."
+                .to_owned(),
+        })
+    }
+
+    fn confirm(&self) -> Option<String> {
+        if self.outcome != Outcome::Accepted {
+            return None;
+        }
+        let winners = self.winners();
+        let counts = |id| {
+            self.sweep.plan.accept.all.contains(&id)
+                || winners.first().is_some_and(|best| best.id == id)
+        };
+        let mut shaky =
+            self.flagged(&[FlagKind::MayBeLuck, FlagKind::SingleBlock, FlagKind::BlocksDisagree]);
+        shaky.retain(|cell| counts(cell.id) && cell.judged.verdict == Some(Verdict::Pass));
+        match shaky.is_empty() {
+            true => self.is_played().then(|| {
+                "Playtest what passed: a bot ranks settings, but does not predict people."
+                    .to_owned()
+            }),
+            false => Some(format!(
+                "Confirm {} on a block of fresh seeds before you rely on the pass.",
+                cell_names(&shaky)
+            )),
+        }
+    }
+
+    fn add_gates(&self) -> Option<String> {
+        let entry =
+            self.sweep.catalog.stats.first().filter(|_| self.outcome == Outcome::Ungated)?;
+        Some(format!("To get verdicts, add `gates`, such as `{} >= ...`.", entry.info.text))
+    }
+}

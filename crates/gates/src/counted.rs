@@ -1,0 +1,115 @@
+//! The runs of a cell that count, block by block.
+
+use std::sync::Arc;
+
+use sweepgate_core::RunTable;
+use sweepgate_spec::{Block, Cell, CellId, Plan, Seeds};
+
+/// Whatever runs there are of each of a plan's cells, in the order of its cells.
+pub type Runs = [Arc<RunTable>];
+
+/// A cell, and its runs.
+#[derive(Clone, Copy)]
+pub struct CellRuns<'a> {
+    pub cell: &'a Cell,
+    pub table: &'a RunTable,
+    pub counted: &'a Counted,
+}
+
+impl<'a> CellRuns<'a> {
+    pub fn of(plan: &'a Plan, runs: &'a Runs, counted: &'a [Counted], id: CellId) -> Self {
+        Self { cell: &plan.cells[id], table: &runs[id], counted: &counted[id] }
+    }
+}
+
+/// The runs of one cell that count.
+#[derive(Clone, Debug, Default)]
+pub struct Counted {
+    /// For each of the plan's blocks, rows of the cell's table. Empty for a block not played.
+    pub blocks: Vec<Vec<usize>>,
+    /// Runs that were asked for and are not there.
+    pub missing: u64,
+    /// Present for a cell that `stop_early` watched.
+    pub stop: Option<Stop>,
+}
+
+impl Counted {
+    /// Every block's rows, block after block.
+    pub fn pooled(&self) -> Vec<usize> {
+        self.blocks.concat()
+    }
+
+    /// The rows of some blocks.
+    pub(crate) fn rows_of(&self, blocks: &[usize]) -> Vec<usize> {
+        blocks.iter().flat_map(|&block| &self.blocks[block]).copied().collect()
+    }
+
+    /// [`Stop::after`], for a cell that `stop_early` watched.
+    pub fn stopped_after(&self) -> Option<usize> {
+        self.stop.as_ref()?.after
+    }
+
+    /// The positions of the blocks that have runs.
+    pub(crate) fn played(&self) -> Vec<usize> {
+        (0..self.blocks.len()).filter(|&block| !self.blocks[block].is_empty()).collect()
+    }
+
+    /// All the rows of `table` that lie in each of `blocks`.
+    pub fn whole_blocks(table: &RunTable, blocks: &[Block]) -> Self {
+        let blocks = blocks.iter().map(|block| rows_in(table, block, block.size())).collect();
+        Self { blocks, ..Self::default() }
+    }
+}
+
+/// What the looks at a cell came to.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Stop {
+    /// The runs played when the cell stopped; `None` if it went on to its last seed.
+    pub after: Option<usize>,
+    /// One for each of the cell's gates.
+    pub gates: Vec<Settled>,
+    /// Whether the cell could have stopped with a pass, which holds any pass to those boundaries.
+    pub may_pass: bool,
+}
+
+/// Ordered from worst to best.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Settled {
+    Dropped,
+    #[default]
+    Open,
+    Passed,
+    /// Passed, corrected for the number of candidates under `accept: any`.
+    PassedAmongCandidates,
+    /// Passed, corrected for the number of gated cells.
+    PassedAmongAll,
+}
+
+/// The rows of `table` among the first `count` seeds of `block`.
+pub(crate) fn rows_in(table: &RunTable, block: &Block, count: u64) -> Vec<usize> {
+    match block.declared() {
+        _ if count == 0 => Vec::new(),
+        Some(seeds) => rows_of(table, seeds.slice(0, count)).collect(),
+        None => (0..table.len()).filter(|&row| block.contains(table.seeds()[row])).collect(),
+    }
+}
+
+pub(crate) fn rows_of(table: &RunTable, seeds: Seeds) -> impl Iterator<Item = usize> {
+    rows_between(table, seeds)
+        .filter(move |&row| seeds.step == 1 || seeds.contains(table.seeds()[row]))
+}
+
+fn rows_between(table: &RunTable, seeds: Seeds) -> std::ops::Range<usize> {
+    let all = table.seeds();
+    all.partition_point(|&seed| seed < seeds.from)
+        ..all.partition_point(|&seed| seed <= seeds.last())
+}
+
+pub(crate) fn missing(table: &RunTable, seeds: Seeds) -> u64 {
+    let found = if seeds.step == 1 {
+        rows_between(table, seeds).len()
+    } else {
+        rows_of(table, seeds).count()
+    };
+    seeds.count - found as u64
+}

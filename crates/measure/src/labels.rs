@@ -1,0 +1,78 @@
+//! Labels that a spec asks about and no run has.
+//!
+//! With a misspelt label, `rate(end == "dide") < 5%` would pass whatever the game does.
+
+use std::collections::BTreeSet;
+
+use sweepgate_core::text::{closest, list};
+use sweepgate_core::{RunTable, Value};
+use sweepgate_spec::{Cell, Comparison, Expr, Plan};
+
+/// An error for such a label that is near one which runs have, and a warning for any other.
+pub(crate) fn check(
+    plan: &Plan,
+    exprs: &[&Expr],
+    cells: &[(&Cell, &RunTable)],
+) -> Result<Vec<String>, String> {
+    let mut warnings = Vec::new();
+    for (metric, label) in asked_about(exprs) {
+        let declared = plan.metric(metric).map(|metric| &metric.labels[..]).unwrap_or_default();
+        if declared.iter().any(|known| known == label) {
+            continue;
+        }
+        let Some(mut seen) = labels_besides(metric, label, cells) else { continue };
+        seen.extend(declared.iter().cloned());
+        // `boss3` is another boss than `boss2`, not a slip for it.
+        let letters = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+        if let Some(near) = closest(label, seen.iter().filter(|s| letters(s) != letters(label))) {
+            return Err(format!(
+                "no run has `{metric}` equal to `{label}`; did you mean `{near}`? If the game can \
+                 give `{label}` too, list it under `metrics: {{{metric}: {{labels: [...]}}}}`"
+            ));
+        }
+        if !seen.is_empty() {
+            warnings.push(format!(
+                "no run has `{metric}` equal to `{label}`; check its spelling against {}",
+                list(&seen)
+            ));
+        }
+    }
+    Ok(warnings)
+}
+
+/// The values that runs have for `metric`; `None` if one of them is `label`.
+fn labels_besides(
+    metric: &str,
+    label: &str,
+    cells: &[(&Cell, &RunTable)],
+) -> Option<BTreeSet<String>> {
+    let asked = Value::from(label);
+    let is_asked = |value: &Value| Comparison::Equal.of_values(value, &asked) == Some(true);
+    let mut seen = BTreeSet::new();
+    for values in cells.iter().filter_map(|(_, table)| table.column(metric)) {
+        for value in (0..values.len()).filter_map(|row| values.get(row)) {
+            // A boolean that is never true is no sign of a misspelt `yes`.
+            if is_asked(&value) || matches!(value, Value::Bool(flag) if is_asked(&(!flag).into())) {
+                return None;
+            }
+            seen.insert(value.to_string());
+        }
+    }
+    Some(seen)
+}
+
+/// Each name that is compared with a label, and that label.
+fn asked_about<'a>(exprs: &[&'a Expr]) -> BTreeSet<(&'a str, &'a str)> {
+    let mut found = BTreeSet::new();
+    for expr in exprs {
+        expr.walk(&mut |part| {
+            let Expr::Compare(_, a, b) = part else { return };
+            if let (Expr::Name(name), Expr::Constant(Value::Text(label)))
+            | (Expr::Constant(Value::Text(label)), Expr::Name(name)) = (&**a, &**b)
+            {
+                found.insert((name.as_str(), &**label));
+            }
+        });
+    }
+    found
+}

@@ -1,0 +1,36 @@
+//! The one way from runs to a number.
+//!
+//! Internal to sweepgate. An [`Evaluator`] gives expressions a value in each run of a cell, and a
+//! [`StatColumn`] holds those of one stat. A [`Slice`] of its runs gives an estimate, and a [`Pair`] of
+//! slices a contrast. No other crate pairs runs, or chooses a statistical method for a stat.
+
+mod audit;
+mod change;
+mod column;
+mod estimate;
+mod evaluate;
+mod evaluated;
+mod identity;
+mod labels;
+mod pair;
+mod range;
+mod scores;
+mod slice;
+mod variation;
+
+pub use audit::audit;
+pub use change::ChangeTest;
+pub use column::StatColumn;
+pub use estimate::{Estimator, StatValue};
+pub use evaluate::Evaluator;
+pub use evaluated::Evaluated;
+pub use identity::{Identity, compare_runs};
+pub use pair::{Pair, shared_seeds};
+pub use slice::Slice;
+pub use variation::Variation;
+
+/// The confidence of an interval, unless it is a band's.
+pub const LEVEL: f64 = 0.95;
+
+/// The p-value that divides a finding from noise.
+pub const SIGNIFICANT: f64 = 0.05;

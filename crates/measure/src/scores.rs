@@ -1,0 +1,76 @@
+//! A stat as one score a run, for tests that take in more than two cells at once.
+
+use sweepgate_spec::Side;
+
+use crate::slice::{Kind, Slice};
+
+/// Ranks within this many standard errors of a quantile's are near it.
+const NEAR_ERRORS: f64 = 2.0;
+/// So are this many ranks on each side, however extreme the quantile.
+const NEAR_RANKS: f64 = 3.0;
+
+impl Slice {
+    /// `count` scores: one for each run, in order, and then as many as it takes.
+    ///
+    /// A lost or absent run gets the mean, and the others move away from it, so that the mean and its
+    /// standard error stay what the usable runs make them.
+    pub fn scores(&self, count: usize) -> Vec<f64> {
+        let scores = self.clone().without_lost().into_scores();
+        if scores.len() == count {
+            return scores;
+        }
+        let (have, want) = (scores.len() as f64, count as f64);
+        let mean = scores.iter().sum::<f64>() / have;
+        let stretch = (want * (want - 1.0) / (have * (have - 1.0).max(1.0))).sqrt();
+        let mut all = vec![mean; count];
+        let usable = all.iter_mut().zip(&self.values).filter(|(_, value)| !value.is_nan());
+        usable.zip(scores).for_each(|((slot, _), score)| *slot = mean + (score - mean) * stretch);
+        all
+    }
+
+    /// Scores whose mean varies from sample to sample as the stat does.
+    ///
+    /// A mean's or a rate's are its values, and a ratio's are its linear approximation. A quantile's
+    /// or an extreme's are those of the mean of the runs ranked near it (Tukey and McLaughlin, 1963),
+    /// so a run far from it counts only by its side.
+    fn into_scores(mut self) -> Vec<f64> {
+        let count = self.values.len() as f64;
+        match self.form.kind {
+            _ if self.values.is_empty() => {}
+            Kind::Mean | Kind::Rate => {}
+            Kind::Quantile(q) => {
+                near_rank(
+                    &mut self.values,
+                    q * count,
+                    NEAR_ERRORS * (count * q * (1.0 - q)).sqrt(),
+                );
+            }
+            Kind::Extreme(Side::Below) => near_rank(&mut self.values, 0.0, count.sqrt()),
+            Kind::Extreme(Side::Above) => near_rank(&mut self.values, count, count.sqrt()),
+            Kind::Ratio => {
+                let (ratio, usual) = (self.value(), self.denominators.iter().sum::<f64>() / count);
+                for (top, bottom) in self.values.iter_mut().zip(self.denominators) {
+                    *top = ratio + (*top - ratio * bottom) / usual;
+                }
+            }
+        }
+        self.values
+    }
+}
+
+/// Replaces `values` by the scores of the mean of those ranked within `reach` of `rank`.
+fn near_rank(values: &mut [f64], rank: f64, reach: f64) {
+    let (count, reach) = (values.len(), reach.max(NEAR_RANKS));
+    let first = (rank - reach).round().max(0.0) as usize;
+    let last = ((rank + reach).round() as usize).min(count) - 1;
+    let mut ranked = values.to_vec();
+    let highest = *ranked.select_nth_unstable_by(last, f64::total_cmp).1;
+    let lowest = *ranked[..=last].select_nth_unstable_by(first, f64::total_cmp).1;
+    let near = (last + 1 - first) as f64;
+    let centre = lowest + ranked[first..=last].iter().map(|v| v - lowest).sum::<f64>() / near;
+    values.iter_mut().for_each(|value| *value = value.clamp(lowest, highest) - lowest);
+    let mean = values.iter().sum::<f64>() / count as f64;
+    // The error is judged from the near runs alone, so it is widened as Student's t is for so few.
+    let stretch = count as f64 / near * (near / (near - 2.0).max(1.0)).sqrt();
+    values.iter_mut().for_each(|value| *value = centre + (*value - mean) * stretch);
+}

@@ -1,0 +1,231 @@
+//! Fits a question to a plan: which cell to vary, over what range, and on which seeds.
+
+use sweepgate_core::text::{count, did_you_mean, list, shell_quote};
+use sweepgate_core::{KnobKind, KnobValues};
+use sweepgate_spec::{Cell, Plan, Seeds, Stat, Summary, limits};
+
+use super::Question;
+use super::range::Range;
+use crate::Error;
+
+/// Search seeds start here, and this much later for each `--search-seed`: clear of the seeds that
+/// people choose, yet small enough for a game that keeps them in 32 bits.
+const SEEDS_PER_SEARCH: u64 = 1_000_000;
+/// No search plays more values than this, which bounds `--seeds`.
+const MOST_VALUES: u64 = 100;
+/// Below this, not even identical results on every seed are significant.
+const FEWEST_SEEDS: u64 = 6;
+const USUAL_SEEDS: (u64, u64) = (12, 10_000);
+const FEWEST_USUAL_SEEDS_FOR_A_RATE: u64 = 40;
+
+/// A question that fits its plan.
+pub(super) struct Line<'a> {
+    pub plan: &'a Plan,
+    pub knob: &'a str,
+    pub stat: Stat,
+    pub cell: &'a Cell,
+    pub range: Range,
+    /// Seeds a value.
+    pub size: u64,
+    search_seed: u32,
+}
+
+/// The cell that a target stands for.
+#[derive(Clone, Copy)]
+pub(super) struct Counterpart<'a> {
+    pub cell: &'a Cell,
+    /// Its arm has a grid on the searched knob, so it is played at the same value.
+    pub follows: bool,
+}
+
+impl<'a> Line<'a> {
+    /// `target` is an arm that is not the one to vary, unless there is no other.
+    pub fn new(
+        plan: &'a Plan,
+        question: &'a Question,
+        stat: Stat,
+        target: Option<&str>,
+    ) -> Result<Self, Error> {
+        if !plan.cells.iter().any(|cell| plan.is_played(cell)) {
+            return usage("a search plays new runs, so it needs a spec with `model` or `command`");
+        }
+        let range = range_of(plan, question)?;
+        crate::check_reaches_the_game(plan, &question.knob)?;
+        let size = match question.seeds {
+            None => usual_size(plan, &stat),
+            Some(size) if (FEWEST_SEEDS..=limits::RUNS / MOST_VALUES).contains(&size) => size,
+            Some(size) => {
+                let most = limits::RUNS / MOST_VALUES;
+                return usage(format!("`--seeds` takes {FEWEST_SEEDS} to {most}, not {size}"));
+            }
+        };
+        let (knob, search_seed) = (question.knob.as_str(), question.search_seed);
+        let mut line = Self { plan, knob, stat, cell: &plan.cells[0], range, size, search_seed };
+        let mut cells = match &question.arm {
+            Some(name) => played_cells(plan, name)?,
+            None => plan.cells.iter().filter(|cell| plan.is_played(cell)).collect(),
+        };
+        let is_target = |cell: &Cell| target.is_some_and(|name| is_named(cell, name));
+        if !cells.iter().all(|cell| is_target(cell)) {
+            cells.retain(|cell| !is_target(cell));
+        }
+        line.cell = line.only(&cells, |cell| format!("`--arm {}`", shell_quote(&cell.name)))?;
+        for end in [range.low, range.high] {
+            line.vary(line.cell, end)?;
+        }
+        Ok(line)
+    }
+
+    pub fn vary(&self, cell: &Cell, value: f64) -> Result<Cell, Error> {
+        let change = KnobValues::from([(self.knob.to_owned(), value.into())]);
+        self.plan.vary(cell, &change).map_err(Error::Usage)
+    }
+
+    /// As in a gate, an arm means its only cell, or its cell at the same grid point.
+    pub fn counterpart(&self, name: &str) -> Result<Counterpart<'a>, Error> {
+        let mut cells = played_cells(self.plan, name)?;
+        if let [cell] = cells[..] {
+            return Ok(Counterpart { cell, follows: false });
+        }
+        let own = self.plan.knobs_of(self.cell);
+        let matches = |cell: &&Cell| {
+            cell.point.iter().all(|(knob, value)| knob == self.knob || own.get(knob) == Some(value))
+        };
+        if cells.iter().any(matches) {
+            cells.retain(matches);
+        }
+        let cell = self.only(&cells, |cell| format!("`{}` in the target", cell.name))?;
+        Ok(Counterpart { cell, follows: cell.point.iter().any(|(knob, _)| knob == self.knob) })
+    }
+
+    /// The varied cell's name, less the searched knob.
+    pub fn arm(&self) -> Option<String> {
+        let others = self.cell.point.iter().filter(|(knob, _)| knob != self.knob);
+        let point: Vec<String> = others.map(|(knob, value)| format!("{knob}={value}")).collect();
+        match (&self.cell.arm, point.join(",")) {
+            (arm, point) if point.is_empty() => arm.clone(),
+            (Some(arm), point) => Some(format!("{arm}[{point}]")),
+            (None, point) => Some(point),
+        }
+    }
+
+    /// Seeds to search on and seeds to confirm on: outside the spec's blocks, and spaced like them.
+    pub fn seeds(&self, search: u64) -> Result<[Seeds; 2], Error> {
+        let mut blocks: Vec<Seeds> = self.plan.blocks.iter().filter_map(|b| b.declared()).collect();
+        blocks.sort_by_key(|block| block.from);
+        let step = blocks.iter().map(|block| block.step).max().unwrap_or(1);
+        let span = u128::from(search + self.size) * u128::from(step);
+        let stride = span.max(SEEDS_PER_SEARCH.into());
+        let offset = u128::from(self.search_seed) * stride;
+        // Blocks push every search along alike, so that two search seeds never meet.
+        let mut from = u128::from(SEEDS_PER_SEARCH) + offset;
+        for block in blocks {
+            let end = u128::from(block.last()) + u128::from(step);
+            if end > SEEDS_PER_SEARCH.into() && u128::from(block.from) < from + stride {
+                from += end - u128::from(block.from.max(SEEDS_PER_SEARCH)).min(end) + stride;
+            }
+        }
+        if from + span > u64::MAX.into() {
+            return usage("the spec's seed blocks leave no room for a search's own seeds");
+        }
+        let all = Seeds { from: from as u64, count: search + self.size, step };
+        Ok([all.slice(0, search), all.slice(search, self.size)])
+    }
+
+    /// The first of `cells`, if they are all the same game once the searched knob is set.
+    fn only(&self, cells: &[&'a Cell], way: impl Fn(&Cell) -> String) -> Result<&'a Cell, Error> {
+        let ends = |cell: &Cell| {
+            [self.range.low, self.range.high]
+                .map(|end| self.vary(cell, end).map(|varied| self.plan.setting(&varied)))
+        };
+        let (first, expected) = (cells[0], ends(cells[0]));
+        if cells.iter().all(|cell| ends(cell) == expected) {
+            return Ok(first);
+        }
+        let mut arms: Vec<&str> = cells.iter().filter_map(|cell| cell.arm.as_deref()).collect();
+        arms.dedup();
+        if arms.len() > 1 {
+            let (how_many, names) = (count(arms.len(), "arm"), list(&arms));
+            return usage(format!("the spec has {how_many}; choose one of {names} with `--arm`"));
+        }
+        let others = first.point.iter().enumerate().filter(|&(axis, (knob, value))| {
+            knob != self.knob && cells.iter().any(|cell| cell.point[axis].1 != *value)
+        });
+        usage(format!(
+            "the grid also varies {}; name the cell whose values to keep, such as {}",
+            list(others.map(|(_, (knob, _))| knob)),
+            way(first),
+        ))
+    }
+}
+
+pub(super) fn usage<T>(message: impl Into<String>) -> Result<T, Error> {
+    Err(Error::Usage(message.into()))
+}
+
+/// The fewest seeds on which the stat's interval has both its ends.
+pub(super) fn fewest_for_an_interval(stat: &Stat) -> u64 {
+    let q = stat.quantile().unwrap_or(0.5);
+    (libm::log(0.025) / libm::log(q.max(1.0 - q))).ceil() as u64
+}
+
+fn usual_size(plan: &Plan, stat: &Stat) -> u64 {
+    let declared: u64 = plan.blocks.iter().map(|block| block.size()).sum();
+    let fewest = match stat.summary {
+        Summary::Rate => FEWEST_USUAL_SEEDS_FOR_A_RATE,
+        Summary::Mean | Summary::Ratio(_) => sweepgate_stats::FEWEST_FOR_A_MEAN as u64,
+        _ => 0,
+    };
+    declared
+        .max(fewest)
+        .max(2 * fewest_for_an_interval(stat))
+        .clamp(USUAL_SEEDS.0, USUAL_SEEDS.1)
+}
+
+fn range_of(plan: &Plan, question: &Question) -> Result<Range, Error> {
+    let name = &question.knob;
+    let knob =
+        plan.knobs.find(name).or_else(|help| usage(format!("unknown knob `{name}`; {help}")))?;
+    if !matches!(knob.kind, KnobKind::Number | KnobKind::Integer | KnobKind::Any) {
+        return usage(format!(
+            "`{name}` is not a number, so nothing lies between its values; compare them in a grid"
+        ));
+    }
+    let [first, second] = question.between;
+    for end in question.between {
+        knob.check(&end.into()).map_err(Error::Usage)?;
+    }
+    let (low, high) = (first.min(second) + 0.0, first.max(second) + 0.0);
+    let range = Range { low, high, is_whole: knob.kind == KnobKind::Integer };
+    if low == high {
+        return usage(format!("`--between` needs two different values, not {low} twice"));
+    }
+    if !range.width().is_normal() || range.width() < 1e-9 * low.abs() {
+        return usage(format!(
+            "the range from {low:e} to {high:e} is too narrow or too wide to divide"
+        ));
+    }
+    Ok(range)
+}
+
+fn is_named(cell: &Cell, name: &str) -> bool {
+    cell.name == name || cell.arm.as_deref() == Some(name)
+}
+
+/// The cells of the arm, or the one cell, called `name`. There is at least one.
+fn played_cells<'a>(plan: &'a Plan, name: &str) -> Result<Vec<&'a Cell>, Error> {
+    let cells: Vec<&Cell> = plan.cells.iter().filter(|cell| is_named(cell, name)).collect();
+    if cells.is_empty() {
+        let mut names: Vec<&String> =
+            plan.cells.iter().map(|cell| cell.arm.as_ref().unwrap_or(&cell.name)).collect();
+        names.dedup();
+        let help = did_you_mean(name, &names).unwrap_or(format!("there are {}", list(&names)));
+        return usage(format!("unknown arm or cell `{name}`; {help}"));
+    }
+    if !plan.is_played(cells[0]) {
+        return usage(format!(
+            "`{name}` holds an earlier build's runs, so it cannot be played on a search's seeds"
+        ));
+    }
+    Ok(cells)
+}

@@ -1,0 +1,216 @@
+//! Plays settings for the search, and keeps the runs and the count of them.
+
+use sweepgate_core::{KnobValues, RunTable};
+use sweepgate_spec::{Cell, CellId, FlagKind, Plan, Seeds, Tune};
+
+use super::space::{Point, Space};
+use crate::{Error, Runner, Trial};
+
+/// Search seeds start here, clear of the small numbers that people choose.
+const FIRST_SEED: u64 = 1_000_000;
+const SEEDS_PER_SEARCH: u64 = 100_000;
+/// Keeps seeds within a signed 32-bit integer, which is all that some games read.
+const SEARCHES: u64 = 20_000;
+
+type Play<'a> = dyn FnMut(&[Trial]) -> Result<Vec<RunTable>, Error> + 'a;
+
+pub struct SettingEvaluator<'a> {
+    pub plan: &'a Plan,
+    /// The cells that take the knobs.
+    pub tuned: &'a [CellId],
+    /// The other cells that their gates are measured against.
+    pub fixed: Vec<CellId>,
+    /// Every setting that the search has played, batch after batch.
+    pub samples: Vec<PlayedSetting>,
+    pub search_runs: u64,
+    play: Box<Play<'a>>,
+    next_seed: u64,
+}
+
+/// Settings to play on the same seeds, which no other batch has.
+pub struct Batch {
+    pub points: Vec<Point>,
+    pub seeds: u64,
+}
+
+/// One setting on one batch's seeds.
+pub struct PlayedSetting {
+    pub point: Point,
+    pub batch: usize,
+    pub cell_set: CellSet,
+}
+
+/// Each tuned cell under one setting, then each fixed cell, with their runs.
+#[derive(Clone)]
+pub struct CellSet(pub Vec<PlayedCell>);
+
+#[derive(Clone)]
+pub struct PlayedCell {
+    pub id: CellId,
+    pub cell: Cell,
+    pub table: RunTable,
+}
+
+/// The cells that are not tuned, but that a tuned cell's gates are measured against.
+pub fn fixed_cells(plan: &Plan, tune: &Tune) -> Vec<CellId> {
+    let targets = tune.cells.iter().flat_map(|&id| plan.cells[id].targets());
+    // The flag `noise_level` compares a cell with its baseline.
+    let baselines = tune.cells.iter().filter_map(|&id| plan.cells[id].baseline);
+    let targets = targets.chain(baselines.filter(|_| plan.fail_on.contains(&FlagKind::NoiseLevel)));
+    let mut fixed: Vec<CellId> = targets.filter(|id| !tune.cells.contains(id)).collect();
+    fixed.sort_unstable();
+    fixed.dedup();
+    fixed
+}
+
+pub fn check_playable(plan: &Plan, tune: &Tune) -> Result<(), Error> {
+    let ids = [tune.cells.clone(), fixed_cells(plan, tune)].concat();
+    match ids.iter().map(|&id| &plan.cells[id]).find(|cell| !plan.is_played(cell)) {
+        Some(cell) => Err(Error::Usage(format!(
+            "`tune` plays new seeds, but the runs of `{}` are recorded ones; \
+             use an arm that is played, or write its number in the gate",
+            cell.name
+        ))),
+        None => Ok(()),
+    }
+}
+
+impl<'a> SettingEvaluator<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        tune: &'a Tune,
+        search_seed: u64,
+        runner: &'a mut dyn Runner,
+    ) -> Self {
+        Self {
+            plan,
+            tuned: &tune.cells,
+            fixed: fixed_cells(plan, tune),
+            samples: Vec::new(),
+            search_runs: 0,
+            play: Box::new(|trials| runner.play(trials)),
+            next_seed: FIRST_SEED + search_seed % SEARCHES * SEEDS_PER_SEARCH,
+        }
+    }
+
+    /// The runs that one seed costs, for so many settings.
+    pub fn runs_per_seed(&self, settings: usize) -> u64 {
+        (settings * self.tuned.len() + self.fixed.len()) as u64
+    }
+
+    pub fn cost(&self, batch: &Batch) -> u64 {
+        self.runs_per_seed(batch.points.len()) * batch.seeds
+    }
+
+    /// Plays a round of the search.
+    pub fn explore(&mut self, space: &Space, batches: &[Batch]) -> Result<(), Error> {
+        let mut cell_sets = Vec::new();
+        let mut trials = Vec::new();
+        for batch in batches {
+            let seeds = self.fresh_seeds(batch.seeds)?;
+            let cell_set = |point: &Point| self.cell_set(&space.values(point));
+            let each: Vec<CellSet> = batch.points.iter().map(cell_set).collect::<Result<_, _>>()?;
+            // The fixed cells are played once, for the first setting.
+            for (index, cell_set) in each.iter().enumerate() {
+                let played = if index == 0 { cell_set.0.len() } else { self.tuned.len() };
+                trials.extend(cell_set.0[..played].iter().map(|member| self.trial(member, seeds)));
+            }
+            cell_sets.push(each);
+            self.search_runs += self.cost(batch);
+        }
+        let mut tables = (self.play)(&trials)?.into_iter();
+        for (batch, each) in batches.iter().zip(cell_sets) {
+            let number = self.samples.last().map_or(0, |sample| sample.batch + 1);
+            let first = self.samples.len();
+            for (point, mut cell_set) in batch.points.iter().zip(each) {
+                for (index, member) in cell_set.0.iter_mut().enumerate() {
+                    member.table = match self.samples.get(first) {
+                        Some(first) if index >= self.tuned.len() => {
+                            first.cell_set.0[index].table.clone()
+                        }
+                        _ => tables.next().ok_or(Error::Stopped)?,
+                    };
+                }
+                self.samples.push(PlayedSetting { point: point.clone(), batch: number, cell_set });
+            }
+        }
+        Ok(())
+    }
+
+    /// The cells under a setting, with no runs yet.
+    pub fn cell_set(&self, values: &KnobValues) -> Result<CellSet, Error> {
+        let member = |&id: &CellId| {
+            let cell = match self.tuned.contains(&id) {
+                true => self.plan.vary(&self.plan.cells[id], values).map_err(Error::Usage)?,
+                false => self.plan.cells[id].clone(),
+            };
+            Ok(PlayedCell { id, cell, table: RunTable::default() })
+        };
+        self.tuned.iter().chain(&self.fixed).map(member).collect::<Result<_, _>>().map(CellSet)
+    }
+
+    /// Adds the runs of some seeds to a set of cells. The search does not see them.
+    pub fn extend(&mut self, cell_set: &mut CellSet, ranges: &[Seeds]) -> Result<(), Error> {
+        let trials_of = |member| ranges.iter().map(|&seeds| self.trial(member, seeds)).collect();
+        let trials: Vec<Vec<Trial>> = cell_set.0.iter().map(trials_of).collect();
+        let mut tables = (self.play)(&trials.concat())?.into_iter();
+        for member in &mut cell_set.0 {
+            let earlier = std::mem::take(&mut member.table);
+            let new = tables.by_ref().take(ranges.len());
+            member.table = RunTable::merge(std::iter::once(earlier).chain(new));
+        }
+        Ok(())
+    }
+
+    /// Holds the spec against the search's runs, and against those of `finalist`.
+    pub fn audit(&self, finalist: Option<&CellSet>) -> Result<(), Error> {
+        let gates = self.tuned.iter().flat_map(|&id| &self.plan.cells[id].gates);
+        let stats: Vec<_> = gates.filter_map(|g| self.plan.gates[g.gate].check.stat()).collect();
+        let sets = self.samples.iter().map(|sample| &sample.cell_set).chain(finalist);
+        let cells: Vec<_> = sets.flat_map(|set| &set.0).map(|one| (&one.cell, &one.table)).collect();
+        sweepgate_measure::audit(self.plan, &stats, &cells).map(drop).map_err(Error::Usage)
+    }
+
+    /// How many of the search's runs failed, and why the first did.
+    pub fn failures(&self) -> Option<(usize, String)> {
+        let batches = self.samples.chunk_by(|a, b| a.batch == b.batch);
+        let members = batches.flat_map(|batch| {
+            let tuned = batch.iter().flat_map(|sample| &sample.cell_set.0[..self.tuned.len()]);
+            tuned.chain(&batch[0].cell_set.0[self.tuned.len()..])
+        });
+        let mut failures = members.flat_map(|member| member.table.failures().values());
+        let first = failures.next()?;
+        Some((1 + failures.count(), first.cause.clone()))
+    }
+
+    fn trial(&self, member: &PlayedCell, seeds: Seeds) -> Trial {
+        Trial { setting: self.plan.setting(&member.cell), seeds }
+    }
+
+    fn fresh_seeds(&mut self, count: u64) -> Result<Seeds, Error> {
+        let none_left = || Error::Usage("the blocks leave no seeds to search on".to_owned());
+        loop {
+            let after = self.next_seed.checked_add(count).ok_or_else(none_left)?;
+            let seeds = Seeds::consecutive(self.next_seed, count);
+            let mut declared = self.plan.blocks.iter().filter_map(|block| block.declared());
+            match declared.find_map(|block| Some((block, block.overlap(seeds)?))) {
+                Some((block, taken)) => {
+                    // A batch may fit between the seeds of a block with a wide step.
+                    let last = if block.step > count { taken } else { block.last() };
+                    self.next_seed = last.checked_add(1).ok_or_else(none_left)?;
+                }
+                None => {
+                    self.next_seed = after;
+                    return Ok(seeds);
+                }
+            }
+        }
+    }
+}
+
+impl CellSet {
+    /// `id` is a tuned cell, or one that a tuned cell's gate names.
+    pub fn member(&self, id: CellId) -> &PlayedCell {
+        self.0.iter().find(|member| member.id == id).expect("a set of cells holds every gate's cells")
+    }
+}

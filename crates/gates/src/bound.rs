@@ -40,7 +40,14 @@ impl<'a> BoundTest<'a> {
         let Some(other) = other else {
             let (estimator, shift) = (own.estimator(), bound.target.shift);
             let (censored_target, shared_seeds) = (false, None);
-            return Self { bound, estimator, shift, threshold: shift, censored_target, shared_seeds };
+            return Self {
+                bound,
+                estimator,
+                shift,
+                threshold: shift,
+                censored_target,
+                shared_seeds,
+            };
         };
         let pair = Pair::new(own.clone(), other);
         let arm = pair.other.without_interval();

@@ -58,7 +58,13 @@ impl Watch {
                     || boundaries_of(&plan.gates[gate.gate].check, most, [1, candidates, gated]);
                 let boundaries =
                     cache.entry((gate.gate, candidates)).or_insert_with(compute).clone()?;
-                Some(SuccessCount { boundaries, sure: 0, possible: 0, lost: 0, settled: Settled::Open })
+                Some(SuccessCount {
+                    boundaries,
+                    sure: 0,
+                    possible: 0,
+                    lost: 0,
+                    settled: Settled::Open,
+                })
             };
             let tallies: Vec<_> = cell.gates.iter().map(tally).collect();
             let can_pass = !plan.require_margin && tallies.iter().all(Option::is_some);
@@ -84,8 +90,9 @@ impl Watch {
     }
 
     pub fn stop(&self) -> Stop {
-        let settled =
-            |tally: &Option<SuccessCount>| tally.as_ref().map_or(Settled::Open, |tally| tally.settled);
+        let settled = |tally: &Option<SuccessCount>| {
+            tally.as_ref().map_or(Settled::Open, |tally| tally.settled)
+        };
         let gates = self.tallies.iter().map(settled).collect();
         Stop { after: self.stopped_after, gates, may_pass: self.enough.is_some() }
     }

@@ -83,7 +83,8 @@ pub fn judge_all(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Vec<CellVerdi
     let runs_of = |id: CellId| CellRuns::of(plan, runs, counted, id);
     let (judge, gated) = (Judge::new(plan, &runs_of), Correction::gated_cells(plan));
     let of_cell = |id: CellId| match plan.cells[id].selected {
-        true => judge.cell(runs_of(id), Correction { candidates: plan.accept.candidates_with(id), gated }),
+        true => judge
+            .cell(runs_of(id), Correction { candidates: plan.accept.candidates_with(id), gated }),
         false => CellVerdict::default(),
     };
     (0..plan.cells.len()).into_par_iter().map(of_cell).collect()
@@ -115,7 +116,8 @@ impl<'a, 'f> Judge<'a, 'f> {
             if (constant.is_some() || self.plan.deterministic) && judged.verdict.passes() {
                 judged.without_variation = true;
                 judged.on_one_game = constant.is_some() && self.ignores_seed();
-                judged.verdict = if judged.on_one_game { Verdict::Inconclusive } else { Verdict::Pass };
+                judged.verdict =
+                    if judged.on_one_game { Verdict::Inconclusive } else { Verdict::Pass };
             }
             Some(judged)
         };
@@ -138,7 +140,8 @@ impl<'a, 'f> Judge<'a, 'f> {
                 return !self.identical(own, &targets).blocks.contains(&Some(false));
             };
             let sides = self.sides(own, &evaluator, stat, &targets);
-            let meets = |&block: &usize| !sides.tests(check, &[block]).iter().any(BoundTest::misses);
+            let meets =
+                |&block: &usize| !sides.tests(check, &[block]).iter().any(BoundTest::misses);
             own.counted.played().iter().all(meets)
         })
     }
@@ -187,7 +190,9 @@ impl<'a, 'f> Judge<'a, 'f> {
     ) -> GateVerdict {
         let (check, targets) = (&self.plan.gates[gate.gate].check, self.targets(gate));
         let mut judged = match check.stat() {
-            Some(stat) => self.bounds(check, &self.sides(own, evaluator, stat, &targets), correction),
+            Some(stat) => {
+                self.bounds(check, &self.sides(own, evaluator, stat, &targets), correction)
+            }
             None => self.identical(own, &targets),
         };
         judged.gate = gate.gate;
@@ -319,7 +324,9 @@ impl Sides<'_> {
         };
         let own = slice(&self.own);
         let bounds = check.bounds().iter().zip(&self.targets);
-        bounds.map(|(bound, other)| BoundTest::new(bound, &own, other.as_ref().map(slice))).collect()
+        bounds
+            .map(|(bound, other)| BoundTest::new(bound, &own, other.as_ref().map(slice)))
+            .collect()
     }
 }
 

@@ -4,9 +4,7 @@ use sweepgate_core::RunTable;
 use sweepgate_core::text::count;
 use sweepgate_measure::{Evaluator, StatColumn};
 use sweepgate_spec::{Bound, Check, Plan, Side, Stat, Summary};
-use sweepgate_stats::{
- FEWEST_FOR_A_MEAN, Interval, quantile_ranks, rate_interval,
-};
+use sweepgate_stats::{FEWEST_FOR_A_MEAN, Interval, quantile_ranks, rate_interval};
 
 use crate::judge::level_for;
 
@@ -89,7 +87,8 @@ pub fn thin_means(plan: &Plan) -> Vec<String> {
             && can_pass(plan, check, seeds, level_for(check, 1))
     };
     let checks = plan.gates.iter().map(|gate| &gate.check);
-    let checks = checks.filter(|_| seeds < FEWEST_FOR_A_MEAN && !plan.deterministic).filter(is_thin);
+    let checks =
+        checks.filter(|_| seeds < FEWEST_FOR_A_MEAN && !plan.deterministic).filter(is_thin);
     let warning = |check| {
         format!(
             "`{check}` has a wide interval on {}: play {FEWEST_FOR_A_MEAN} or more, or gate a \

@@ -116,8 +116,7 @@ impl<'a> Schedule<'a> {
             counted
         };
         let counted: Vec<Counted> = (0..plan.cells.len()).into_par_iter().map(earlier).collect();
-        let runs_of =
-            |id: CellId| CellRuns::of(plan, runs, &counted, id);
+        let runs_of = |id: CellId| CellRuns::of(plan, runs, &counted, id);
         let goes_on = |&id: &CellId| match self.watches[id] {
             // Watched cells have gone as far as they will.
             Some(_) => self.wanted[id][self.next_block] > 0,
@@ -158,4 +157,3 @@ impl<'a> Schedule<'a> {
         }
     }
 }
-

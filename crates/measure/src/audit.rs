@@ -53,7 +53,8 @@ fn check_names(plan: &Plan, exprs: &[&Expr], cells: &[(&Cell, &RunTable)]) -> Re
 fn check_ranges(plan: &Plan, cell: &Cell, table: &RunTable) -> Result<(), String> {
     let mut evaluator = None;
     for (metric, [low, high]) in plan.metrics.iter().filter_map(|m| Some((&m.name, m.range?))) {
-        let values = evaluator.get_or_insert_with(|| Evaluator::new(plan, cell, table)).metric(metric);
+        let values =
+            evaluator.get_or_insert_with(|| Evaluator::new(plan, cell, table)).metric(metric);
         let is_outside = |value: &f64| value.is_finite() && !(low..=high).contains(value);
         if let Some(row) = values.values.iter().position(is_outside) {
             let [value, low, high] = [values.values[row], low, high].map(Value::Number);

@@ -31,8 +31,8 @@ impl ChangeTest {
     /// Brown and Forsythe (1974). A change that makes runs more extreme at both ends moves no mean.
     pub fn of_spread(pair: &Pair) -> Self {
         let values = [&pair.own, &pair.other].map(|slice| slice.values.clone());
-        let [own, mut other] =
-            [&pair.own, &pair.other].map(|of| Slice { values: distances(&of.values), ..of.clone() });
+        let [own, mut other] = [&pair.own, &pair.other]
+            .map(|of| Slice { values: distances(&of.values), ..of.clone() });
         // A constant shift leaves the distances equal but for rounding, which is no effect.
         let rounding = 1e-12 * values.iter().flatten().fold(0.0, |size, v| v.abs().max(size));
         let mut both = own.values.iter().zip(&other.values);
@@ -63,7 +63,9 @@ impl ChangeTest {
         let most = wanted.min((MOST_SHUFFLED / (own.len() + other.len())).max(FEWEST_SHUFFLES));
         let shuffled = match &self.values {
             None => shuffle_test(&own.values, &other.values, most, |a, b| welch_t(a, b).t()),
-            Some([a, b]) => shuffle_test(a, b, most, |a, b| welch_t(&distances(a), &distances(b)).t()),
+            Some([a, b]) => {
+                shuffle_test(a, b, most, |a, b| welch_t(&distances(a), &distances(b)).t())
+            }
         };
         let is_unresolved = most < wanted && shuffled * (most + 1) as f64 <= 1.5;
         if is_unresolved { self.p() } else { self.p().max(shuffled) }

@@ -51,11 +51,15 @@ impl<'a> Evaluator<'a> {
             Expr::Negate(a) => {
                 Evaluated::arithmetic(Arithmetic::Subtract, &constant(0.0), &self.evaluate(a), true)
             }
-            Expr::Not(a) => Evaluated::compare(Comparison::AtMost, &self.evaluate(a), &constant(0.0)),
+            Expr::Not(a) => {
+                Evaluated::compare(Comparison::AtMost, &self.evaluate(a), &constant(0.0))
+            }
             Expr::Arithmetic(op, a, b) => {
                 Evaluated::arithmetic(*op, &self.evaluate(a), &self.evaluate(b), self.is_fixed(a))
             }
-            Expr::Compare(op, a, b) => Evaluated::compare(*op, &self.evaluate(a), &self.evaluate(b)),
+            Expr::Compare(op, a, b) => {
+                Evaluated::compare(*op, &self.evaluate(a), &self.evaluate(b))
+            }
             Expr::And(a, b) => Evaluated::logic(false, &self.evaluate(a), &self.evaluate(b)),
             Expr::Or(a, b) => Evaluated::logic(true, &self.evaluate(a), &self.evaluate(b)),
         })
@@ -102,7 +106,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn keep(&self, name: &str, mut evaluated: Evaluated, spec: Option<&MetricSpec>) -> Rc<Evaluated> {
+    fn keep(
+        &self,
+        name: &str,
+        mut evaluated: Evaluated,
+        spec: Option<&MetricSpec>,
+    ) -> Rc<Evaluated> {
         if let Some(spec) = spec {
             evaluated.drop_sentinels(&spec.missing);
             evaluated = self.censor(evaluated, spec);

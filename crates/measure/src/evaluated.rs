@@ -204,7 +204,10 @@ impl Evaluated {
         let censoring = |a: Operand, b: Operand| {
             let [best, worst] = [Operand::ceiling, Operand::floor]
                 .map(|end| value(end(a).clamp(0.0, 1.0), end(b).clamp(0.0, 1.0)));
-            Censoring { higher: best > value(a.value, b.value), lower: worst < value(a.value, b.value) }
+            Censoring {
+                higher: best > value(a.value, b.value),
+                lower: worst < value(a.value, b.value),
+            }
         };
         Self { is_condition: true, ..Self::combine(a, b, value, censoring) }
     }

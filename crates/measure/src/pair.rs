@@ -36,7 +36,9 @@ impl Pair {
         let pairing = Pairing::Paired;
         match own.form.seeded.then(|| shared_seeds([own.seeds(), other.seeds()])).flatten() {
             Some(_) if own.seeds == other.seeds => Self { own, other, pairing },
-            Some(seeds) => Self { own: own.on_seeds(&seeds), other: other.on_seeds(&seeds), pairing },
+            Some(seeds) => {
+                Self { own: own.on_seeds(&seeds), other: other.on_seeds(&seeds), pairing }
+            }
             None => Self { own, other, pairing: Pairing::Unpaired },
         }
     }
@@ -69,7 +71,12 @@ impl Pair {
 
     /// The stat of `own` as a multiple of that of `other`, from the recorded values. No run is lost.
     pub fn quotient(&self, level: f64) -> Option<Estimate> {
-        quotient(self.own.recorded().sample()?, self.other.recorded().sample()?, self.pairing, level)
+        quotient(
+            self.own.recorded().sample()?,
+            self.other.recorded().sample()?,
+            self.pairing,
+            level,
+        )
     }
 
     /// Whether the recorded values differ by the same amount on every seed.

@@ -9,11 +9,15 @@ use crate::evaluate::Evaluator;
 pub(crate) fn range_of(evaluator: &Evaluator, expr: &Expr) -> Interval {
     let known = &mut Vec::new();
     // Derived metrics follow those that they use, so nothing recurses from one into another.
-    let used = |metric: &&sweepgate_spec::MetricSpec| metric.range.is_some() || metric.expr.is_some();
+    let used =
+        |metric: &&sweepgate_spec::MetricSpec| metric.range.is_some() || metric.expr.is_some();
     for metric in evaluator.plan().metrics.iter().filter(used) {
         let [low, high] = metric.range.unwrap_or(Interval::UNBOUNDED.ends());
         let derived = metric.expr.as_ref().map_or(Interval::UNBOUNDED, |e| of(evaluator, known, e));
-        known.push((&*metric.name, Interval { low: low.max(derived.low), high: high.min(derived.high) }));
+        known.push((
+            &*metric.name,
+            Interval { low: low.max(derived.low), high: high.min(derived.high) },
+        ));
     }
     of(evaluator, known, expr)
 }

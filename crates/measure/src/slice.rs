@@ -217,7 +217,8 @@ impl Resolved<'_> {
 
     pub fn value(&self) -> f64 {
         let is_max = self.slice.form.kind == Kind::Extreme(Side::Above);
-        let extreme = || self.values.iter().copied().reduce(if is_max { f64::max } else { f64::min });
+        let extreme =
+            || self.values.iter().copied().reduce(if is_max { f64::max } else { f64::min });
         self.sample().map(Sample::value).or_else(extreme).unwrap_or(f64::NAN)
     }
 

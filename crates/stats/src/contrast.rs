@@ -1,9 +1,9 @@
 //! The difference between the stats of two samples.
 
-use crate::paired_rates::PairedRates;
 use crate::inference::{Inference, Method};
 use crate::mean::{MeanInterval, Paired};
 use crate::moments::extremes;
+use crate::paired_rates::PairedRates;
 use crate::rank_difference::{QuantileSample, RankDifference};
 use crate::sample::Sample;
 use crate::student::Pairing;

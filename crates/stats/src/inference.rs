@@ -1,14 +1,14 @@
 //! An estimate that can give its interval at any level.
 
-use crate::rank_difference::RankDifference;
-use crate::unpaired_rates::UnpairedRates;
 use crate::distributions::normal_cdf;
 use crate::interval::{Basis, Estimate, Interval, tail_of};
 use crate::mean::MeanInterval;
 use crate::order::NearQuantile;
 use crate::paired_rates::PairedRates;
+use crate::rank_difference::RankDifference;
 use crate::rate::rate_interval;
 use crate::roots::largest_where;
+use crate::unpaired_rates::UnpairedRates;
 
 /// The stat of a sample, or the difference between two, with what its interval needs.
 #[derive(Clone, Debug)]
@@ -22,7 +22,10 @@ pub struct Inference {
 pub(crate) enum Method {
     Unknown,
     Certain,
-    Rate { successes: usize, trials: usize },
+    Rate {
+        successes: usize,
+        trials: usize,
+    },
     Quantile(NearQuantile),
     Mean(Box<MeanInterval>),
     PairedRates(PairedRates),
@@ -95,9 +98,7 @@ impl Inference {
             Method::Certain => 0.0,
             Method::PairedRates(rates) => rates.tail_at_zero(self.value < 0.0),
             Method::UnpairedRates(rates) if let Some(p) = rates.exact_p => return p,
-            Method::Mean(mean) => {
-                mean.tail_at_zero(self.value < 0.0)
-            }
+            Method::Mean(mean) => mean.tail_at_zero(self.value < 0.0),
             Method::Quantiles(ranks) => {
                 ranks.tail_at_zero().max(ranks.smallest_tail(self.value > 0.0))
             }

@@ -29,7 +29,8 @@ pub fn quotient(a: Sample, b: Sample, pairing: Pairing, level: f64) -> Option<Es
             (value_a > 0.0 && value_b > 0.0).then(|| {
                 let (logs_a, logs_b) = (logs(values_a), logs(values_b));
                 let (a, b) = (QuantileSample::new(&logs_a, q_a), QuantileSample::new(&logs_b, q_b));
-                let (ranks, tail) = (RankDifference::new(a, b, pairing == Pairing::Paired), tail_of(level));
+                let (ranks, tail) =
+                    (RankDifference::new(a, b, pairing == Pairing::Paired), tail_of(level));
                 ranks.where_bounded(ranks.interval(tail), tail)
             })
         }

@@ -65,7 +65,8 @@ impl RankDifference {
 
     /// The one-sided p-value: the `tail` at which the interval touches zero.
     pub fn tail_at_zero(&self) -> f64 {
-        let reach = largest_where(LONGEST_REACH, |reach| !self.interval_reaching(reach).contains(0.0));
+        let reach =
+            largest_where(LONGEST_REACH, |reach| !self.interval_reaching(reach).contains(0.0));
         match self.reach {
             _ if reach == 0.0 => 0.5,
             Some(rule) => normal_cdf(-rule.z_of(reach)),

@@ -12,7 +12,9 @@ const APPLICATION_ID: i64 = 0x5357_4754;
 
 /// Step `n` turns format `n` into format `n + 1`; format 0 is an empty file. A released step never
 /// changes: add another, and a fixture of the format that it leaves behind.
-const STEPS: &[&str] = &["
+const STEPS: &[&str] = &[FORMAT_1, FORMAT_2];
+
+const FORMAT_1: &str = "
     CREATE TABLE attempts (
         id       INTEGER PRIMARY KEY,
         work     TEXT NOT NULL,
@@ -44,7 +46,18 @@ const STEPS: &[&str] = &["
         id     INTEGER PRIMARY KEY CHECK (id = 1),
         record TEXT NOT NULL
     ) STRICT;
-"];
+";
+
+/// Until format 2 is released, additions to it belong here.
+const FORMAT_2: &str = "
+    ALTER TABLE attempts ADD COLUMN environment TEXT;
+    ALTER TABLE series ADD COLUMN retired INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE failures ADD COLUMN time_limit_ms INTEGER;
+    CREATE TABLE game_files (
+        part   TEXT PRIMARY KEY,
+        record TEXT NOT NULL
+    ) STRICT;
+";
 
 /// The file's format, if it is ours and this release can read it.
 pub(crate) fn identify(connection: &Connection) -> Result<i64, Fault> {

@@ -7,6 +7,7 @@ mod chunk;
 mod error;
 mod format;
 mod json;
+mod lease;
 mod lock;
 mod reader;
 mod record;
@@ -17,7 +18,7 @@ pub use error::Error;
 pub use json::knobs_key;
 pub use lock::FolderLock;
 pub use reader::{Attempt, Reader, Series, SeriesId};
-pub use record::{BlockRecord, CellRecord, MetricRecord, ShardRecord, SweepRecord};
+pub use record::{BlockRecord, CellRecord, CommandRecord, MetricRecord, ShardRecord, SweepRecord};
 pub use writer::Writer;
 
 /// The store's name inside a results folder.

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, ffi};
+use serde::de::DeserializeOwned;
 use sweepgate_core::{Failure, FailureKind, RunTable};
 use tempfile::TempDir;
 
 use crate::error::Fault;
-use crate::{Error, FILE_NAME, SeedRange, SweepRecord, chunk, format};
+use crate::{Error, FILE_NAME, SeedRange, SweepRecord, chunk, format, lock};
 
 pub type SeriesId = i64;
 
@@ -50,11 +51,15 @@ impl Reader {
         if !path.try_exists().unwrap_or(dir.is_dir()) {
             return Err(Error::Absent(dir.to_owned()));
         }
-        let reader = Self::connect(&path, OpenFlags::SQLITE_OPEN_READ_ONLY);
-        let reader = reader.map_err(|fault| fault.while_reading(&path))?;
+        let reader = match lock::is_supported(&path) {
+            true => Self::connect(&path, OpenFlags::SQLITE_OPEN_READ_ONLY, true)
+                .map_err(|fault| fault.while_reading(&path))?,
+            false => Self::open_copy(&path)?,
+        };
         let reader = match format::identify(&reader.connection) {
             Ok(format::LATEST) => return Ok(reader),
             Ok(0) => return Err(Error::Absent(dir.to_owned())),
+            Ok(_) if reader.copy.is_some() => reader,
             Ok(_) => Self::open_copy(&path)?,
             Err(fault) if needs_rollback(&fault) => Self::open_copy(&path)?,
             Err(fault) => return Err(fault.while_reading(&path)),
@@ -91,12 +96,45 @@ impl Reader {
         })
     }
 
-    /// Every series of a setting, newest first.
+    /// The digest of the environment in which a series was started, if that is known.
+    pub fn environment_of(&self, series: SeriesId) -> Result<Option<String>, Error> {
+        self.read(|connection| {
+            let sql = "SELECT environment FROM series JOIN attempts ON attempt = attempts.id
+                       WHERE series.id = ?";
+            Ok(connection.prepare_cached(sql)?.query_row([series], |row| row.get(0))?)
+        })
+    }
+
+    /// A part of what is known of the game's files. Nothing is lost with it, so a part that is
+    /// absent or unreadable is empty.
+    pub fn game_files<T: DeserializeOwned + Default>(&self, part: &str) -> Result<T, Error> {
+        self.read(|connection| {
+            let sql = "SELECT record FROM game_files WHERE part = ?";
+            let json: Option<String> =
+                connection.query_row(sql, [part], |r| r.get(0)).optional()?;
+            Ok(json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default())
+        })
+    }
+
+    /// The failed seeds of a series that ran out of less time than `limit`, or come from format 1,
+    /// which also stored the machine's faults as failed runs.
+    pub fn outdated_failures(&self, series: SeriesId, limit: Duration) -> Result<Vec<u64>, Error> {
+        self.read(|connection| {
+            let mut select = connection.prepare_cached(
+                "SELECT seed FROM failures WHERE series = ?
+                 AND (time_limit_ms IS NULL OR (status = 'timeout' AND time_limit_ms < ?))",
+            )?;
+            let seed = |row: &Row| row.get(0).map(i64::cast_unsigned);
+            Ok(select.query_map([series, milliseconds(limit)], seed)?.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// Every series of a setting that is not retired, newest first.
     pub fn series_with(&self, knobs: &str) -> Result<Vec<Series>, Error> {
         self.read(|connection| {
             let mut select = connection.prepare_cached(
                 "SELECT id, fingerprint, knobs, attempt FROM series \
-                 WHERE knobs = ? ORDER BY id DESC",
+                 WHERE knobs = ? AND NOT retired ORDER BY id DESC",
             )?;
             Ok(select.query_map([knobs], series_from)?.collect::<Result<_, _>>()?)
         })
@@ -150,17 +188,22 @@ impl Reader {
         })
     }
 
-    pub(crate) fn connect(path: &Path, flags: OpenFlags) -> Result<Self, Fault> {
+    pub(crate) fn connect(path: &Path, flags: OpenFlags, has_locks: bool) -> Result<Self, Fault> {
         // SQLite would take a relative path that starts with `file:` for a URI.
         let plain = Path::new(".").join(path);
-        let connection =
-            Connection::open_with_flags(plain, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        let flags = flags | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let lockless = if cfg!(windows) { "win32-none" } else { "unix-none" };
+        let connection = match has_locks {
+            true => Connection::open_with_flags(plain, flags)?,
+            false => Connection::open_with_flags_and_vfs(plain, flags, lockless)?,
+        };
         connection.busy_timeout(Duration::from_secs(60))?;
         Ok(Self { connection, path: path.to_owned(), copy: None })
     }
 
     /// A store in an older format, or one whose sweep was killed in the middle of a save, must be
     /// written to before it can be read. That is done to a copy, since the folder may be read-only.
+    /// A copy also stands in for a read lock, on a file system that has none.
     fn open_copy(path: &Path) -> Result<Self, Error> {
         let copy_files = || {
             let folder = TempDir::new()?;
@@ -177,7 +220,7 @@ impl Reader {
             why: format!("it needs a temporary copy: {why}"),
         })?;
         let reader =
-            Self::connect(&folder.path().join(FILE_NAME), OpenFlags::SQLITE_OPEN_READ_WRITE);
+            Self::connect(&folder.path().join(FILE_NAME), OpenFlags::SQLITE_OPEN_READ_WRITE, false);
         let mut reader = reader.map_err(|fault| fault.while_reading(path))?;
         (reader.path, reader.copy) = (path.to_owned(), Some(folder));
         Ok(reader)
@@ -186,6 +229,10 @@ impl Reader {
     fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T, Error> {
         query(&self.connection).map_err(|fault| fault.while_reading(&self.path))
     }
+}
+
+pub(crate) fn milliseconds(time: Duration) -> i64 {
+    time.as_millis().try_into().unwrap_or(i64::MAX)
 }
 
 fn needs_rollback(fault: &Fault) -> bool {

@@ -18,7 +18,7 @@ pub struct SweepRecord {
     pub build: String,
     /// Whether two cells that play one seed share its luck.
     pub seeded: bool,
-    /// False for a command without `inputs`: equal fingerprints then do not prove an equal game.
+    /// False if the fingerprints cover only part of the game's files.
     pub reusable: bool,
     /// False if the sweep was cut short. Its cells may then lack runs.
     pub finished: bool,
@@ -27,6 +27,19 @@ pub struct SweepRecord {
     pub metrics: Vec<MetricRecord>,
     /// The cells that were played here, in the spec's order.
     pub cells: Vec<CellRecord>,
+    /// `None` for a model, and in a record of format 1.
+    #[serde(default)]
+    pub command: Option<CommandRecord>,
+}
+
+/// Which command was played, and from where.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CommandRecord {
+    /// A digest of the spec's `command` section, less the keys that cannot change a run.
+    pub digest: String,
+    /// The absolute paths of the spec's folder and of the results folder, at the time.
+    pub spec_dir: String,
+    pub results_dir: String,
 }
 
 /// The share of a sweep that a folder holds.

@@ -5,18 +5,23 @@
 //! works on network file systems, and can be read from a read-only folder.
 
 use std::path::Path;
+use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, Params, Transaction, TransactionBehavior};
+use serde::Serialize;
 use sweepgate_core::RunTable;
 
 use crate::error::Fault;
+use crate::reader::milliseconds;
 use crate::{Error, FILE_NAME, FolderLock, Reader, SeriesId, SweepRecord, chunk, format};
 
 /// The one writer of a folder's store. Each method saves all that it is given, or nothing.
 #[derive(Debug)]
 pub struct Writer {
     reader: Reader,
-    _lock: FolderLock,
+    lock: FolderLock,
+    /// The `timeout` under which runs are being played. It is stored with each failure.
+    pub time_limit: Duration,
 }
 
 impl Writer {
@@ -26,12 +31,12 @@ impl Writer {
         let path = dir.join(FILE_NAME);
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let connect = || {
-            let reader = Reader::connect(&path, flags)?;
+            let reader = Reader::connect(&path, flags, lock.is_native())?;
             format::upgrade(&reader.connection)?;
             Ok(reader)
         };
         let reader = connect().map_err(|fault: Fault| fault.while_writing(&path))?;
-        Ok(Self { reader, _lock: lock })
+        Ok(Self { reader, lock, time_limit: Duration::ZERO })
     }
 
     pub fn reader(&self) -> &Reader {
@@ -46,11 +51,26 @@ impl Writer {
         })
     }
 
+    /// Notes the digest of an attempt's environment, unless it has one from before it was resumed.
+    pub fn set_environment(&mut self, attempt: i64, digest: &str) -> Result<(), Error> {
+        let sql = "UPDATE attempts SET environment = ? WHERE id = ? AND environment IS NULL";
+        self.execute(sql, (digest, attempt))
+    }
+
+    /// Sets aside every series but `kept`. Their runs stay in the store, and are not found again.
+    pub fn retire_all_but(&mut self, kept: &[SeriesId]) -> Result<(), Error> {
+        let sql = "UPDATE series SET retired = 1 WHERE id NOT IN (SELECT value FROM json_each(?))";
+        self.execute(sql, [self.json(&kept)?])
+    }
+
+    pub fn set_game_files(&mut self, part: &str, record: &impl Serialize) -> Result<(), Error> {
+        let sql = "INSERT INTO game_files (part, record) VALUES (?1, ?2)
+                   ON CONFLICT DO UPDATE SET record = ?2 WHERE record != ?2";
+        self.execute(sql, (part, self.json(record)?))
+    }
+
     pub fn finish_attempt(&mut self, attempt: i64) -> Result<(), Error> {
-        self.write(|connection| {
-            connection.execute("UPDATE attempts SET finished = 1 WHERE id = ?", [attempt])?;
-            Ok(())
-        })
+        self.execute("UPDATE attempts SET finished = 1 WHERE id = ?", [attempt])
     }
 
     /// Starts a series for each fingerprint and [`knobs_key`](crate::knobs_key).
@@ -76,7 +96,8 @@ impl Writer {
             let mut add_chunk = connection
                 .prepare_cached("INSERT INTO chunks (series, seeds, metrics) VALUES (?, ?, ?)")?;
             let mut add_failure = connection.prepare_cached(
-                "INSERT INTO failures (series, seed, status, cause, log) VALUES (?, ?, ?, ?, ?)",
+                "INSERT INTO failures (series, seed, status, cause, log, time_limit_ms)
+                 VALUES (?, ?, ?, ?, ?, ?)",
             )?;
             let mut has_failures =
                 connection.prepare_cached("SELECT 1 FROM failures WHERE series = ?")?;
@@ -93,7 +114,8 @@ impl Writer {
                 }
                 for (seed, failure) in table.failures() {
                     let (seed, status) = (seed.cast_signed(), failure.kind.as_str());
-                    add_failure.execute((series, seed, status, &failure.cause, &failure.log))?;
+                    let (cause, limit) = (&failure.cause, milliseconds(self.time_limit));
+                    add_failure.execute((series, seed, status, cause, &failure.log, limit))?;
                 }
             }
             Ok(())
@@ -101,18 +123,22 @@ impl Writer {
     }
 
     pub fn set_last_sweep(&mut self, record: &SweepRecord) -> Result<(), Error> {
-        let json = serde_json::to_string(record);
-        let json = json.map_err(|why| Error::write(&self.reader.path, why))?;
-        self.write(|connection| {
-            // A transaction that changes nothing does not wait for the disk.
-            let sql = "INSERT INTO last_sweep (id, record) VALUES (1, ?1)
-                       ON CONFLICT DO UPDATE SET record = ?1 WHERE record != ?1";
-            connection.execute(sql, [json])?;
-            Ok(())
-        })
+        // A transaction that changes nothing does not wait for the disk.
+        let sql = "INSERT INTO last_sweep (id, record) VALUES (1, ?1)
+                   ON CONFLICT DO UPDATE SET record = ?1 WHERE record != ?1";
+        self.execute(sql, [self.json(record)?])
+    }
+
+    fn json(&self, value: &impl Serialize) -> Result<String, Error> {
+        serde_json::to_string(value).map_err(|why| Error::write(&self.reader.path, why))
+    }
+
+    fn execute(&self, sql: &str, parameters: impl Params) -> Result<(), Error> {
+        self.write(|connection| Ok(connection.execute(sql, parameters).map(drop)?))
     }
 
     fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T, Error> {
+        self.lock.check()?;
         let transact = || {
             let transaction = Transaction::new_unchecked(
                 &self.reader.connection,

@@ -29,6 +29,15 @@ pub enum Error {
 }
 
 impl Error {
+    /// For a file that stands where one of ours belongs.
+    pub fn not_ours(path: &Path) -> Self {
+        Self::BadInput(format!(
+            "{} was not written by sweepgate, and would be replaced; move it, or name another \
+             folder with --out",
+            path.display()
+        ))
+    }
+
     pub(crate) fn cannot_write(path: &Path, why: &io::Error) -> Self {
         Self::CouldNotWrite(format!("cannot write {}: {why}", path.display()))
     }

@@ -8,6 +8,7 @@ use sweepgate_store::{SeriesId, Writer, knobs_key};
 use sweepgate_worker::{Pool, Setting, Worker};
 
 use crate::Error;
+use crate::failures::{has_success, seeds_to_retry, without_seeds};
 use crate::reuse::{Reuse, rejected};
 
 /// A position in [`Ledger::entries`].
@@ -18,7 +19,7 @@ pub(crate) struct Ledger {
     pub entries: Vec<Entry>,
     by_key: HashMap<Arc<str>, EntryId>,
     /// Entries before this one have been looked up in the store.
-    loaded: usize,
+    pub loaded: usize,
 }
 
 pub(crate) struct Entry {
@@ -30,7 +31,7 @@ pub(crate) struct Entry {
     /// Meaningful once [`Ledger::load`] has run.
     pub series: SeriesId,
     pub runs: Arc<RunTable>,
-    /// Seeds that failed in an earlier session. They are left out of `runs`, and so tried again.
+    /// Seeds that failed in an earlier session and get another try. They are left out of `runs`.
     pub failed_before: Vec<u64>,
 }
 
@@ -80,17 +81,26 @@ impl Ledger {
     pub fn load(&mut self, store: &mut Writer, reuse: Reuse, attempt: i64) -> Result<(), Error> {
         let reader = store.reader();
         let mut unknown: Vec<&mut Entry> = Vec::new();
+        let worked_before = self.entries[..self.loaded].iter().any(|e| has_success(&e.runs));
         reader.snapshot(|| {
+            let mut known = Vec::new();
             for entry in &mut self.entries[self.loaded..] {
                 let Some(series) = reuse.find(reader, &entry.setting.fingerprint, &entry.key)?
                 else {
+                    (entry.runs, entry.failed_before) = Default::default();
                     unknown.push(entry);
                     continue;
                 };
-                let runs = reader.runs(series)?;
-                entry.series = series;
-                entry.failed_before = runs.failures().keys().copied().collect();
-                entry.runs = Arc::new(without_failures(runs));
+                (entry.series, entry.runs) = (series, Arc::new(reader.runs(series)?));
+                known.push(entry);
+            }
+            let works = worked_before || known.iter().any(|entry| has_success(&entry.runs));
+            for entry in known {
+                entry.failed_before =
+                    seeds_to_retry(reader, entry.series, &entry.runs, store.time_limit, works)?;
+                if !entry.failed_before.is_empty() {
+                    entry.runs = Arc::new(without_seeds(&entry.runs, &entry.failed_before));
+                }
             }
             Ok::<_, Error>(())
         })?;
@@ -101,8 +111,4 @@ impl Ledger {
         self.loaded = self.entries.len();
         Ok(())
     }
-}
-
-pub(crate) fn without_failures(runs: RunTable) -> RunTable {
-    if runs.failures().is_empty() { runs } else { runs.select(&runs.successful_rows()) }
 }

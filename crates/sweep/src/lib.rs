@@ -5,8 +5,10 @@
 mod counted;
 mod error;
 mod event;
+mod failures;
 mod files;
 mod gaps;
+mod history;
 mod ledger;
 mod merge;
 mod record;
@@ -16,6 +18,7 @@ mod round;
 mod session;
 mod shard;
 mod slurm;
+mod verify;
 
 pub use error::Error;
 pub use event::{Event, Observer};

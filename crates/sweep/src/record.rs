@@ -1,11 +1,15 @@
 //! What the store keeps of a plan.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use sweepgate_core::GameInfo;
 use sweepgate_gates::Counted;
-use sweepgate_spec::{Block, CellId, MetricSpec, Plan, Seeds};
-use sweepgate_store::{BlockRecord, CellRecord, MetricRecord, SeedRange, SeriesId, SweepRecord};
+use sweepgate_spec::{Block, CellId, MetricSpec, Plan, Player, Seeds};
+use sweepgate_store::{
+    BlockRecord, CellRecord, CommandRecord, MetricRecord, SeedRange, SeriesId, SweepRecord,
+};
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::reuse::declared;
 
@@ -21,6 +25,7 @@ pub(crate) struct GameRecord {
 /// sweep has finished; until then every block counts in full.
 pub(crate) fn record_of(
     plan: &Plan,
+    dir: &Path,
     GameRecord { model, build, reusable }: GameRecord,
     series: &BTreeMap<CellId, SeriesId>,
     counted: Option<&[Counted]>,
@@ -46,7 +51,23 @@ pub(crate) fn record_of(
         blocks: plan.blocks.iter().filter_map(block_record).collect(),
         metrics: plan.metrics.iter().map(metric_record).collect(),
         cells: series.iter().map(cell).collect(),
+        command: command_record(plan, dir),
     }
+}
+
+/// The plan's command, as played into the results folder `dir`.
+pub(crate) fn command_record(plan: &Plan, dir: &Path) -> Option<CommandRecord> {
+    let Player::Command(command) = &plan.player else { return None };
+    let mut section: serde_json::Value = serde_json::from_str(&command.identity).ok()?;
+    section.as_object_mut()?.shift_remove("inputs");
+    let real = |dir: &Path| {
+        Path::new(".").join(dir).canonicalize().unwrap_or_default().to_string_lossy().into_owned()
+    };
+    Some(CommandRecord {
+        digest: format!("{:032x}", xxh3_128(section.to_string().as_bytes())),
+        spec_dir: real(&plan.dir),
+        results_dir: real(dir),
+    })
 }
 
 /// `counted`, if no played cell lacks a run.

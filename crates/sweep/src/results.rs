@@ -9,13 +9,16 @@ use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{Game, GameInfo, RunTable};
 use sweepgate_gates::Schedule;
 use sweepgate_spec::{Cell, CellId, Plan, Player};
-use sweepgate_store::{CellRecord, Reader, Series, SeriesId, SweepRecord, knobs_key};
+use sweepgate_store::{
+    CellRecord, CommandRecord, Reader, Series, SeriesId, SweepRecord, knobs_key,
+};
 use sweepgate_worker::Worker;
 use sweepgate_worker::command::Seen;
 
-use crate::Error;
 use crate::counted::{on_seeds, only_counted};
-use crate::reuse::{plays, rejected, seeds_of};
+use crate::record::command_record;
+use crate::reuse::{played_cells, plays, rejected, seeds_of};
+use crate::{Error, history};
 
 /// A folder that a sweep has been run in.
 #[derive(Debug)]
@@ -81,6 +84,7 @@ impl Results {
         plan: &Plan,
         given: impl IntoIterator<Item = (CellId, Arc<RunTable>)>,
     ) -> Result<Vec<Arc<RunTable>>, Error> {
+        self.check_command(plan)?;
         let mut runs = with_given(plan, given);
         self.reader.snapshot(|| {
             let build = self.last_build(plan)?;
@@ -97,6 +101,47 @@ impl Results {
         })?;
         let counted = Schedule::counted(plan, &runs);
         Ok(only_counted(plan, self.model(), runs, &counted))
+    }
+
+    /// Whether the command's files, if they are there at all, differ from those of the last sweep.
+    /// Fails if they also lie in another folder: that is another game, not a later build.
+    pub fn game_has_changed(&self, plan: &Plan, spec: &Path) -> Result<bool, Error> {
+        let (Some(then), Some(now)) = (&self.record.command, command_record(plan, &self.dir))
+        else {
+            return Ok(false);
+        };
+        let Ok(worker) = history::worker_for(&self.dir, plan, None, spec, false) else {
+            return Ok(false);
+        };
+        let (build, mut differs) = (self.last_build(plan)?, false);
+        for setting in played_cells(plan).map(|cell| plan.setting(cell)) {
+            if build.by_knobs.contains_key(&knobs_key(&setting)) {
+                let prepared = worker.prepare(&setting);
+                differs |= prepared.is_ok_and(|it| !build.fingerprints.contains(&it.fingerprint));
+            }
+        }
+        differs &= worker.files().is_some_and(|files| files.is_present());
+        if differs && !is_same_place(then, &now) {
+            return Err(Error::BadInput(format!(
+                "{} holds runs of another game, that of a spec in {}; `run` this spec, or name its \
+                 own folder with --out",
+                self.dir.display(),
+                then.spec_dir
+            )));
+        }
+        Ok(differs)
+    }
+
+    /// Fails if the last sweep played another command than the plan's.
+    pub(crate) fn check_command(&self, plan: &Plan) -> Result<(), Error> {
+        match (&self.record.command, command_record(plan, &self.dir)) {
+            (Some(then), Some(now)) if then.digest != now.digest => Err(Error::BadInput(format!(
+                "{} holds runs of another command: the spec's `command` section has changed since, \
+                 or another spec played there; `run` this spec",
+                self.dir.display()
+            ))),
+            _ => Ok(()),
+        }
     }
 
     /// One stored run, as a table of one row, whether it counts or not.
@@ -169,6 +214,16 @@ pub fn replay(
     let setting = worker.prepare(&knobs).map_err(|why| rejected(Some(&cell.name), &knobs, &why))?;
     let (run, trace) = setting.replay(seed, cancel, watcher);
     if run.is_empty() { Err(Error::Interrupted) } else { Ok((run, trace)) }
+}
+
+/// Whether the spec lies where it did, or has moved together with the results folder.
+fn is_same_place(then: &CommandRecord, now: &CommandRecord) -> bool {
+    let route = |record: &CommandRecord| {
+        let (from, to) = (Path::new(&record.results_dir), Path::new(&record.spec_dir));
+        let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();
+        (from.iter().count() - shared, to.iter().skip(shared).collect::<PathBuf>())
+    };
+    then.spec_dir == now.spec_dir || route(then) == route(now)
 }
 
 /// A table for each cell: the given ones, and otherwise an empty one.

@@ -5,18 +5,23 @@ use std::path::Path;
 use sweepgate_core::{Game, KnobValues};
 use sweepgate_spec::{Block, Cell, Plan, Player, Seeds};
 use sweepgate_store::{self as store, Reader, SeedRange, SeriesId, knobs_key};
-use sweepgate_worker::Worker;
+use sweepgate_worker::command::split_fingerprint;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::Error;
+use crate::{Error, history};
 
 /// How many of the plan's runs a sweep into `dir` would not have to play, counting each cell on
 /// its own and every block. Prepares the game, so it also finds a spec that the game rejects.
-pub fn reusable_runs(dir: &Path, plan: &Plan, game: Option<Game>) -> Result<u64, Error> {
+pub fn reusable_runs(
+    dir: &Path,
+    plan: &Plan,
+    game: Option<Game>,
+    spec: &Path,
+) -> Result<u64, Error> {
     if matches!(plan.player, Player::Data(_)) {
         return Ok(0);
     }
-    let worker = Worker::new(plan, game).map_err(Error::BadInput)?;
+    let worker = history::worker_for(dir, plan, game, spec, false)?;
     let identify = |cell: &Cell| {
         let knobs = plan.setting(cell);
         let setting =
@@ -74,14 +79,17 @@ pub(crate) fn interrupted_attempt(reader: &Reader, work: &str) -> Result<Option<
     Ok(last.filter(|last| !last.finished && last.work == work).map(|last| last.id))
 }
 
-/// Sums up what an attempt sets out to play: fingerprints with their knobs, and seeds.
+/// Sums up what an attempt sets out to play: fingerprints with their knobs, and seeds. Watched
+/// files are left out, since two shards may differ in those that the game writes.
 pub(crate) fn digest<'a>(
     settings: impl IntoIterator<Item = (&'a str, &'a str)>,
     seeds: impl IntoIterator<Item = Seeds>,
 ) -> String {
     let mut hasher = Xxh3::new();
     for (fingerprint, knobs) in settings {
-        [fingerprint, knobs].iter().for_each(|part| hasher.update(part.as_bytes()));
+        [split_fingerprint(fingerprint).0, knobs]
+            .iter()
+            .for_each(|part| hasher.update(part.as_bytes()));
     }
     for Seeds { from, count, step } in seeds {
         [from, count, step].iter().for_each(|number| hasher.update(&number.to_le_bytes()));

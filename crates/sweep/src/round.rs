@@ -10,17 +10,26 @@ use sweepgate_core::RunTable;
 use sweepgate_core::text::count;
 use sweepgate_spec::Seeds;
 use sweepgate_store::Writer;
+use sweepgate_worker::command::FileChange;
 use sweepgate_worker::{Ending, Played, Pool, Task, Worker};
 
+use crate::failures::{has_success, merge_keeping_failures};
 use crate::gaps::gaps;
 use crate::ledger::{EntryId, Ledger};
-use crate::{Error, Event};
+use crate::verify::{RunId, play_unstored};
+use crate::{Error, Event, history};
 
 /// With the time that a save takes, this must stay under the second that a crash may lose.
 const SAVE_EVERY: Duration = Duration::from_millis(400);
 
 /// How often the game's files are checked while there is nothing to save.
 const CHECK_EVERY: Duration = Duration::from_secs(2);
+
+/// In a very large folder, checking its files takes at most one part in this many of the time.
+const CHECK_SHARE: u32 = 4;
+
+/// How many of the latest runs are played again to see which files the game writes.
+const TEST_RUNS: usize = 2;
 
 pub(crate) struct Round<'a> {
     pub worker: &'a Worker,
@@ -33,6 +42,8 @@ pub(crate) struct Round<'a> {
     pub played: &'a mut u64,
     /// Plays on even if the first few runs all fail.
     pub is_patient: bool,
+    /// Set to a file's name if the round failed for a change that a new start may get past.
+    pub restart_for: &'a mut Option<String>,
 }
 
 type Tables = BTreeMap<EntryId, Vec<RunTable>>;
@@ -45,42 +56,108 @@ impl Round<'_> {
         wanted: impl IntoIterator<Item = (EntryId, Seeds)>,
     ) -> Result<bool, Error> {
         self.check_cancel()?;
-        let (owners, tasks): (Vec<EntryId>, Vec<Task>) = self.tasks(wanted).into_iter().unzip();
-        if tasks.is_empty() {
-            return Ok(true);
+        let wanted: Vec<_> = wanted.into_iter().collect();
+        // Playing stops to test a changed file, and then goes on with the runs that are left.
+        for pass in 0.. {
+            let (owners, tasks): (Vec<EntryId>, Vec<Task>) =
+                self.tasks(wanted.iter().copied()).into_iter().unzip();
+            if tasks.is_empty() {
+                break;
+            }
+            if pass == 0 {
+                self.announce(&owners, &tasks);
+            }
+            match self.play_tasks(&owners, &tasks)? {
+                Ending::Stopped => {}
+                ending => return Ok(ending == Ending::Finished),
+            }
         }
-        self.announce(&owners, &tasks);
-        let works = self.is_patient
-            || self.ledger.entries.iter().any(|e| e.runs.len() > e.runs.failures().len());
+        Ok(true)
+    }
+
+    fn play_tasks(&mut self, owners: &[EntryId], tasks: &[Task]) -> Result<Ending, Error> {
+        let works = self.is_patient || self.ledger.entries.iter().any(|e| has_success(&e.runs));
         let played_before = *self.played;
         let (mut unsaved, mut saved) = (Tables::new(), Tables::new());
-        let (mut last_save, mut saving) = (Instant::now(), Ok(()));
-        let ending = self.pool.play(&tasks, works, |played| {
-            self.receive(played, &owners, &mut unsaved);
+        let (mut last_check, mut check_took) = (Instant::now(), Duration::ZERO);
+        let (mut saving, mut change) = (Ok(()), None);
+        let ending = self.pool.play(tasks, works, |played| {
+            self.receive(played, owners, &mut unsaved);
             let interval = if unsaved.is_empty() { CHECK_EVERY } else { SAVE_EVERY };
-            if saving.is_ok() && last_save.elapsed() >= interval {
-                last_save = Instant::now();
-                saving = self.save(&mut unsaved, &mut saved);
+            let is_due = last_check.elapsed() >= interval.max(CHECK_SHARE * check_took);
+            if is_due && saving.is_ok() && change.is_none() {
+                last_check = Instant::now();
+                // Checked after the runs ended and before they are stored, so the store never holds
+                // a run of one build under the fingerprint of another.
+                change = self.worker.files().and_then(|files| files.change());
+                check_took = last_check.elapsed();
+                if change.is_none() {
+                    saving = self.save(&mut unsaved, &mut saved);
+                }
             }
-            match saving.is_ok() && self.check_cancel().is_ok() {
+            match saving.is_ok() && change.is_none() && self.check_cancel().is_ok() {
                 true => ControlFlow::Continue(()),
                 false => ControlFlow::Break(()),
             }
         });
         saving?;
+        if let Some(change) = change.or_else(|| self.worker.files()?.change()) {
+            self.explain(change, &unsaved, (owners[0], tasks[0].seeds.from))?;
+        }
         self.save(&mut unsaved, &mut saved)?;
         *self.played = played_before;
         for (id, mut tables) in saved {
             let runs = &mut self.ledger.entries[id].runs;
             let known = runs.len();
             tables.push(Arc::unwrap_or_clone(std::mem::take(runs)));
-            *runs = Arc::new(join(tables));
+            *runs = Arc::new(merge_keeping_failures(tables));
             // Counted anew, since a run may have come in twice.
             *self.played += (runs.len() - known) as u64;
         }
         self.check_cancel()?;
         let stopped = |why| format!("{why}; finished runs are kept, and the same command resumes");
-        Ok(ending.map_err(|why| Error::CouldNotWrite(stopped(why)))? == Ending::Finished)
+        ending.map_err(|why| Error::CouldNotWrite(stopped(why)))
+    }
+
+    /// Fails if the game's files have changed, other than by playing a run such as `any_run`.
+    pub fn check_files(mut self, any_run: RunId) -> Result<(), Error> {
+        let change = self.worker.files().and_then(|files| files.change());
+        change.map_or(Ok(()), |change| self.explain(change, &Tables::new(), any_run))
+    }
+
+    /// Fails unless the game itself made the change, which shows when it plays the `latest` runs
+    /// again, or else `any_run`.
+    fn explain(
+        &mut self,
+        change: FileChange,
+        latest: &Tables,
+        any_run: RunId,
+    ) -> Result<(), Error> {
+        let change = match (change, self.worker.files()) {
+            (FileChange::Unexplained(suspects), Some(files)) => {
+                let runs = latest.iter().flat_map(|(&id, tables)| {
+                    tables.iter().flat_map(RunTable::seeds).map(move |&seed| (id, seed))
+                });
+                let ids: Vec<RunId> = runs.rev().chain([any_run]).take(TEST_RUNS).collect();
+                files.change_after_test(&suspects, || {
+                    play_unstored(self.pool, self.cancel, &self.ledger.entries, &ids).map(drop)
+                })?
+            }
+            (change, _) => Some(change),
+        };
+        let file = match change {
+            None => return Ok(()),
+            Some(FileChange::Edited(file)) => file,
+            Some(FileChange::Unexplained(files)) => {
+                self.restart_for.insert(self.worker.mask(&files[0])).clone()
+            }
+        };
+        let file = self.worker.mask(&file);
+        Err(Error::GameChanged(format!(
+            "{file} changed while the game was being played, so the latest runs were not stored. \
+             Run again once it has stopped changing; if it is no part of the game, add its path \
+             with a `!` in front to `command.inputs`"
+        )))
     }
 
     fn tasks(&self, wanted: impl IntoIterator<Item = (EntryId, Seeds)>) -> Vec<(EntryId, Task)> {
@@ -127,21 +204,16 @@ impl Round<'_> {
     }
 
     fn save(&mut self, unsaved: &mut Tables, saved: &mut Tables) -> Result<(), Error> {
-        // Checked after the runs ended and before they are stored: whatever happens next, the
-        // store never holds a run of one game under the fingerprint of another.
-        if let Some(file) = self.worker.changed() {
-            return Err(Error::GameChanged(format!(
-                "{} changed while the game was being played, so the latest runs were not stored. \
-                 Run again once it has stopped changing; if the game writes it, add its path with a `!` \
-                 in front to `command.inputs`",
-                file.display()
-            )));
+        if let Some(files) = self.worker.files() {
+            history::save_written(self.store, &files.written())?;
         }
         if unsaved.is_empty() {
             return Ok(());
         }
-        let joined: Vec<_> =
-            std::mem::take(unsaved).into_iter().map(|(id, t)| (id, join(t))).collect();
+        let joined: Vec<_> = std::mem::take(unsaved)
+            .into_iter()
+            .map(|(id, t)| (id, merge_keeping_failures(t)))
+            .collect();
         self.store.save(joined.iter().map(|(id, runs)| (self.ledger.entries[*id].series, runs)))?;
         joined.into_iter().for_each(|(id, runs)| saved.entry(id).or_default().push(runs));
         Ok(())
@@ -150,18 +222,4 @@ impl Round<'_> {
     fn check_cancel(&self) -> Result<(), Error> {
         if self.cancel.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
     }
-}
-
-/// Merges one session's runs of a setting. Of two runs of one seed, the failure stands.
-fn join(mut tables: Vec<RunTable>) -> RunTable {
-    let failures: BTreeMap<_, _> = tables.iter().flat_map(|t| t.failures().clone()).collect();
-    // Tables that are in order are only appended, and their rows need no sorting.
-    tables.sort_by_key(|table| table.seeds().first().copied());
-    let merged = RunTable::merge(tables);
-    if merged.failures().len() == failures.len() {
-        return merged;
-    }
-    let mut failed = RunTable::default();
-    failures.into_iter().for_each(|(seed, failure)| failed.push_failure(seed, failure));
-    RunTable::merge([merged, failed])
 }

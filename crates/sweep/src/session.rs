@@ -14,15 +14,22 @@ use sweepgate_store::{SweepRecord, Writer};
 use sweepgate_worker::{Pool, Worker};
 
 use crate::counted::{on_seeds, only_counted};
+use crate::failures::{has_success, merge_keeping_failures, time_limit};
 use crate::ledger::{EntryId, Ledger};
 use crate::record::{GameRecord, if_complete, record_of};
 use crate::results::with_given;
 use crate::reuse::{Reuse, declared, digest, interrupted_attempt, played_cells, plays};
 use crate::round::Round;
-use crate::{Error, Event, Observer, Shard};
+use crate::verify::{Verification, Verifier, environment_digest, play_unstored};
+use crate::{Error, Event, Observer, Shard, history};
+
+/// How often a session starts again because a watched file has changed.
+const MOST_RESTARTS: u32 = 5;
 
 #[derive(Clone, Debug)]
 pub struct Options {
+    /// The spec's file, which is no part of the game.
+    pub spec: PathBuf,
     /// How many runs are played at once.
     pub jobs: usize,
     /// Play every run anew. Older runs stay in the store, unused.
@@ -45,6 +52,11 @@ pub struct Session<'a> {
     pub(crate) played: u64,
     /// A call ended in an error, so the attempt is still to be resumed.
     cut_short: bool,
+    /// Present until a command's stored runs have been checked.
+    pub(crate) verifier: Option<Verifier>,
+    /// The file for whose change the last call failed, if starting again may help.
+    restart_for: Option<String>,
+    restarts: u32,
 }
 
 impl<'a> Session<'a> {
@@ -57,17 +69,32 @@ impl<'a> Session<'a> {
         observer: Observer<'a>,
     ) -> Result<Self, Error> {
         let has_game = !matches!(plan.player, Player::Data(_));
-        let worker =
-            has_game.then(|| Worker::new(plan, game)).transpose().map_err(Error::BadInput)?;
+        let worker = has_game
+            .then(|| history::worker_for(dir, plan, game, &options.spec, options.fresh))
+            .transpose()?;
         let jobs = options.jobs.min(worker.as_ref().map_or(1, Worker::max_jobs));
         let pool = Pool::new(jobs).map_err(Error::BadInput)?;
         let mut ledger = Ledger::default();
         if let Some(worker) = &worker {
             ledger.enter(named_settings(plan), worker, &pool)?;
         }
-        let store = Writer::open(dir)?;
-        let (dir, attempt, played, cut_short) = (dir.to_owned(), None, 0, false);
-        Ok(Self { worker, pool, dir, store, ledger, options, observer, attempt, played, cut_short })
+        let mut store = Writer::open(dir)?;
+        store.time_limit = time_limit(plan);
+        Ok(Self {
+            verifier: matches!(plan.player, Player::Command(_)).then(|| Verifier::new(plan)),
+            dir: dir.to_owned(),
+            attempt: None,
+            played: 0,
+            cut_short: false,
+            restart_for: None,
+            restarts: 0,
+            worker,
+            pool,
+            store,
+            ledger,
+            options,
+            observer,
+        })
     }
 
     /// Plays the plan, and returns each cell's runs that count. `given` has the tables of the cells
@@ -77,11 +104,12 @@ impl<'a> Session<'a> {
         plan: &Plan,
         given: impl IntoIterator<Item = (CellId, Arc<RunTable>)>,
     ) -> Result<Vec<Arc<RunTable>>, Error> {
-        let mut runs = with_given(plan, given);
+        let given = with_given(plan, given);
         if self.worker.is_none() {
-            return Ok(runs);
+            return Ok(given);
         }
-        self.guarded(|session| {
+        self.restarting(|session| {
+            let mut runs = given.clone();
             if let Some(entries) = session.finished_sweep(plan, &mut runs)? {
                 return session.end_sweep(plan, &entries, runs);
             }
@@ -128,7 +156,20 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// How many runs this session has really played.
+    /// If the last call failed because a watched file changed, takes the game as it is now and
+    /// returns true. Whatever was made of earlier runs must then be made again.
+    pub fn restart(&mut self) -> bool {
+        let Some(file) = self.restart_for.take().filter(|_| self.restarts < MOST_RESTARTS) else {
+            return false;
+        };
+        self.notice(&format!("{file} changed while the game was being played; starting again"));
+        self.worker.iter().filter_map(Worker::files).for_each(|files| files.accept_changes());
+        (self.ledger, self.attempt, self.cut_short) = (Ledger::default(), None, false);
+        self.restarts += 1;
+        true
+    }
+
+    /// How many runs this session has played to store them.
     pub fn played(&self) -> u64 {
         self.played
     }
@@ -149,7 +190,24 @@ impl<'a> Session<'a> {
         for notice in self.worker()?.notices() {
             self.notice(&notice);
         }
+        if let Some(files) = self.worker.as_ref().and_then(Worker::files) {
+            files.finish();
+            history::save(&mut self.store, &files.history())?;
+        }
         if self.cut_short { Ok(()) } else { Ok(self.store.finish_attempt(attempt.id)?) }
+    }
+
+    /// Like [`guarded`](Self::guarded), and calls again after a [`restart`](Self::restart).
+    pub(crate) fn restarting<T>(
+        &mut self,
+        mut call: impl FnMut(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        loop {
+            let result = self.guarded(&mut call);
+            if !self.restart() {
+                return result;
+            }
+        }
     }
 
     pub(crate) fn guarded<T>(
@@ -209,7 +267,13 @@ impl<'a> Session<'a> {
         let (model, build, reusable) =
             (worker.model().cloned(), worker.build(), worker.is_reusable());
         let series = entries.iter().map(|(&cell, &id)| (cell, self.ledger.entries[id].series));
-        Ok(record_of(plan, GameRecord { model, build, reusable }, &series.collect(), counted))
+        Ok(record_of(
+            plan,
+            &self.dir,
+            GameRecord { model, build, reusable },
+            &series.collect(),
+            counted,
+        ))
     }
 
     /// What tells one attempt from another: the first thing that it asks for.
@@ -233,6 +297,7 @@ impl<'a> Session<'a> {
             observer: &mut *self.observer,
             played: &mut self.played,
             is_patient: false,
+            restart_for: &mut self.restart_for,
         })
     }
 
@@ -258,14 +323,14 @@ impl<'a> Session<'a> {
         format!("the first {} all failed", count(self.played as usize, "run"))
     }
 
-    /// The plan's entries, if the folder's last attempt did the same work and left nothing to play.
+    /// A model's entries, if the folder's last attempt did the same work and left nothing to play.
     /// No new attempt is then needed, which spares a sweep that is run again every wait for the disk.
     fn finished_sweep(
         &mut self,
         plan: &Plan,
         runs: &mut [Arc<RunTable>],
     ) -> Result<Option<CellEntries>, Error> {
-        let reuses = self.worker()?.is_reusable() && !self.options.fresh;
+        let reuses = self.worker()?.model().is_some() && !self.options.fresh;
         let last = self.store.reader().last_attempt()?;
         let Some(last) = last.filter(|last| reuses && last.finished) else { return Ok(None) };
         let ids = self.enter(named_settings(plan))?;
@@ -295,26 +360,87 @@ impl<'a> Session<'a> {
         self.attempt = Some(attempt);
         let reuses = self.worker()?.is_reusable() && !self.options.fresh;
         let reuse = if reuses { Reuse::Any } else { Reuse::Attempt(attempt.id) };
-        self.ledger.load(&mut self.store, reuse, attempt.id)
+        let first_new = self.ledger.loaded;
+        self.ledger.load(&mut self.store, reuse, attempt.id)?;
+        if let Some(why) = self.verify(first_new, attempt.id)? {
+            self.notice(&format!("playing afresh: {why}"));
+            let kept: Vec<_> = self.ledger.entries[..first_new].iter().map(|e| e.series).collect();
+            self.store.retire_all_but(&kept)?;
+            // The new series must carry today's environment, which a resumed attempt does not.
+            let work =
+                self.store.reader().last_attempt()?.map(|last| last.work).unwrap_or_default();
+            let id = self.start_attempt(&work)?;
+            (self.attempt, self.ledger.loaded) =
+                (Some(Attempt { id, is_resumed: false }), first_new);
+            return self.ledger.load(&mut self.store, Reuse::Attempt(id), id);
+        }
+        let kept: usize =
+            self.ledger.entries[first_new..].iter().map(|e| e.runs.failures().len()).sum();
+        if kept > 0 && first_new == 0 {
+            let runs = count(kept, "earlier failed run");
+            self.notice(&format!("keeping {runs} of this build on record; --fresh starts anew"));
+        }
+        Ok(())
+    }
+
+    /// Checks the first stored runs of a command that the session meets, those of the entries from
+    /// `first_new` on. Returns why they are stale, if they are.
+    fn verify(&mut self, first_new: usize, attempt: i64) -> Result<Option<String>, Error> {
+        let entries = &mut self.ledger.entries[first_new..];
+        let stored: Vec<_> =
+            entries.iter().filter(|e| has_success(&e.runs)).map(|e| e.series).collect();
+        let Some(verifier) = self.verifier.take_if(|_| !stored.is_empty()) else { return Ok(None) };
+        let (environment, mut is_same) = (Some(environment_digest()), true);
+        for series in stored {
+            is_same &= self.store.reader().environment_of(series)? == environment;
+        }
+        let verification = verifier.verify(entries, is_same, attempt as usize, |ids| {
+            (self.observer)(Event::Round { runs: ids.len() as u64 });
+            let runs = play_unstored(&self.pool, &self.options.cancel, entries, ids)?;
+            (self.observer)(Event::Played { runs: ids.len() as u64 });
+            Ok(runs)
+        })?;
+        match verification {
+            Verification::Stale(why) => return Ok(Some(why)),
+            Verification::Trusted(crashes) => {
+                for (at, crash) in crashes {
+                    let entry = &mut entries[at];
+                    self.store.save([(entry.series, &crash)])?;
+                    entry.runs =
+                        Arc::new(merge_keeping_failures(vec![(*entry.runs).clone(), crash]));
+                }
+            }
+        }
+        // A sweep with nothing left to play has no round in which to see what these runs wrote.
+        if verifier.can_replay {
+            let first = self.ledger.entries.iter().position(|e| has_success(&e.runs));
+            let run = first.map(|id| (id, self.ledger.entries[id].runs.seeds()[0]));
+            run.map_or(Ok(()), |run| self.round()?.check_files(run))?;
+        }
+        Ok(None)
+    }
+
+    fn start_attempt(&mut self, work: &str) -> Result<i64, Error> {
+        let id = self.store.start_attempt(work)?;
+        if self.worker()?.files().is_some() {
+            self.store.set_environment(id, &environment_digest())?;
+        }
+        Ok(id)
     }
 
     fn begin(&mut self, work: &str) -> Result<Attempt, Error> {
         let resumed =
             interrupted_attempt(self.store.reader(), work)?.filter(|_| !self.options.fresh);
-        if !self.worker()?.is_reusable() && !self.options.fresh {
-            if resumed.is_some() {
-                self.notice(
-                    "resuming where this was interrupted. Without `inputs` a change to the game \
-                     goes unseen; if there was one, use --fresh",
-                );
-            } else if self.store.reader().last_attempt()?.is_some() {
-                self.notice(
-                    "playing afresh: without `inputs` there is no telling whether the game has \
-                     changed. List its files under `command.inputs` to reuse stored runs",
-                );
-            }
+        if !self.worker()?.is_reusable() {
+            self.notice(
+                "the game's folder is too large to fingerprint whole, so only an interrupted sweep \
+                 is resumed. List the game's files under `command.inputs` to reuse stored runs",
+            );
         }
-        let id = resumed.map_or_else(|| self.store.start_attempt(work), Ok)?;
+        if let Some(history) = self.worker()?.files().map(|files| files.history()) {
+            history::save(&mut self.store, &history)?;
+        }
+        let id = resumed.map_or_else(|| self.start_attempt(work), Ok)?;
         Ok(Attempt { id, is_resumed: resumed.is_some() })
     }
 }

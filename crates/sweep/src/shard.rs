@@ -57,13 +57,13 @@ impl Session<'_> {
     /// Plays a share of every cell on every block. Which runs count is
     /// decided when the shards are merged, since no shard sees enough to choose finalists.
     pub fn play_shard(&mut self, plan: &Plan, shard: Shard) -> Result<ShardStatus, Error> {
-        self.guarded(|session| session.play_share(plan, shard))
+        self.restarting(|session| session.play_share(plan, shard))
     }
 
     fn play_share(&mut self, plan: &Plan, shard: Shard) -> Result<ShardStatus, Error> {
+        self.pool.number_after(shard.index as usize - 1);
         let entries = self.start_sweep(plan, Some(shard))?;
         let share = shard.share(plan, &entries, self.worker()?.batch_size());
-        self.pool.number_after(shard.index as usize - 1);
         let mut status = ShardStatus {
             shard: shard.index,
             shards: shard.count,
@@ -73,6 +73,10 @@ impl Session<'_> {
             failed: 0,
         };
         let dir = self.dir.clone();
+        let path = dir.join(STATUS_FILE);
+        if path.exists() && ShardStatus::read(&dir).is_none() {
+            return Err(Error::not_ours(&path));
+        }
         status.write(&dir)?;
         let mut written = Instant::now();
         // A share that could fail whole within `max_failed` says nothing of the game by failing.

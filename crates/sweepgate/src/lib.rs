@@ -18,6 +18,7 @@ mod commands;
 mod exit;
 mod folder;
 mod missing_metrics;
+mod out_dir;
 mod progress;
 mod project;
 mod session;

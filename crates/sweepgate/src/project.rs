@@ -5,9 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sweepgate_core::text::{
-    count, file_stem, is_device_name, quote_path, shell_quote, with_slashes,
-};
+use sweepgate_core::text::{count, quote_path, shell_quote, with_slashes};
 use sweepgate_core::{Game, GameInfo, RunTable};
 use sweepgate_gates::{Runs, thin_means, too_few_seeds};
 use sweepgate_spec::{
@@ -19,6 +17,7 @@ use sweepgate_sweep::{CellRecord, Results};
 use crate::app::Context;
 use crate::cli::{OutArgs, SpecArgs};
 use crate::exit::Problem;
+use crate::out_dir::out_dir;
 use crate::terminal;
 
 pub(crate) struct Project {
@@ -44,8 +43,7 @@ impl Project {
         arms: &[String],
         out: &OutArgs,
     ) -> Result<Self, Problem> {
-        let name = sweepgate_spec::name_of(&read_source(&args.spec)?);
-        let results = Results::open(&out_dir(out, &name)).ok();
+        let results = Results::open(&out_dir_of(args, out)?).ok();
         Self::load_with(context, args, arms, results.as_ref().and_then(Results::model))
     }
 
@@ -131,7 +129,8 @@ impl Project {
     pub fn audit(&self, runs: &Runs) -> Result<(), Problem> {
         let cells: Vec<_> = self.plan.cells.iter().zip(runs.iter().map(|table| &**table)).collect();
         let warnings = sweepgate_measure::audit(&self.plan, &self.plan.stats(), &cells);
-        let warnings = warnings.map_err(|why| Problem::bad_input(format!("{}: {why}", self.source.path.display())))?;
+        let warnings = warnings
+            .map_err(|why| Problem::bad_input(format!("{}: {why}", self.source.path.display())))?;
         warnings.iter().for_each(|warning| terminal::warn(warning));
         Ok(())
     }
@@ -143,9 +142,13 @@ impl Project {
         sweepgate_spec::plan(&self.source, &mut self.world, &options).map(drop)
     }
 
-    /// `--out`, or else `results/NAME`.
+    /// The table that a `data` spec reads.
+    pub fn data_file(&self) -> Option<PathBuf> {
+        if let Player::Data(data) = &self.plan.player { Some(data.file.clone()) } else { None }
+    }
+
     pub fn out_dir(&self, out: &OutArgs) -> PathBuf {
-        out_dir(out, &self.plan.name)
+        out_dir(out, &self.plan.name, &self.source.path)
     }
 
     /// A sweep must not replace the runs that it is held against, or it would pass when run again.
@@ -206,14 +209,11 @@ pub(crate) fn program_name() -> String {
     path.file_stem().map_or("sweepgate".to_owned(), |name| name.to_string_lossy().into())
 }
 
-fn out_dir(out: &OutArgs, name: &str) -> PathBuf {
-    let is_plain = |c: char| c.is_alphanumeric() || "-_. ".contains(c);
-    let is_safe =
-        name.len() <= 100 && name.chars().all(is_plain) && name.trim_matches(['.', ' ']) == name;
-    let stem = name.split('.').next().unwrap_or_default().to_lowercase();
-    let is_device = cfg!(windows) && is_device_name(&stem);
-    let folder = if is_safe && !is_device { name.to_owned() } else { file_stem(name) };
-    out.out.clone().unwrap_or_else(|| Path::new("results").join(folder))
+/// The results folder of a spec that may have mistakes, or be unreadable.
+pub(crate) fn out_dir_of(args: &SpecArgs, out: &OutArgs) -> Result<PathBuf, Problem> {
+    let of_name =
+        || Ok(out_dir(out, &sweepgate_spec::name_of(&read_source(&args.spec)?), &args.spec));
+    out.out.clone().map_or_else(of_name, Ok)
 }
 
 fn read_source(path: &Path) -> Result<Source, Problem> {

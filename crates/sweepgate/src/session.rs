@@ -6,14 +6,15 @@ use std::time::Instant;
 use indicatif::ProgressBar;
 use sweepgate_core::RunTable;
 use sweepgate_search::{Error as SearchError, Runner, Trial};
-use sweepgate_sweep::{Options, Session};
+use sweepgate_sweep::{Event, Options, Session};
 
 use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs};
 use crate::exit::Problem;
-use crate::folder::{Manifest, Work};
+use crate::folder::{self, Manifest, Product, ResultsFolder, Work};
 use crate::progress::Progress;
 use crate::project::Project;
+use crate::terminal;
 
 /// A locked results folder, with a progress bar.
 pub(crate) struct Playing {
@@ -32,15 +33,37 @@ impl Playing {
         project: &Project,
         out: &OutArgs,
         play: &PlayArgs,
+        product: Product,
     ) -> Result<Self, Problem> {
         let (dir, jobs, started) = (project.out_dir(out), play.jobs(), Instant::now());
         project.check_may_replace(&dir)?;
+        folder::open(project, out, product)?;
         Manifest::recall_executable(&dir);
         let mut progress = Progress::new(&project.plan, project.replay_command(out));
         let bar = progress.bar();
-        let options = Options { jobs, fresh: play.fresh, cancel: context.catch_interrupts() };
-        let observer = Box::new(move |event: sweepgate_sweep::Event<'_>| progress.show(event));
+        let options = Options {
+            spec: project.source.path.clone(),
+            jobs,
+            fresh: play.fresh,
+            cancel: context.catch_interrupts(),
+        };
+        // A report stays until there is something to play, since it may still be current.
+        let mut outdated = (product == Product::Report).then(|| dir.clone());
+        let observer = Box::new(move |event: Event<'_>| {
+            if let Some(dir) = outdated.take_if(|_| matches!(event, Event::Round { .. })) {
+                let folder = ResultsFolder::open(&dir, None);
+                let withdrawn = folder.and_then(|mut folder| folder.withdraw(product));
+                withdrawn.unwrap_or_else(|problem| terminal::report(&problem));
+            }
+            progress.show(event);
+        });
         let session = Session::open(&dir, &project.plan, project.game.clone(), options, observer)?;
+        // Opened again, now that the lock is held.
+        let mut folder = folder::open(project, out, product)?;
+        if product != Product::Report {
+            folder.withdraw(product)?;
+        }
+        folder.save()?;
         Ok(Self { session, dir, bar, started, jobs, stopped: None })
     }
 
@@ -55,17 +78,27 @@ impl Playing {
         }
     }
 
+    /// Like [`finish`](Self::finish), for a command that writes no report: notes it in the manifest.
+    pub fn record_work(&self) -> Result<(), Problem> {
+        let mut folder = ResultsFolder::open(&self.dir, None)?;
+        folder.manifest.work = self.finish();
+        folder.save()
+    }
+
     /// Runs a search over the store, notes it in the manifest and frees the folder.
     pub fn search<T>(
         mut self,
-        search: impl FnOnce(&mut dyn Runner) -> Result<T, SearchError>,
+        mut search: impl FnMut(&mut dyn Runner) -> Result<T, SearchError>,
     ) -> Result<T, Problem> {
-        let found = search(&mut self);
-        let work = self.finish();
+        let mut found = search(&mut self);
+        while self.session.restart() {
+            self.stopped = None;
+            found = search(&mut self);
+        }
+        self.record_work()?;
         if let Some(error) = self.stopped {
             return Err(error.into());
         }
-        Manifest { work, ..Manifest::read(&self.dir) }.write(&self.dir)?;
         self.session.close()?;
         found.map_err(|error| match error {
             SearchError::Usage(_) => Problem::bad_input(error),

@@ -15,12 +15,12 @@ use crate::command::FileVersion;
 /// Threads share the reading in pieces of this size.
 const PIECE_BYTES: u64 = 2 << 20;
 /// The coarsest clock of a file system. A file that is younger could change again unseen.
-const CLOCK_TICK: Duration = Duration::from_secs(2);
+pub(crate) const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 static RUNNING: OnceLock<Executable> = OnceLock::new();
 
-/// Reading the executable is half of a sweep that has nothing to play, so one command may leave
-/// this for the next to [`recall`](Self::recall).
+/// Hashing the executable takes half the time of a sweep with nothing to play, so the manifest keeps
+/// this for the next command to [`recall`](Self::recall).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Executable {
     /// A digest of its content.
@@ -54,9 +54,14 @@ impl Executable {
 }
 
 fn seal(version: &FileVersion, fingerprint: &str) -> String {
+    format!("{:032x}", digest_of((version, fingerprint)))
+}
+
+/// For values that stay on this machine: `Hash` differs between platforms.
+pub(crate) fn digest_of(value: impl Hash) -> u128 {
     let mut hasher = Xxh3::new();
-    (version, fingerprint).hash(&mut hasher);
-    format!("{:032x}", hasher.digest128())
+    value.hash(&mut hasher);
+    hasher.digest128()
 }
 
 fn digest_piece(piece: u64) -> io::Result<[u8; 16]> {

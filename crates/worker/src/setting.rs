@@ -1,13 +1,13 @@
 //! A game of either kind, and one setting of it made ready to play.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use sweepgate_core::{Game, GameInfo, KnobValues, Prepared, RunTable};
 use sweepgate_spec::{Plan, Player, Seeds};
 
-use crate::command::{Program, Seen};
+use crate::command::{FileHistory, GameFiles, Program, Seen};
 use crate::model::ModelPlayer;
 
 /// Plays the game that a plan names.
@@ -19,6 +19,17 @@ enum Kind {
 }
 
 impl Worker {
+    /// For runs that are to be stored: fingerprints cover all of a command's files, less `spec`.
+    pub fn fingerprinted(
+        plan: &Plan,
+        game: Option<Game>,
+        spec: &Path,
+        history: FileHistory,
+    ) -> Result<Self, String> {
+        let Player::Command(command) = &plan.player else { return Self::new(plan, game) };
+        Ok(Self(Kind::Command(Arc::new(Program::new(command)?.fingerprinted(spec, history)?))))
+    }
+
     /// `game` is the model, if the plan names one. An error means that the spec is wrong.
     pub fn new(plan: &Plan, game: Option<Game>) -> Result<Self, String> {
         Ok(Self(match (&plan.player, game) {
@@ -60,13 +71,17 @@ impl Worker {
 
     /// Whether an equal fingerprint proves an equal game.
     pub fn is_reusable(&self) -> bool {
-        self.program().is_none_or(Program::is_reusable)
+        self.files().is_none_or(GameFiles::is_complete)
     }
 
-    /// A file that has changed since it was fingerprinted. A model has none: it and its files are
-    /// in memory.
-    pub fn changed(&self) -> Option<PathBuf> {
-        self.program()?.changed()
+    /// `None` for a model, which cannot change: it and its files are in memory.
+    pub fn files(&self) -> Option<&GameFiles> {
+        self.program().map(Program::files)
+    }
+
+    /// `text` without the values of a command's `{env.NAME}`.
+    pub fn mask(&self, text: &str) -> String {
+        self.program().map_or_else(|| text.to_owned(), |program| program.mask(text))
     }
 
     /// How many seeds are played together.

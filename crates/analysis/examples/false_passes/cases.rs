@@ -13,7 +13,12 @@ pub fn all() -> Vec<Case> {
 }
 
 /// `check` has `T` where the threshold goes: first the truth, then a value that makes it clearly true.
-fn gate(name: &'static str, check: &str, thresholds: [&str; 2], game: fn(&mut Draw) -> Row) -> Case {
+fn gate(
+    name: &'static str,
+    check: &str,
+    thresholds: [&str; 2],
+    game: fn(&mut Draw) -> Row,
+) -> Case {
     let is_band = check.contains("between") || check.contains("within");
     let specs = thresholds.map(|at| format!("gates: ['{}']\n", check.replace('T', at)));
     let allowed = if is_band { 0.05 } else { 0.025 };
@@ -49,7 +54,8 @@ fn one_cell() -> Vec<Case> {
         gate("Rate of 50%", "rate(x > 0) > T", ["50%", "30%"], bell),
         gate("Rate of 10%", "rate(x > 1.281552) < T", ["10%", "25%"], bell),
         gate("Rate, band", "rate(x > 0) between T and 80%", ["50%", "20%"], bell),
-        gate("Rate, `stop_early`", "rate(x > 0) > T", ["50%", "30%"], bell).with("stop_early: true"),
+        gate("Rate, `stop_early`", "rate(x > 0) > T", ["50%", "30%"], bell)
+            .with("stop_early: true"),
         gate("Median", "median(x) > T", ["0", "-0.5"], bell),
         gate("`p90`", "p90(x) < T", ["1.281552", "2.5"], bell),
         gate("Median, band", "median(x) between T and 1", ["0", "-1"], bell),
@@ -73,7 +79,12 @@ fn means() -> Vec<Case> {
         gate("Mean, skewed, `>`", "mean(x) > T", [SKEWED_MEAN, "1"], skewed),
         gate("Mean, skewed, `<`", "mean(x) < T", [SKEWED_MEAN, "3.5"], skewed),
         gate("Mean, skewed, band", "mean(x) between 0.8 and T", [SKEWED_MEAN, "3.5"], skewed),
-        gate("Mean, rare early deaths under a cap", "mean(least(x, 360)) > T", ["351", "280"], early_deaths),
+        gate(
+            "Mean, rare early deaths under a cap",
+            "mean(least(x, 360)) > T",
+            ["351", "280"],
+            early_deaths,
+        ),
         gate("Mean, mostly zeros", "mean(x) < T", ["5", "25"], mostly_zeros),
         gate("Mean, 2% jackpots on a constant", "mean(x) < T", ["20", "100"], jackpots),
         gate("Mean, 2% jackpots on noise, with `range`", "mean(x) < T", ["20", "100"], on_noise)
@@ -98,9 +109,19 @@ fn against_an_arm() -> Vec<Case> {
     let paired = [
         gate("Mean against an arm", "mean(x) > b - T", ["0", "0.5"], bell),
         gate("Mean against a multiple, skewed", "mean(x) < T * b", ["2", "4"], doubled),
-        gate("Mean near an almost identical arm", "mean(x) within T of b", ["2", "20"], rarely_dies),
+        gate(
+            "Mean near an almost identical arm",
+            "mean(x) within T of b",
+            ["2", "20"],
+            rarely_dies,
+        ),
         gate("Median against an arm", "median(x) > b - T", ["0", "0.7"], bell),
-        gate("Median near an almost identical arm", "median(x) within T of b", ["2.083333", "20"], rarely_soars),
+        gate(
+            "Median near an almost identical arm",
+            "median(x) within T of b",
+            ["2.083333", "20"],
+            rarely_soars,
+        ),
         gate("Rate against an arm, with a margin", "rate(x > 0) > b T", ["+ 10%", "- 15%"], ahead),
         gate("Rate against a multiple", "rate(x > 0) > T * b", ["1.2", "0.7"], ahead),
         gate("Rate near an arm", "rate(x > 0) within T of b", ["10%", "35%"], ahead),
@@ -118,9 +139,15 @@ fn against_an_arm() -> Vec<Case> {
 
 fn whole_sweeps() -> Vec<Case> {
     let apart = |draw: &mut Draw| x(normal(&mut draw.own).exp());
-    let best_of_twenty = |case: Case| Case { cost: 4, ..case.with(TWENTY_CELLS).with("accept: any") };
-    let sweep = |name, allowed, spec: String, claim, game| {
-        Case { name, allowed, specs: [spec.clone(), spec], game, claim, cost: 4 }
+    let best_of_twenty =
+        |case: Case| Case { cost: 4, ..case.with(TWENTY_CELLS).with("accept: any") };
+    let sweep = |name, allowed, spec: String, claim, game| Case {
+        name,
+        allowed,
+        specs: [spec.clone(), spec],
+        game,
+        claim,
+        cost: 4,
     };
     let one_has_two_modes = |draw: &mut Draw| {
         let is_upper = draw.is_true && draw.cell == 0 && draw.own.uniform() < 0.5;
@@ -132,8 +159,19 @@ fn whole_sweeps() -> Vec<Case> {
     let fail_on = format!("{TWENTY_CELLS}show: [median(x)]\nfail_on: [bimodal, blocks_disagree]");
     vec![
         best_of_twenty(gate("Best of 20 cells, rate", "rate(x > 1) > T", ["50%", "30%"], apart)),
-        best_of_twenty(gate("Best of 20 cells, skewed mean", "mean(x) < T", [SKEWED_MEAN, "3.5"], apart)),
-        sweep("`fail_on` both tested flags, 20 cells", 0.05, fail_on, Claim::Flagged, one_has_two_modes),
+        best_of_twenty(gate(
+            "Best of 20 cells, skewed mean",
+            "mean(x) < T",
+            [SKEWED_MEAN, "3.5"],
+            apart,
+        )),
+        sweep(
+            "`fail_on` both tested flags, 20 cells",
+            0.05,
+            fail_on,
+            Claim::Flagged,
+            one_has_two_modes,
+        ),
         sweep("`diff`, skewed", 0.05, String::new(), Claim::Changed, nerfed),
         sweep("`diff`, skewed, unpaired, 1 to 5", 0.05, UNSEEDED.into(), Claim::Changed, nerfed),
     ]

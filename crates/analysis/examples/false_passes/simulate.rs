@@ -72,7 +72,9 @@ impl Case {
             false => "command: {run: [game, '{seed}', '{knobs}']}",
         };
         let blocks = match self.claim {
-            Claim::Flagged => format!("A: {{from: 0, count: {0}}}, B: {{from: {0}, count: {0}}}", seeds / 2),
+            Claim::Flagged => {
+                format!("A: {{from: 0, count: {0}}}, B: {{from: {0}, count: {0}}}", seeds / 2)
+            }
             _ => format!("A: {{from: 0, count: {seeds}}}"),
         };
         let text = format!("{command}\nseeds: {{{blocks}}}\n{spec}");

@@ -37,13 +37,17 @@ impl<'a> Effects<'a> {
     pub fn test_metric(&mut self, metric: &str) {
         let value = |table: &RunTable, row| table.column(metric)?.get(row).filter(is_finite);
         let present = || {
-            let of = |table: &'a RunTable| table.successful_rows().into_iter().map(move |row| value(table, row));
+            let of = |table: &'a RunTable| {
+                table.successful_rows().into_iter().map(move |row| value(table, row))
+            };
             of(self.tables.before).chain(of(self.tables.after))
         };
         let values: Vec<Option<Value>> = present().collect();
         let name = Expr::Name(metric.to_owned());
         let each = |this: &Self, is_rate, measure: &dyn Fn(Option<Value>) -> Option<f64>| {
-            this.pair(is_rate, |table, row| measure(value(table, row)).filter(|_| !table.has_failed(row)))
+            this.pair(is_rate, |table, row| {
+                measure(value(table, row)).filter(|_| !table.has_failed(row))
+            })
         };
         let mut numbers = values.iter().flatten().filter_map(Value::as_number).peekable();
         let has_numbers = numbers.peek().is_some();
@@ -55,7 +59,9 @@ impl<'a> Effects<'a> {
             self.test(format!("{summary}({name})"), ChangeTest::of_level(pair));
             spread.into_iter().for_each(|test| self.test(format!("spread({name})"), test));
         }
-        for label in labels_worth_testing(values.iter().flatten(), has_numbers || values.contains(&None)) {
+        for label in
+            labels_worth_testing(values.iter().flatten(), has_numbers || values.contains(&None))
+        {
             let shares = each(self, true, &|value| Some((value.as_ref() == Some(&label)).into()));
             let condition =
                 Expr::Compare(Comparison::Equal, name.clone().into(), Expr::Constant(label).into());
@@ -79,7 +85,10 @@ impl<'a> Effects<'a> {
     fn test(&mut self, stat: String, test: ChangeTest) {
         self.tests += 1;
         let Pair { own: after, other: before, .. } = &test.pair;
-        if after.is_empty() || before.is_empty() || test.pair.degeneracy() == Some(Degenerate::Identical) {
+        if after.is_empty()
+            || before.is_empty()
+            || test.pair.degeneracy() == Some(Degenerate::Identical)
+        {
             return;
         }
         let found = test.pair.contrast(1.0).estimate(LEVEL);

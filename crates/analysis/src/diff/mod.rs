@@ -219,7 +219,8 @@ fn nothing_shared(noun: &str, names: &Both<String>) -> String {
 
 /// Tests of what is the same on every seed are not listed, and count with a p of 1.
 fn correct(cells: &mut [CellDiff], tests: usize) {
-    let mut effects: Vec<&mut Effect> = cells.iter_mut().flat_map(|cell| &mut cell.effects).collect();
+    let mut effects: Vec<&mut Effect> =
+        cells.iter_mut().flat_map(|cell| &mut cell.effects).collect();
     let adjust = |effects: &[&mut Effect]| {
         holm_among(&effects.iter().map(|effect| effect.p_adjusted).collect::<Vec<_>>(), tests)
     };

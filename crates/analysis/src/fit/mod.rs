@@ -8,8 +8,8 @@ use std::path::Path;
 use serde::Serialize;
 use sweepgate_core::text::shell_quote;
 use sweepgate_core::{MetricKind, Value};
-use sweepgate_measure::{LEVEL};
 use sweepgate_ingest::table::{self, ColumnParser, FileOptions, RawTable};
+use sweepgate_measure::LEVEL;
 use sweepgate_stats::trend::{self, fit_line, off_trend};
 use sweepgate_stats::{Estimate, Interval};
 

@@ -88,7 +88,8 @@ impl ColumnNote {
             cap: self.cap.map(Cap::Fixed).or(self.cap_knob.clone().map(Cap::Knob)),
             censored_when: parse(&self.censored_when)?,
             driven_by: self.driven_by.clone(),
-            range: (self.range).map(|[low, high]| [low.unwrap_or(-f64::INFINITY), high.unwrap_or(f64::INFINITY)]),
+            range: (self.range)
+                .map(|[low, high]| [low.unwrap_or(-f64::INFINITY), high.unwrap_or(f64::INFINITY)]),
             labels: self.labels.clone(),
             ignore: self.ignore,
             ..MetricSpec::default()

@@ -3,7 +3,7 @@
 use polars::prelude::{DataFrame, PolarsResult};
 use sweepgate_core::Value;
 use sweepgate_gates::{Counted, Runs};
-use sweepgate_measure::{Evaluator};
+use sweepgate_measure::Evaluator;
 use sweepgate_spec::{Cell, Plan};
 
 use super::columns::{self, ColumnBuilder};

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 use sweepgate_core::{KnobKind, MetricKind, RunTable};
-use sweepgate_gates::{Counted};
-use sweepgate_measure::{Evaluator};
+use sweepgate_gates::Counted;
+use sweepgate_measure::Evaluator;
 use sweepgate_spec::{Cell, Plan};
 
 use super::columns::{ColumnBuilder, ValueKinds, free_name};

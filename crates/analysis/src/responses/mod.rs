@@ -16,7 +16,7 @@ mod tests;
 
 use rayon::prelude::*;
 use sweepgate_gates::{Counted, Runs};
-use sweepgate_measure::{SIGNIFICANT};
+use sweepgate_measure::SIGNIFICANT;
 use sweepgate_spec::{Plan, Stat};
 use sweepgate_stats::{Pairing, response};
 

@@ -35,7 +35,11 @@ pub(super) fn score(
                 _ => slice.without_interval(),
             };
             let is_rate = slice.is_rate();
-            estimate.value.is_finite().then(|| CellScores { estimate, scores: slice.scores(seeds), is_rate })
+            estimate.value.is_finite().then(|| CellScores {
+                estimate,
+                scores: slice.scores(seeds),
+                is_rate,
+            })
         };
         stats.iter().map(of_stat).collect()
     };
@@ -57,7 +61,8 @@ fn aligned_rows(grid: &ArmGrid, runs: &Runs, counted: &[Counted]) -> Vec<Vec<usi
     };
     let seeds: Vec<Vec<u64>> = rows.iter_mut().zip(&grid.cells).map(seeds_of).collect();
     if let Some(shared) = shared_seeds(seeds.iter().map(Vec::as_slice)) {
-        for (rows, &id) in rows.iter_mut().zip(&grid.cells).filter(|(r, _)| r.len() > shared.len()) {
+        for (rows, &id) in rows.iter_mut().zip(&grid.cells).filter(|(r, _)| r.len() > shared.len())
+        {
             rows.retain(|&row| shared.binary_search(&runs[id].seeds()[row]).is_ok());
         }
     }

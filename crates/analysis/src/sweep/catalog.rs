@@ -46,7 +46,8 @@ impl Catalog {
         }
         let quantities: IndexMap<String, Expr> =
             exprs.into_iter().map(|expr| (name_of(&expr), expr)).collect();
-        let quantity = |(name, expr): (String, Expr)| Quantity { unit: unit(plan, &expr), expr, name };
+        let quantity =
+            |(name, expr): (String, Expr)| Quantity { unit: unit(plan, &expr), expr, name };
         let with_unit = |name: String| {
             let unit = plan.knobs.unit(&name);
             (name, unit)

@@ -43,16 +43,21 @@ pub(super) fn with_baselines(sweep: &Sweep, cells: &mut [Analysed]) -> Vec<Compa
 /// With `p_adjusted` not yet adjusted. `None` for `min` and `max`, and without runs.
 fn compare(own: &CellView, other: &CellView, stat: usize) -> Option<Comparison> {
     let [a, b] = [own, other].map(|view| view.columns[stat].slice(&view.pooled).without_lost());
-    let (runs, is_capped) = (a.len() + b.len(), [&a, &b].map(|of| of.without_interval().is_censored()));
+    let (runs, is_capped) =
+        (a.len() + b.len(), [&a, &b].map(|of| of.without_interval().is_censored()));
     let pair = Pair::new(a.up_to_the_cap(), b.up_to_the_cap());
     let contrast = pair.contrast(1.0);
     let found = Some(contrast.estimate(LEVEL)).filter(|found| !found.value.is_nan())?;
     let (ci, degeneracy, ratio) = (found.ci?, pair.degeneracy(), pair.quotient(LEVEL));
     let is_thin = |basis: &Basis| matches!(basis, Basis::LargestChange(_));
-    let ratio_ci = ratio.filter(|_| !contrast.toward(Side::Below).bases().iter().any(is_thin)).map(|ratio| {
-        let [low, high] = ratio.interval.ends();
-        [if found.at_most { -f64::INFINITY } else { low }, if found.at_least { f64::INFINITY } else { high }]
-    });
+    let ratio_ci =
+        ratio.filter(|_| !contrast.toward(Side::Below).bases().iter().any(is_thin)).map(|ratio| {
+            let [low, high] = ratio.interval.ends();
+            [
+                if found.at_most { -f64::INFINITY } else { low },
+                if found.at_least { f64::INFINITY } else { high },
+            ]
+        });
     let is_shifted = degeneracy == Some(Degenerate::ConstantShift);
     let note = match () {
         () if found.is_censored() => Some("only a bound, as runs reached the cap"),

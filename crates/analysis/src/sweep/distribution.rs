@@ -26,8 +26,11 @@ impl QuantityValues {
             .finite_rows(&series)
             .map(|row| (series.values[row], series.may_be(Side::Above, row)))
             .unzip();
-        let metric =
-            view.sweep.plan.metric(&quantity.name).filter(|_| matches!(quantity.expr, Expr::Name(_)));
+        let metric = view
+            .sweep
+            .plan
+            .metric(&quantity.name)
+            .filter(|_| matches!(quantity.expr, Expr::Name(_)));
         Self {
             values,
             capped,
@@ -36,9 +39,15 @@ impl QuantityValues {
     }
 }
 
-pub(super) fn of_quantities(sweep: &Sweep, cells: &[Analysed], ranking: &[usize]) -> Vec<Distribution> {
+pub(super) fn of_quantities(
+    sweep: &Sweep,
+    cells: &[Analysed],
+    ranking: &[usize],
+) -> Vec<Distribution> {
     let quantities = sweep.catalog.quantities.par_iter().enumerate();
-    quantities.filter_map(|(index, quantity)| distribution(sweep, cells, ranking, index, quantity)).collect()
+    quantities
+        .filter_map(|(index, quantity)| distribution(sweep, cells, ranking, index, quantity))
+        .collect()
 }
 
 fn distribution(
@@ -59,7 +68,8 @@ fn distribution(
         .collect();
     shown.extend(others);
     shown.sort_unstable();
-    let spread = |cell: usize| (cell, QuantityValues::of(&CellView::new(sweep, cells[cell].id), quantity));
+    let spread =
+        |cell: usize| (cell, QuantityValues::of(&CellView::new(sweep, cells[cell].id), quantity));
     let mut spreads: Vec<(usize, QuantityValues)> =
         shown.into_iter().map(spread).filter(|(_, s)| !s.values.is_empty()).collect();
     // Where cells that lie far off make the bins too wide to part two groups, they give way.

@@ -163,4 +163,3 @@ fn at_bound(view: &CellView, report: &CellReport) -> Option<Flag> {
     );
     (!stuck.is_empty()).then(|| Flag::on_cell(FlagKind::AtBound, detail))
 }
-

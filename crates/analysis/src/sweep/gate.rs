@@ -40,7 +40,9 @@ pub(super) fn report(
         .filter_map(|(name, rows)| Some((name.to_owned(), estimate(&cell.blocks[name], rows)?)));
     let evidence = match (&judged.identity, stat.zip(pooled)) {
         (Some(identity), _) => identical(identity, &targets.concat()),
-        (None, Some((stat, pooled))) => bounded(cell, &sweep.catalog.stats[stat], pooled, judged, &targets),
+        (None, Some((stat, pooled))) => {
+            bounded(cell, &sweep.catalog.stats[stat], pooled, judged, &targets)
+        }
         (None, None) => String::new(),
     };
     let is_unsettled = judged.verdict != Verdict::Fail
@@ -162,7 +164,8 @@ fn reason(
     has_target: bool,
 ) -> Option<String> {
     let runs = cell.pooled.runs;
-    let is_of_every_run = |limit: &Limit| (entry.stat.summary == Summary::Max) == (limit.side == Side::Below);
+    let is_of_every_run =
+        |limit: &Limit| (entry.stat.summary == Summary::Max) == (limit.side == Side::Below);
     let names = cell.blocks.keys().zip(judged.blocks.iter().flatten());
     let missed: Vec<&str> =
         names.filter(|(_, meets)| !**meets).map(|(name, _)| name.as_str()).collect();
@@ -180,18 +183,26 @@ fn reason(
         _ => "interval in the worst case",
     };
     let reason = match judged.verdict {
-        Verdict::Pass if entry.stat.is_extreme() && !has_target && judged.limits.iter().any(is_of_every_run) => format!(
-            "held on all {}; up to {} of runs could still break it",
-            count(runs, "run"),
-            percent(unseen_share(runs))
-        ),
+        Verdict::Pass
+            if entry.stat.is_extreme()
+                && !has_target
+                && judged.limits.iter().any(is_of_every_run) =>
+        {
+            format!(
+                "held on all {}; up to {} of runs could still break it",
+                count(runs, "run"),
+                percent(unseen_share(runs))
+            )
+        }
         Verdict::Pass if entry.stat.is_extreme() => "it holds on the runs seen".to_owned(),
         Verdict::PassWithMargin => format!("every block's {interval} clears"),
         Verdict::Pass if cell.stopped_after.is_some() => "settled early".to_owned(),
         Verdict::Pass if judged.by_looks => {
             "settled at one of the looks that `stop_early` takes".to_owned()
         }
-        Verdict::Pass if cell.blocks.len() == 1 || judged.without_variation => format!("the {interval} clears"),
+        Verdict::Pass if cell.blocks.len() == 1 || judged.without_variation => {
+            format!("the {interval} clears")
+        }
         Verdict::Pass => format!("the pooled {interval} clears, but not every block's"),
         Verdict::Fail if cell.stopped_after.is_some() => {
             "stopped early, with a pass out of reach".to_owned()
@@ -205,7 +216,9 @@ fn reason(
         Verdict::Inconclusive if !missed.is_empty() => {
             format!("{misses}, though the pooled runs do not rule out a pass")
         }
-        Verdict::Inconclusive if judged.limits.iter().any(|limit| limit.basis == Basis::TooThin) => {
+        Verdict::Inconclusive
+            if judged.limits.iter().any(|limit| limit.basis == Basis::TooThin) =>
+        {
             let why = if runs < FEWEST_FOR_A_MEAN { "too few" } else { "too much alike" };
             format!("the runs are {why} to show how far a rare one could move it")
         }
@@ -255,7 +268,8 @@ fn advised_seeds(
     candidates: usize,
 ) -> Option<u64> {
     const GROWTH: (f64, f64) = (2.0, 50.0);
-    let is_alike = |limit: &Limit| limit.basis == Basis::TooThin && cell.pooled.runs >= FEWEST_FOR_A_MEAN;
+    let is_alike =
+        |limit: &Limit| limit.basis == Basis::TooThin && cell.pooled.runs >= FEWEST_FOR_A_MEAN;
     let is_open = |limit: &Limit| limit.censored || is_alike(limit);
     if judged.blocked || judged.on_one_game || judged.limits.iter().any(is_open) {
         return None;

@@ -6,9 +6,9 @@ mod compare;
 mod distribution;
 mod flags;
 mod gate;
-mod ranking;
 mod narrative;
 mod notes;
+mod ranking;
 mod summary;
 mod tested_flags;
 mod wording;
@@ -17,7 +17,8 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use sweepgate_gates::{
-    CellVerdict, Correction, Counted, FailingFlag, GateVerdict, judge_all, Outcome, Runs, CellRuns, Verdict,
+    CellRuns, CellVerdict, Correction, Counted, FailingFlag, GateVerdict, Outcome, Runs, Verdict,
+    judge_all,
 };
 use sweepgate_spec::{Block, CellId, FlagKind, Gate, Plan, Player};
 

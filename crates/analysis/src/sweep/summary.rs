@@ -40,15 +40,12 @@ pub(super) fn summaries(view: &CellView) -> (IndexMap<String, Summary>, Summary)
 
 pub(super) fn run_values(view: &CellView) -> Option<RunValues> {
     let table = view.runs.table;
-    let values = |column: &StatColumn| {
-        view.pooled.iter().map(|&row| column.slice(&[row]).value()).collect()
-    };
+    let values =
+        |column: &StatColumn| view.pooled.iter().map(|&row| column.slice(&[row]).value()).collect();
     let entries = view.sweep.catalog.stats.iter().zip(&view.columns);
     (1..=FEW_RUNS).contains(&view.pooled.len()).then(|| RunValues {
         seeds: view.pooled.iter().map(|&row| table.seeds()[row]).collect(),
-        stats: entries
-            .map(|(entry, column)| (entry.info.text.clone(), values(column)))
-            .collect(),
+        stats: entries.map(|(entry, column)| (entry.info.text.clone(), values(column))).collect(),
     })
 }
 

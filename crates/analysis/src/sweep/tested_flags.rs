@@ -40,7 +40,9 @@ pub(super) fn of_cell(view: &CellView, report: &CellReport) -> Vec<Suspected> {
 pub(super) fn raise(sweep: &Sweep, cells: &mut [Analysed]) {
     let (catalog, family) = (&sweep.catalog, sweep.plan.cells.len());
     let stats = with_arguments_of_their_own(catalog).count();
-    for (kind, each) in [(FlagKind::BlocksDisagree, stats), (FlagKind::Bimodal, catalog.quantities.len())] {
+    for (kind, each) in
+        [(FlagKind::BlocksDisagree, stats), (FlagKind::Bimodal, catalog.quantities.len())]
+    {
         let all = cells.iter_mut().flat_map(|cell| &mut cell.suspected);
         let tested: Vec<&mut f64> =
             all.filter(|one| one.flag.kind == kind).filter_map(|one| one.p.as_mut()).collect();
@@ -134,9 +136,7 @@ fn two_modes(view: &CellView, index: usize, quantity: &Quantity) -> Option<Suspe
             };
             (
                 FlagKind::Bimodal,
-                format!(
-                    "falls into two groups, near {low} ({few} runs) and {high} ({many}){more}"
-                ),
+                format!("falls into two groups, near {low} ({few} runs) and {high} ({many}){more}"),
             )
         }
     };

@@ -61,7 +61,8 @@ fn an_interval_that_reaches_the_cap_is_unbounded() {
     let read = |capped: u64| {
         let table =
             table(&|_, seed| Some(if seed < capped { 100.0 } else { seed as f64 }), 0, 0..40);
-        let measured = StatColumn::new(&Evaluator::new(&plan, &plan.cells[0], &table), &plan.show[0]);
+        let measured =
+            StatColumn::new(&Evaluator::new(&plan, &plan.cells[0], &table), &plan.show[0]);
         let reading = measured.estimate(&Vec::from_iter(0..40), LEVEL);
         (reading.at_least, reading.ci.unwrap()[1].is_finite())
     };

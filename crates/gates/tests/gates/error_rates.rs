@@ -66,7 +66,10 @@ fn intervals_cover_the_truth() {
         let covers = |&cell: &usize| {
             let table = table(&uniform, cell, 0..40);
             let measured = StatColumn::new(&Evaluator::new(&plan, &plan.cells[0], &table), stat);
-            measured.estimate(&rows, LEVEL).ci.is_some_and(|[low, high]| (low..=high).contains(&truth))
+            measured
+                .estimate(&rows, LEVEL)
+                .ci
+                .is_some_and(|[low, high]| (low..=high).contains(&truth))
         };
         let coverage = (0..CELLS).filter(covers).count() as f64 / CELLS as f64;
         assert!((0.95..0.995).contains(&coverage), "{stat} covered {coverage}");

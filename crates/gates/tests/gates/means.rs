@@ -18,8 +18,14 @@ fn nearly_constant(seed: u64) -> f64 {
 #[test]
 fn a_thin_mean_clears_an_upper_limit_only_within_a_known_range() {
     assert_eq!(verdict("mean(x) < 50", "", nearly_constant), Inconclusive);
-    assert_eq!(verdict("mean(x) < 50", "metrics: {x: {range: [0, 100]}}", nearly_constant), PassWithMargin);
-    assert_eq!(verdict("mean(x) < 50", "metrics: {x: {range: [0, 2000]}}", nearly_constant), Inconclusive);
+    assert_eq!(
+        verdict("mean(x) < 50", "metrics: {x: {range: [0, 100]}}", nearly_constant),
+        PassWithMargin
+    );
+    assert_eq!(
+        verdict("mean(x) < 50", "metrics: {x: {range: [0, 2000]}}", nearly_constant),
+        Inconclusive
+    );
     assert_eq!(verdict("mean(least(x, 100)) < 50", "", nearly_constant), PassWithMargin);
     let derived = "metrics: {x: {range: [-.inf, 50]}, y: {expr: 2 * x}}";
     assert_eq!(verdict("mean(y) < 50", derived, nearly_constant), PassWithMargin);

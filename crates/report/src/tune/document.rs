@@ -133,7 +133,10 @@ fn confirmation(document: &mut Document, tuning: &Tuning, finalist: &Finalist) {
     ));
     for flag in &finalist.flags {
         let (cell, kind) = (&flag.cell, flag.kind.as_str());
-        section.paragraph(format!("`{cell}` is flagged `{kind}`, which `fail_on` lists. {}", flag.detail));
+        section.paragraph(format!(
+            "`{cell}` is flagged `{kind}`, which `fail_on` lists. {}",
+            flag.detail
+        ));
     }
 }
 

@@ -56,7 +56,9 @@ fn answer(request: Request, plan: &Plan, table: &mut toy::Table) -> Result<Value
     let no_flags: FlagFinder = |_, _, _| Vec::new();
     Ok(match request {
         Request::Tune { tune: search_seed } => to_value(tune(plan, search_seed, table, no_flags)?)?,
-        Request::Confirm { knobs, place } => to_value(confirm(plan, values(knobs), place, table, no_flags)?)?,
+        Request::Confirm { knobs, place } => {
+            to_value(confirm(plan, values(knobs), place, table, no_flags)?)?
+        }
         Request::Play { knobs, from, count } => {
             let start = plan.tune.as_ref().ok_or("the spec has no `tune` section")?.cells[0];
             let setting = plan.setting(&plan.vary(&plan.cells[start], &values(knobs))?);

@@ -82,7 +82,8 @@ pub fn cliff(
             scan.len()
         ));
     }
-    let [mut search, mut fresh] = line.seeds(line.size)?.map(|seeds| LineEvaluator::new(&line, seeds, None));
+    let [mut search, mut fresh] =
+        line.seeds(line.size)?.map(|seeds| LineEvaluator::new(&line, seeds, None));
     search.play(runner, &scan)?;
     let extremes = extremes(&search);
     fresh.play(runner, &extremes)?;
@@ -91,8 +92,9 @@ pub fn cliff(
     let is_clear = response::importance(&[scores], search.pairing())[0].p_adjusted < CLEAR_SCAN;
     let repeats =
         is_real(&fresh, extremes) && rise(&fresh, extremes) * rise(&search, extremes) > 0.0;
-    let never_moves =
-        |evaluator: &LineEvaluator| evaluator.values().iter().all(|&to| shown_rise(evaluator, [scan[0], to]) == 0.0);
+    let never_moves = |evaluator: &LineEvaluator| {
+        evaluator.values().iter().all(|&to| shown_rise(evaluator, [scan[0], to]) == 0.0)
+    };
     let (mut finding, mut step) = if repeats {
         match steepest(&mut search, runner, extremes)? {
             Some(step) => (confirm(&mut fresh, runner, &step, extremes)?, Some(step.between)),
@@ -150,8 +152,10 @@ fn steepest(
         });
         stretches.sort_by(|a, b| size(a).total_cmp(&size(b)));
         let Some(largest) = stretches.pop() else { break };
-        let step =
-            Step { between: largest.between, surroundings: surroundings(evaluator, &largest, &scan) };
+        let step = Step {
+            between: largest.between,
+            surroundings: surroundings(evaluator, &largest, &scan),
+        };
         let stands_out = size(&largest) >= STANDS_OUT * rise(evaluator, step.surroundings).abs();
         let is_most = size(&largest) >= whole / 2.0;
         if stands_out && largest.ancestors.len() >= HALVINGS {
@@ -181,7 +185,11 @@ fn halve(
     Ok(Some([[low, middle], [middle, high]]))
 }
 
-fn polish(evaluator: &mut LineEvaluator, runner: &mut dyn Runner, mut step: Step) -> Result<Step, Error> {
+fn polish(
+    evaluator: &mut LineEvaluator,
+    runner: &mut dyn Runner,
+    mut step: Step,
+) -> Result<Step, Error> {
     let found = rise(evaluator, step.between);
     for _ in 0..if evaluator.line.range.is_whole { WHOLE_POLISHES } else { POLISHES } {
         let mut halves = halve(evaluator, runner, step.between)?.into_iter().flatten();
@@ -206,7 +214,8 @@ fn surroundings(evaluator: &LineEvaluator, stretch: &Stretch, scan: &[f64]) -> [
         widening.push([low, high]);
     }
     // Where the response turns back, a wider stretch cancels the step and is no measure of it.
-    let keeps_it = |wider: &[f64; 2]| rise(evaluator, *wider) / rise(evaluator, stretch.between) >= 0.5;
+    let keeps_it =
+        |wider: &[f64; 2]| rise(evaluator, *wider) / rise(evaluator, stretch.between) >= 0.5;
     widening.into_iter().rfind(keeps_it).unwrap_or(stretch.between)
 }
 
@@ -238,7 +247,8 @@ fn confirm(
 fn extremes(evaluator: &LineEvaluator) -> [f64; 2] {
     let values = evaluator.values();
     let (first, last) = (values[0], values[values.len() - 1]);
-    let height = |value: &f64| (evaluator.at(*value).estimate.value, rise(evaluator, [first, *value]));
+    let height =
+        |value: &f64| (evaluator.at(*value).estimate.value, rise(evaluator, [first, *value]));
     let order =
         |a: &&f64, b: &&f64| height(a).partial_cmp(&height(b)).unwrap_or(std::cmp::Ordering::Equal);
     let lowest = *values.iter().min_by(order).unwrap_or(&first);
@@ -253,8 +263,9 @@ fn rise(evaluator: &LineEvaluator, [low, high]: [f64; 2]) -> f64 {
 
 /// The usual standard error of a change between neighbours in `scan`.
 fn step_noise(evaluator: &LineEvaluator, scan: &[f64]) -> f64 {
-    let error =
-        |pair: &[f64]| paired_t(&evaluator.at(pair[1]).scores, &evaluator.at(pair[0]).scores).standard_error;
+    let error = |pair: &[f64]| {
+        paired_t(&evaluator.at(pair[1]).scores, &evaluator.at(pair[0]).scores).standard_error
+    };
     scan.windows(2).map(error).sum::<f64>() / (scan.len() - 1) as f64
 }
 

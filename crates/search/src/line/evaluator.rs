@@ -109,7 +109,11 @@ impl<'a> LineEvaluator<'a> {
     }
 
     /// What this evaluator searched and `fresh` confirmed, with the `target` that each had at each value.
-    pub fn trace(&self, fresh: &Self, target: impl Fn(&Self, f64) -> Option<f64>) -> Result<Trace, Error> {
+    pub fn trace(
+        &self,
+        fresh: &Self,
+        target: impl Fn(&Self, f64) -> Option<f64>,
+    ) -> Result<Trace, Error> {
         let Line { plan, knob, stat, range, .. } = self.line;
         let played = || self.samples.iter().chain(&fresh.samples).map(|(_, played)| played);
         let cells: Vec<_> = played().map(|played| (&played.cell, &played.table)).collect();
@@ -120,7 +124,10 @@ impl<'a> LineEvaluator<'a> {
                 estimate: evaluator.at(value).estimate,
                 target: target(evaluator, value),
             };
-            Stage { seeds: evaluator.seeds, levels: evaluator.values().into_iter().map(level).collect() }
+            Stage {
+                seeds: evaluator.seeds,
+                levels: evaluator.values().into_iter().map(level).collect(),
+            }
         };
         let metric = match (&stat.summary, &stat.of) {
             (Summary::Rate | Summary::Ratio(_), _) => None,
@@ -133,7 +140,10 @@ impl<'a> LineEvaluator<'a> {
             stat: stat.to_string(),
             arm: self.line.arm(),
             range: [range.low, range.high],
-            runs: [self, fresh].iter().map(|evaluator| evaluator.seeds.count * evaluator.samples.len() as u64).sum(),
+            runs: [self, fresh]
+                .iter()
+                .map(|evaluator| evaluator.seeds.count * evaluator.samples.len() as u64)
+                .sum(),
             search: stage(self),
             confirmation: stage(fresh),
             knob_unit: plan.knobs.unit(knob),
@@ -162,7 +172,8 @@ impl Measurement {
         // The search's smaller sample keeps the allowance of a whole one.
         let is_allowed = line.plan.allows_failures(lost, line.size) && lost < rows.len();
         if let Some(first) = slice.lost().next().filter(|_| !is_allowed) {
-            let beyond = if line.plan.max_failed > 0.0 { ", more than `max_failed` allows" } else { "" };
+            let beyond =
+                if line.plan.max_failed > 0.0 { ", more than `max_failed` allows" } else { "" };
             return Err(Error::FailedRuns(match table.failures().first_key_value() {
                 Some((seed, failure)) => format!(
                     "{lost} of {runs} failed at {name}{beyond}, so the search has no answer; on \

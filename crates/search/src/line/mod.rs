@@ -4,10 +4,10 @@
 //! search cannot also vouch for it. Neither uses the spec's own seeds.
 
 mod cliff;
-mod residual;
 mod evaluator;
 mod problem;
 mod range;
+mod residual;
 mod root;
 mod solve;
 

@@ -176,10 +176,7 @@ fn usual_size(plan: &Plan, stat: &Stat) -> u64 {
         Summary::Mean | Summary::Ratio(_) => sweepgate_stats::FEWEST_FOR_A_MEAN as u64,
         _ => 0,
     };
-    declared
-        .max(fewest)
-        .max(2 * fewest_for_an_interval(stat))
-        .clamp(USUAL_SEEDS.0, USUAL_SEEDS.1)
+    declared.max(fewest).max(2 * fewest_for_an_interval(stat)).clamp(USUAL_SEEDS.0, USUAL_SEEDS.1)
 }
 
 fn range_of(plan: &Plan, question: &Question) -> Result<Range, Error> {

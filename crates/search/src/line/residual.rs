@@ -82,7 +82,8 @@ impl Residual {
 
 /// The number that `target` comes to on the seeds of `evaluator`, at a value that it has played.
 pub(super) fn aim(evaluator: &LineEvaluator, target: &Target, at: f64) -> f64 {
-    target.shift + evaluator.counterpart_at(at).map_or(0.0, |other| target.scale * other.estimate.value)
+    target.shift
+        + evaluator.counterpart_at(at).map_or(0.0, |other| target.scale * other.estimate.value)
 }
 
 /// The share of the way from `from` to `to` at which a straight line between them is zero.

@@ -2,8 +2,8 @@
 
 use sweepgate_spec::Target;
 
-use super::residual::{Residual, crossing};
 use super::evaluator::LineEvaluator;
+use super::residual::{Residual, crossing};
 use crate::{Error, Runner};
 
 const MOST_STEPS: usize = 40;
@@ -64,7 +64,8 @@ pub(super) fn guess(
 
 /// The first neighbours that have the target between them.
 fn bracket(residuals: &[Residual]) -> Option<[Residual; 2]> {
-    let holds = |pair: &&[Residual]| pair[0].size * pair[1].size <= 0.0 && pair[0].size != pair[1].size;
+    let holds =
+        |pair: &&[Residual]| pair[0].size * pair[1].size <= 0.0 && pair[0].size != pair[1].size;
     residuals.windows(2).find(holds).map(|pair| [pair[0], pair[1]])
 }
 

@@ -7,10 +7,10 @@
 use serde::Serialize;
 use sweepgate_spec::{Plan, Target};
 
-use super::residual::{Residual, aim, crossing};
 use super::evaluator::LineEvaluator;
 use super::problem::{Line, fewest_for_an_interval};
 use super::range::Range;
+use super::residual::{Residual, aim, crossing};
 use super::root::{self, Guess};
 use super::{Question, Trace, serialize_knob};
 use crate::{Error, Runner};
@@ -81,7 +81,8 @@ pub fn solve(
     let counterpart = target.arm.as_deref().map(|arm| line.counterpart(arm)).transpose()?;
     let few =
         line.size.div_ceil(SEARCH_THRIFT).max(fewest_for_an_interval(&line.stat)).min(line.size);
-    let [mut search, mut fresh] = line.seeds(few)?.map(|seeds| LineEvaluator::new(&line, seeds, counterpart));
+    let [mut search, mut fresh] =
+        line.seeds(few)?.map(|seeds| LineEvaluator::new(&line, seeds, counterpart));
 
     let mut guess = root::guess(&mut search, runner, &target)?;
     guess.reach *= (few as f64 / line.size as f64).sqrt();
@@ -137,7 +138,11 @@ fn confirm(
     )?;
     let read = |evaluator: &LineEvaluator| {
         let orient = |residual: Residual| if guess.rises { residual } else { residual.flipped() };
-        Residuals { residuals: Residual::all(evaluator, target).into_iter().map(orient).collect(), range, spread }
+        Residuals {
+            residuals: Residual::all(evaluator, target).into_iter().map(orient).collect(),
+            range,
+            spread,
+        }
     };
     let mut centrings = 0;
     for _ in 0..MOST_ROUNDS {
@@ -219,7 +224,8 @@ impl Residuals {
         if best.size.abs() <= CENTRED * best.reach {
             return None;
         }
-        let pair = self.residuals.windows(2).find(|pair| pair[0].size < 0.0 && pair[1].size > 0.0)?;
+        let pair =
+            self.residuals.windows(2).find(|pair| pair[0].size < 0.0 && pair[1].size > 0.0)?;
         self.range.inside(pair[0].at, pair[1].at, crossing(pair[0].size, pair[1].size))
     }
 
@@ -237,7 +243,9 @@ impl Residuals {
         let says_where = ci.iter().any(|end| end.is_finite());
         let finding = if is_reached && says_where && best.is_on_target() && !best.is_censored {
             SolveFinding::Solved
-        } else if self.residuals.iter().all(Residual::is_under) || self.residuals.iter().all(Residual::is_over) {
+        } else if self.residuals.iter().all(Residual::is_under)
+            || self.residuals.iter().all(Residual::is_over)
+        {
             SolveFinding::OutOfReach
         } else {
             SolveFinding::Unresolved
@@ -248,12 +256,14 @@ impl Residuals {
     /// Of the values on target, or failing that of all, the one with the smallest residual.
     fn closest(&self) -> Residual {
         let is_better = |a: &Residual, b: &Residual| {
-            let rank = |residual: &Residual| (!residual.is_on_target(), residual.is_censored, residual.size.abs());
+            let rank = |residual: &Residual| {
+                (!residual.is_on_target(), residual.is_censored, residual.size.abs())
+            };
             rank(a) < rank(b)
         };
-        self.residuals
-            .iter()
-            .fold(self.residuals[0], |best, residual| if is_better(residual, &best) { *residual } else { best })
+        self.residuals.iter().fold(self.residuals[0], |best, residual| {
+            if is_better(residual, &best) { *residual } else { best }
+        })
     }
 
     /// The last of the values that are all under the target, and the next one.

@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 use sweepgate_core::{KnobValues, Value};
-use sweepgate_gates::{CellVerdict, Counted, FailingFlag, GateVerdict, Outcome, Verdict, level_for};
+use sweepgate_gates::{
+    CellVerdict, Counted, FailingFlag, GateVerdict, Outcome, Verdict, level_for,
+};
 use sweepgate_measure::{Evaluator, StatColumn};
 use sweepgate_spec::{Cell, Plan};
 
-use super::forecast::{Forecast, GateForecast};
 use super::evaluator::PlayedCell;
+use super::forecast::{Forecast, GateForecast};
 use super::space::Space;
 
 const FORMAT: u32 = 1;
@@ -282,7 +284,12 @@ fn is_rate(plan: &Plan, forecast: &GateForecast) -> bool {
 }
 
 impl Judged {
-    pub(super) fn all(plan: &Plan, member: &PlayedCell, cell: &CellVerdict, whole: bool) -> Vec<Self> {
+    pub(super) fn all(
+        plan: &Plan,
+        member: &PlayedCell,
+        cell: &CellVerdict,
+        whole: bool,
+    ) -> Vec<Self> {
         let runs = Evaluator::new(plan, &member.cell, &member.table);
         let counted = Counted::whole_blocks(&member.table, &plan.blocks);
         let judged = |gate: &GateVerdict| {

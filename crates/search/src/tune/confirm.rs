@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use sweepgate_core::{KnobValues, RunTable};
 use sweepgate_gates::{
-    CellRuns, CellVerdict, Correction, Counted, FailingFlag, GateVerdict, Judge, Limit, Outcome, Runs,
-    Verdict, too_few_seeds,
+    CellRuns, CellVerdict, Correction, Counted, FailingFlag, GateVerdict, Judge, Limit, Outcome,
+    Runs, Verdict, too_few_seeds,
 };
 use sweepgate_spec::{Cell, CellGate, CellId, Check, Plan, Seeds, Side, Summary, Tune};
 use sweepgate_stats::normal_quantile;
@@ -52,7 +52,12 @@ pub fn check_size(whole: &Plan, tune: &Tune) -> Result<(), Error> {
 }
 
 /// `place` counts the finalists before this one. Abandoning one can only lose a pass, never make one.
-pub fn confirm(evaluator: &mut SettingEvaluator, knobs: KnobValues, place: usize, find_flags: FlagFinder) -> Result<Finalist, Error> {
+pub fn confirm(
+    evaluator: &mut SettingEvaluator,
+    knobs: KnobValues,
+    place: usize,
+    find_flags: FlagFinder,
+) -> Result<Finalist, Error> {
     let plan = evaluator.plan;
     let candidates = CORRECTIONS[place];
     let total: u64 = plan.blocks.iter().map(|block| block.size()).sum();
@@ -134,7 +139,12 @@ impl FinalistSweep {
     }
 }
 
-fn outcome(plan: &Plan, verdicts: &[CellVerdict], flags: &[FailingFlag], abandoned: bool) -> Outcome {
+fn outcome(
+    plan: &Plan,
+    verdicts: &[CellVerdict],
+    flags: &[FailingFlag],
+    abandoned: bool,
+) -> Outcome {
     let needed = Verdict::required_by(plan);
     let passes =
         |cell: &CellVerdict| cell.passes_among_candidates() && cell.verdict >= Some(needed);

@@ -167,7 +167,8 @@ impl<'a> SettingEvaluator<'a> {
         let gates = self.tuned.iter().flat_map(|&id| &self.plan.cells[id].gates);
         let stats: Vec<_> = gates.filter_map(|g| self.plan.gates[g.gate].check.stat()).collect();
         let sets = self.samples.iter().map(|sample| &sample.cell_set).chain(finalist);
-        let cells: Vec<_> = sets.flat_map(|set| &set.0).map(|one| (&one.cell, &one.table)).collect();
+        let cells: Vec<_> =
+            sets.flat_map(|set| &set.0).map(|one| (&one.cell, &one.table)).collect();
         sweepgate_measure::audit(self.plan, &stats, &cells).map(drop).map_err(Error::Usage)
     }
 
@@ -211,6 +212,9 @@ impl<'a> SettingEvaluator<'a> {
 impl CellSet {
     /// `id` is a tuned cell, or one that a tuned cell's gate names.
     pub fn member(&self, id: CellId) -> &PlayedCell {
-        self.0.iter().find(|member| member.id == id).expect("a set of cells holds every gate's cells")
+        self.0
+            .iter()
+            .find(|member| member.id == id)
+            .expect("a set of cells holds every gate's cells")
     }
 }

@@ -8,10 +8,10 @@
 mod answer;
 mod choose;
 mod confirm;
+mod evaluator;
 mod forecast;
 mod optimizer;
 mod power;
-mod evaluator;
 mod space;
 mod surface;
 
@@ -26,8 +26,8 @@ pub use answer::{
 };
 use confirm::CORRECTIONS;
 pub use confirm::FlagFinder;
-use optimizer::{Optimizer, Allowance};
 use evaluator::SettingEvaluator;
+use optimizer::{Allowance, Optimizer};
 use space::Space;
 
 /// Refuses a search that could not end in a pass, before anything is played.
@@ -48,20 +48,33 @@ pub fn check(plan: &Plan) -> Result<(), Error> {
 }
 
 /// Searches the plan's `tune:` section. Each `search_seed` searches on seeds of its own.
-pub fn tune(plan: &Plan, search_seed: u64, runner: &mut dyn Runner, find_flags: FlagFinder) -> Result<Tuning, Error> {
+pub fn tune(
+    plan: &Plan,
+    search_seed: u64,
+    runner: &mut dyn Runner,
+    find_flags: FlagFinder,
+) -> Result<Tuning, Error> {
     check(plan)?;
     let section = section(plan)?;
-    let (evaluator, cost) = (SettingEvaluator::new(plan, section, search_seed, runner), confirm::cost(plan, section));
+    let (evaluator, cost) =
+        (SettingEvaluator::new(plan, section, search_seed, runner), confirm::cost(plan, section));
     let mut optimizer = Optimizer::new(evaluator, Space::new(plan, section)?, search_seed);
     let mut finalists: Vec<Finalist> = Vec::new();
     for (place, candidates) in CORRECTIONS.into_iter().enumerate() {
         // An abandoned confirmation is charged in full, or its length would steer the search.
         let limit = section.budget.checked_sub(cost * (place as u64 + 1));
-        let Some(limit) = limit.filter(|&limit| limit >= optimizer.evaluator.search_runs) else { break };
+        let Some(limit) = limit.filter(|&limit| limit >= optimizer.evaluator.search_runs) else {
+            break;
+        };
         let is_last = place + 1 == CORRECTIONS.len();
         let allowance = Allowance { limit, candidates, confirmation: cost, is_last };
         let Some(point) = optimizer.next_finalist(allowance)? else { break };
-        let finalist = confirm::confirm(&mut optimizer.evaluator, optimizer.space.values(&point), place, find_flags)?;
+        let finalist = confirm::confirm(
+            &mut optimizer.evaluator,
+            optimizer.space.values(&point),
+            place,
+            find_flags,
+        )?;
         let accepted = finalist.outcome == Outcome::Accepted;
         finalists.push(finalist);
         if accepted {
@@ -82,7 +95,9 @@ pub fn confirm(
     find_flags: FlagFinder,
 ) -> Result<Option<Finalist>, Error> {
     let mut evaluator = SettingEvaluator::new(plan, section(plan)?, 0, runner);
-    (place < CORRECTIONS.len()).then(|| confirm::confirm(&mut evaluator, knobs, place, find_flags)).transpose()
+    (place < CORRECTIONS.len())
+        .then(|| confirm::confirm(&mut evaluator, knobs, place, find_flags))
+        .transpose()
 }
 
 fn section(plan: &Plan) -> Result<&Tune, Error> {

@@ -6,8 +6,8 @@ use sweepgate_measure::compare_runs;
 use sweepgate_spec::Check;
 
 use super::choose::{Chooser, Scored};
+use super::evaluator::{Batch, PlayedSetting, SettingEvaluator};
 use super::forecast::{Forecast, WarmStart};
-use super::evaluator::{Batch, SettingEvaluator, PlayedSetting};
 use super::space::{Point, Space};
 use crate::Error;
 
@@ -99,7 +99,8 @@ impl<'a> Optimizer<'a> {
             let runs = self.evaluator.search_runs;
             let is_ready = runs >= trusted_from && self.is_likely(&leader, &rivals, allowance);
             let may_polish = is_ready && runs < *settle_by.get_or_insert(runs + patience);
-            let vouched = ablation.take().filter(|ablation| ablation.covers(&leader.point, &self.space));
+            let vouched =
+                ablation.take().filter(|ablation| ablation.covers(&leader.point, &self.space));
             let finalist = vouched.filter(|_| is_ready).and_then(|ablation| {
                 let lean = self.without_idle_changes(&leader.point, &ablation, &forecast);
                 let is_shown = self.doubtful(&lean, &forecast, SHOWN_EFFECT).is_empty();
@@ -130,7 +131,8 @@ impl<'a> Optimizer<'a> {
         let most_promising = || {
             let forecast = self.forecast.as_ref()?;
             let chooser = Chooser { space: &self.space, ln_chance: &|at| forecast.ln_chance(at) };
-            let played = self.evaluator.samples.iter().map(|sample| chooser.score(sample.point.clone()));
+            let played =
+                self.evaluator.samples.iter().map(|sample| chooser.score(sample.point.clone()));
             played.max_by(|a, b| a.merit.total_cmp(&b.merit)).map(|best| best.point)
         };
         self.finalists.last().cloned().or_else(most_promising).unwrap_or_else(|| self.space.home())
@@ -204,7 +206,10 @@ impl<'a> Optimizer<'a> {
         let count = (3 * knobs / 2 + 3).next_multiple_of(BATCH_SIZE).max(2 * BATCH_SIZE);
         let mut points = vec![self.space.home()];
         points.extend(self.space.spread(count - 1, &mut self.rng));
-        points.chunks(BATCH_SIZE).map(|points| Batch { points: points.to_vec(), seeds: 2 }).collect()
+        points
+            .chunks(BATCH_SIZE)
+            .map(|points| Batch { points: points.to_vec(), seeds: 2 })
+            .collect()
     }
 
     /// The setting that the search would pick now.
@@ -235,7 +240,8 @@ impl<'a> Optimizer<'a> {
     }
 
     fn starts(&self) -> Vec<Point> {
-        let played = self.evaluator.samples.iter().rev().take(MANY_SAMPLES).map(|sample| &sample.point);
+        let played =
+            self.evaluator.samples.iter().rev().take(MANY_SAMPLES).map(|sample| &sample.point);
         played.chain([&self.leader]).cloned().collect()
     }
 
@@ -291,7 +297,12 @@ impl<'a> Optimizer<'a> {
     }
 
     /// Undoes each change that made no difference at all, seed for seed.
-    fn without_idle_changes(&self, point: &Point, ablation: &Ablation, forecast: &Forecast) -> Point {
+    fn without_idle_changes(
+        &self,
+        point: &Point,
+        ablation: &Ablation,
+        forecast: &Forecast,
+    ) -> Point {
         let tested = ablation.doubtful.iter().zip(ablation.sample + 1..);
         let idle = tested.filter(|&(_, undone)| forecast.are_twins(ablation.sample, undone));
         let lean = idle.fold(point.clone(), |lean, (&knob, _)| self.space.put_back(&lean, knob));
@@ -299,7 +310,8 @@ impl<'a> Optimizer<'a> {
     }
 
     fn round(&mut self, leader: &Scored, rivals: Vec<Scored>, forecast: &Forecast) -> Vec<Batch> {
-        let count = if self.evaluator.samples.len() < MANY_SAMPLES { 2 * BATCH_SIZE } else { BATCH_SIZE };
+        let count =
+            if self.evaluator.samples.len() < MANY_SAMPLES { 2 * BATCH_SIZE } else { BATCH_SIZE };
         // A posterior draw in which nothing passes does not say where to look.
         let hopeful = rivals.into_iter().filter(|rival| self.chance(rival) >= LAST_CHANCE);
         let mut points: Vec<Point> = hopeful.map(|rival| rival.point).collect();
@@ -321,7 +333,8 @@ impl<'a> Optimizer<'a> {
     /// The model's own uncertainty is greatest in the corners and ignores a wrong model. So exploration
     /// alternates between points near the best ones played and points anywhere inside the ranges.
     fn scouts(&mut self, count: usize, forecast: &Forecast) -> Vec<Point> {
-        let played = self.evaluator.samples.iter().map(|s| (forecast.ln_chance(&s.point), &s.point));
+        let played =
+            self.evaluator.samples.iter().map(|s| (forecast.ln_chance(&s.point), &s.point));
         let mut played: Vec<(f64, &Point)> = played.collect();
         played.sort_by(|a, b| b.0.total_cmp(&a.0));
         let rng = &mut self.rng;

@@ -106,7 +106,8 @@ mod tests {
 
     #[test]
     fn a_majority_on_two_blocks_of_forty_has_the_binomial_power() {
-        let confirmation = Confirmation { blocks: vec![40, 40], margin: false, tail: 0.025, pooled_tail: 0.025 };
+        let confirmation =
+            Confirmation { blocks: vec![40, 40], margin: false, tail: 0.025, pooled_tail: 0.025 };
         let PowerCurve { height, width } = confirmation.share(0.5);
 
         for rate in [0.55, 0.6, 0.7, 0.75] {

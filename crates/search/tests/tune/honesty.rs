@@ -19,7 +19,14 @@ fn move_blocks(plan: &mut Plan, search: u64) {
 
 fn confirmed(case: &Case, a: f64, place: usize) -> Option<sweepgate_search::tune::Finalist> {
     let mut table = Table { game: case.game.clone(), trials: Vec::new() };
-    confirm(&case.plan, KnobValues::from([("a".to_owned(), a.into())]), place, &mut table).unwrap()
+    confirm(
+        &case.plan,
+        KnobValues::from([("a".to_owned(), a.into())]),
+        place,
+        &mut table,
+        |_, _, _| Vec::new(),
+    )
+    .unwrap()
 }
 
 /// The worst case for any search: it names every finalist that it may, and each is on the threshold.
@@ -80,7 +87,7 @@ fn what_a_failed_confirmation_saw_does_not_steer_the_search() {
     let case = Case::new(rising, &gated("mean(score) >= 5", "a").replace("800", "330"));
     let [early, late] = [0, 45].map(|from| {
         let table = Table { game: case.game.clone(), trials: Vec::new() };
-        tune(&case.plan, 0, &mut Skewed(table, from)).unwrap()
+        tune(&case.plan, 0, &mut Skewed(table, from), |_, _, _| Vec::new()).unwrap()
     });
 
     let settings = |t: &Tuning| t.finalists.iter().map(|f| f.knobs.clone()).collect::<Vec<_>>();

@@ -39,8 +39,7 @@ pub fn comparisons() {
         measure(&format!("rate {a} - {scale} * rate {b} covered"), 5000, |dice, n| {
             let luck = dice.arms(2, n, 0.5);
             let (wins_a, wins_b) = (wins(&luck[0], a), wins(&luck[1], b));
-            let difference =
-                contrast(Sample::Rate(&wins_a), Sample::Rate(&wins_b), scale, Paired);
+            let difference = contrast(Sample::Rate(&wins_a), Sample::Rate(&wins_b), scale, Paired);
             difference.interval(0.95).contains(a - scale * b)
         });
     }

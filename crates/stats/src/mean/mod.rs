@@ -88,7 +88,8 @@ impl MeanInterval {
         };
         let size = largest(a).max(scale.abs() * largest(b));
         let differences = less(&a.pseudo_values, &b.pseudo_values, scale);
-        let is_thin = [1.0, scale].iter().any(|&k| is_thin_at(&less(&a.values, &b.values, k), size));
+        let is_thin =
+            [1.0, scale].iter().any(|&k| is_thin_at(&less(&a.values, &b.values, k), size));
         let range = a.range.minus(b.range.times(scale));
         let middle = crate::order::select_quantile(&differences, 0.5);
         let (least, greatest) = extremes(differences.iter().copied());
@@ -96,8 +97,10 @@ impl MeanInterval {
             true => Some((known.min(least), Basis::Exact)),
             false => {
                 // A few seeds do not show that the usual difference is clear of zero.
-                let usual = if differences.len() < FEWEST_FOR_A_MEAN { middle.min(0.0) } else { middle };
-                (is_thin && size > 0.0).then_some(((usual - size).min(least), Basis::LargestChange(size)))
+                let usual =
+                    if differences.len() < FEWEST_FOR_A_MEAN { middle.min(0.0) } else { middle };
+                (is_thin && size > 0.0)
+                    .then_some(((usual - size).min(least), Basis::LargestChange(size)))
             }
         };
         let ends = [end(range.low, middle, least), end(-range.high, -middle, -greatest)];

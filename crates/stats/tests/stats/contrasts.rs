@@ -1,6 +1,8 @@
 use sweepgate_stats::Pairing::{Paired, Unpaired};
 use sweepgate_stats::Sample::{self, Quantile, Rate};
-use sweepgate_stats::{Degenerate, Interval, contrast, degeneracy, fisher_exact, holm, mcnemar, quotient};
+use sweepgate_stats::{
+    Degenerate, Interval, contrast, degeneracy, fisher_exact, holm, mcnemar, quotient,
+};
 
 use crate::dice::{Dice, lives, wins};
 use crate::{assert_close, median, repeated};
@@ -33,9 +35,7 @@ fn a_handful_of_seeds_proves_nothing() {
                 assert!(difference.interval(0.95).contains(0.0));
                 assert!(difference.p() > 0.05);
             }
-            assert!(
-                contrast(Rate(&ones), Rate(&zeros), 1.0, pairing).interval(0.95).contains(0.0)
-            );
+            assert!(contrast(Rate(&ones), Rate(&zeros), 1.0, pairing).interval(0.95).contains(0.0));
         }
     }
 }
@@ -137,6 +137,7 @@ fn a_quotient_admits_what_it_cannot_know() {
     assert!(even.low < 0.95 && even.high > 1.05);
     let some = wins(&Dice::default().luck(40), 0.5);
     assert!(quotient(Rate(&none), Rate(&some), Paired, 0.95).unwrap().interval.high > 0.1);
-    let near_zero = quotient(Sample::mean(&[5.0, 6.0, 7.0]), Sample::mean(&[-1.0, 0.5, 2.0]), Paired, 0.95);
+    let near_zero =
+        quotient(Sample::mean(&[5.0, 6.0, 7.0]), Sample::mean(&[-1.0, 0.5, 2.0]), Paired, 0.95);
     assert_eq!(near_zero.unwrap().interval, Interval::UNBOUNDED);
 }

@@ -107,7 +107,9 @@ fn quotients_cover() {
     };
     let times = |luck: &[Vec<f64>]| [lives(&luck[0], 90.0, 0.45), lives(&luck[1], 60.0, 0.45)];
     for coverage in [
-        covered(&|luck| quotient(Sample::mean(&times(luck)[0]), Sample::mean(&times(luck)[1]), Paired, 0.95)),
+        covered(&|luck| {
+            quotient(Sample::mean(&times(luck)[0]), Sample::mean(&times(luck)[1]), Paired, 0.95)
+        }),
         covered(&|luck| quotient(median(&times(luck)[0]), median(&times(luck)[1]), Paired, 0.95)),
         covered(&|luck| {
             quotient(Rate(&wins(&luck[0], 0.6)), Rate(&wins(&luck[1], 0.4)), Paired, 0.95)

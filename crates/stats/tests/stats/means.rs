@@ -17,7 +17,10 @@ fn a_thin_mean_has_a_lower_end_from_its_sign_and_no_upper_one() {
     let values = repeated(&[(100.0, 19), (40.0, 1)]);
     let mean = Sample::mean(&values).infer();
     assert_close(mean.interval(0.95).low, 79.48784, 1e-6);
-    assert_eq!((mean.interval(0.95).high, mean.bases()), (f64::INFINITY, [Basis::Sign, Basis::TooThin]));
+    assert_eq!(
+        (mean.interval(0.95).high, mean.bases()),
+        (f64::INFINITY, [Basis::Sign, Basis::TooThin])
+    );
     let negated: Vec<f64> = values.iter().map(|value| -value).collect();
     assert_close(Sample::mean(&negated).estimate(0.95).interval.high, -79.48784, 1e-6);
     let both_signs = repeated(&[(100.0, 19), (-40.0, 1)]);
@@ -26,7 +29,8 @@ fn a_thin_mean_has_a_lower_end_from_its_sign_and_no_upper_one() {
 
 #[test]
 fn a_sample_is_thin_under_twenty_values_or_five_that_differ() {
-    let with = |differing: usize, n: usize| is_thin(&repeated(&[(9.0, differing), (0.3, n - differing)]));
+    let with =
+        |differing: usize, n: usize| is_thin(&repeated(&[(9.0, differing), (0.3, n - differing)]));
     assert_eq!([with(9, 19), with(4, 500), with(5, 20), with(16, 20)], [true, true, false, true]);
     assert!(is_thin(&repeated(&[(0.1 + 0.2, 20), (0.3, 20)])));
 }
@@ -36,7 +40,8 @@ fn on_zeros_and_ones_the_bounded_interval_is_clopper_and_pearsons_or_students() 
     for (k, n) in [(0, 30), (3, 12), (18, 30), (200, 200), (2, 5_000)] {
         let values = repeated(&[(1.0, k), (0.0, n - k)]);
         let found = Sample::Mean(&values, Interval::UNIT).estimate(0.95).interval;
-        let (exact, student) = (rate_interval(k, n, 0.95), one_sample_t(&values).estimate(0.95).interval);
+        let (exact, student) =
+            (rate_interval(k, n, 0.95), one_sample_t(&values).estimate(0.95).interval);
         assert_close(found.low, exact.low.min(student.low.max(0.0)), 1e-7);
         assert_close(found.high, exact.high.max(student.high.min(1.0)), 1e-7);
     }
@@ -45,7 +50,11 @@ fn on_zeros_and_ones_the_bounded_interval_is_clopper_and_pearsons_or_students() 
 #[test]
 fn seeds_of_equal_weight_count_once_however_many_rows_they_have() {
     let (wins, rows) = (repeated(&[(12.0, 18), (0.0, 12)]), [12.0; 30]);
-    assert_close(Sample::Ratio(&wins, &rows, Interval::UNIT).estimate(0.95).interval.low, 0.406035, 1e-6);
+    assert_close(
+        Sample::Ratio(&wins, &rows, Interval::UNIT).estimate(0.95).interval.low,
+        0.406035,
+        1e-6,
+    );
 }
 
 #[test]

@@ -53,7 +53,9 @@ fn means_and_their_intervals_agree() {
         agrees(estimate.value, &case["mean"]);
         let student = one_sample_t(&values).estimate(0.95).interval;
         interval_agrees(student, &case["t_ci"]);
-        assert!(is_thin(&values) || student.ends().iter().all(|&end| estimate.interval.contains(end)));
+        assert!(
+            is_thin(&values) || student.ends().iter().all(|&end| estimate.interval.contains(end))
+        );
         agrees(one_sample_t(&values).standard_error * (values.len() as f64).sqrt(), &case["sd"]);
     }
 }

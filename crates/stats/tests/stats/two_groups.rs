@@ -29,10 +29,7 @@ fn dying_early_or_reaching_the_cap_is_a_split_outcome() {
 #[test]
 fn two_values_are_counted_unless_they_are_a_rate_or_one_is_rare() {
     let found = two_groups(&repeated(&[(6.0, 8), (30.0, 4)]), &[], None).unwrap();
-    assert_eq!(
-        (found.finding, found.upper),
-        (Finding::TwoValued, Mode { count: 4, median: 30.0 })
-    );
+    assert_eq!((found.finding, found.upper), (Finding::TwoValued, Mode { count: 4, median: 30.0 }));
     assert_eq!(two_groups(&repeated(&[(0.0, 20), (1.0, 20)]), &[], None), None);
     assert_eq!(two_groups(&repeated(&[(6.0, 39), (30.0, 1)]), &[], None), None);
     assert_eq!(two_groups(&[7.0; 40], &[], None), None);

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use sweepgate_core::RunTable;
 use sweepgate_spec::Seeds;
 use sweepgate_store::{self as store, Reader, Writer};
+use sweepgate_worker::command::{join_fingerprint, split_fingerprint};
 
 use crate::counted::on_seeds;
+use crate::failures::without_failures;
 use crate::gaps::gaps;
-use crate::ledger::{EntryId, without_failures};
+use crate::ledger::EntryId;
 use crate::reuse::Reuse;
-use crate::{Error, Event, Session};
+use crate::{Error, Event, Session, history};
 
 /// What one shard has to play.
 pub(super) struct Share {
@@ -39,6 +41,9 @@ impl Share {
         let known: Vec<_> = known.filter(|(_, runs)| !runs.is_empty()).collect();
         if !known.is_empty() {
             let mut store = Writer::open(dir)?;
+            if let Some(files) = session.worker()?.files() {
+                history::save(&mut store, &files.history())?;
+            }
             let attempt = store.start_attempt(&self.work)?;
             let series =
                 store.start_series(attempt, known.iter().map(|(id, _)| entries[*id].identity()))?;
@@ -83,22 +88,23 @@ impl Share {
     ) -> Result<Vec<(EntryId, RunTable)>, Error> {
         let reader = Reader::open(dir)?;
         let attempt = reader.last_attempt()?.ok_or_else(|| store::Error::Absent(dir.to_owned()))?;
-        if attempt.work != self.work {
+        let snapshot = history::equivalent_snapshot(session.worker()?, &reader)?;
+        let Some(snapshot) = snapshot.filter(|_| attempt.work == self.work) else {
             return Err(Error::GameChanged(format!(
                 "the task in {} played another spec or another build of the game. Leave the spec, \
                  the binary and the game's files unchanged until the sweep ends, and on a file \
                  system that every node shares",
                 dir.display()
             )));
-        }
+        };
         let model = session.worker()?.model();
         let mut new = Vec::new();
         reader.snapshot(|| {
             for (id, seeds) in self.by_setting() {
                 let entry = &session.ledger.entries[id];
-                let Some(series) =
-                    Reuse::Any.find(&reader, &entry.setting.fingerprint, &entry.key)?
-                else {
+                let fingerprint =
+                    join_fingerprint(split_fingerprint(&entry.setting.fingerprint).0, &snapshot);
+                let Some(series) = Reuse::Any.find(&reader, &fingerprint, &entry.key)? else {
                     continue;
                 };
                 let runs =

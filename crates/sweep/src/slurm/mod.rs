@@ -31,6 +31,8 @@ impl Session<'_> {
         launcher: &Launcher,
     ) -> Result<Vec<Arc<RunTable>>, Error> {
         let mut runs = with_given(plan, given);
+        // The game may not run on the machine that submits.
+        self.verifier.iter_mut().for_each(|verifier| verifier.can_replay = false);
         self.guarded(|session| {
             let entries = session.start_sweep(plan, None)?;
             session.update(&mut runs, &entries);

@@ -32,7 +32,7 @@ fn bad_seeds_at_the_start_do_not_stop_a_sweep() {
 }
 
 #[test]
-fn failed_runs_are_shown_and_tried_again_once_a_sweep() {
+fn failed_runs_are_shown_once_and_stay_on_record() {
     let spec = "seeds: {A: {from: 1, count: 8}}\nset: {crash_on: 2 4}";
     let (folder, mut shown) = (Folder::with_jobs(1), Vec::new());
     let first = folder.try_sweep(spec, |event| {
@@ -42,8 +42,11 @@ fn failed_runs_are_shown_and_tried_again_once_a_sweep() {
     });
     assert_eq!(shown, ["default 2", "default 4"]);
     let second = folder.sweep(spec);
-    assert_eq!(second.played, 2);
-    assert_eq!(second.notices, ["trying 2 failed runs again"]);
+    assert_eq!(second.played, 0);
+    assert_eq!(
+        second.notices,
+        ["keeping 2 earlier failed runs of this build on record; --fresh starts anew"]
+    );
     assert_eq!(content(&second.runs), content(&first.unwrap().runs));
 }
 

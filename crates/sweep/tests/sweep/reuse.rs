@@ -35,7 +35,7 @@ fn only_new_settings_and_seeds_are_played_whatever_the_names() {
     let grown = "
 seeds: {X: {from: 201, count: 110}, Y: {from: 0, count: 3, step: 2}}
 arms: {a: {set: {bonus: 1}}, twin: {set: {bonus: 1.0}}, new: {set: {bonus: 2}}}";
-    assert_eq!(reusable_runs(&folder.out(), &folder.plan(grown), dice()), Ok(2 * 102));
+    assert_eq!(reusable_runs(&folder.out(), &folder.plan(grown), dice(), "".as_ref()), Ok(2 * 102));
     let swept = folder.sweep(grown);
     assert_eq!(swept.played, 11 + 113);
     assert_eq!(content(&swept.runs), content(&Folder::new().sweep(grown).runs));
@@ -113,7 +113,7 @@ fn a_search_gets_exactly_its_seeds_and_leaves_the_last_sweep_alone() {
 #[test]
 fn reading_a_folder_that_does_not_exist_creates_nothing() {
     let folder = Folder::new();
-    assert_eq!(reusable_runs(&folder.out(), &folder.plan(TWO_ARMS), dice()), Ok(0));
+    assert_eq!(reusable_runs(&folder.out(), &folder.plan(TWO_ARMS), dice(), "".as_ref()), Ok(0));
     assert!(matches!(Results::open(&folder.out()), Err(Error::NoResults(_))));
     assert!(!folder.out().exists());
 }

@@ -79,7 +79,12 @@ pub struct Swept {
 
 impl Folder {
     pub fn new() -> Self {
-        let options = Options { jobs: 2, fresh: false, cancel: Arc::new(AtomicBool::new(false)) };
+        let options = Options {
+            spec: PathBuf::new(),
+            jobs: 2,
+            fresh: false,
+            cancel: Arc::new(AtomicBool::new(false)),
+        };
         Self { root: TempDir::new().unwrap(), options }
     }
 

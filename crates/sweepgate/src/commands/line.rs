@@ -57,7 +57,8 @@ impl LineArgs {
             return Err(Problem::bad_input(why));
         }
         warn_of_an_unknown_knob(plan, &self.knob);
-        let playing = Playing::open(context, &project, &self.out, &self.play)?;
+        let playing =
+            Playing::open(context, &project, &self.out, &self.play, folder::Product::of(name))?;
         let dir = playing.dir.clone();
         let found = playing.search(|runner| search(plan, &question, runner))?;
 

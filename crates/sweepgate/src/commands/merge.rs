@@ -8,7 +8,7 @@ use sweepgate_sweep::{Error, Results};
 use crate::app::Context;
 use crate::cli::{ArmArgs, OutArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
-use crate::folder::{self, Work};
+use crate::folder::{self, Product, Work};
 use crate::project::Project;
 use crate::terminal;
 
@@ -31,28 +31,42 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
-    let (dirs, folders): (Vec<PathBuf>, Vec<Results>) =
-        open_all(&args.folders)?.into_iter().unzip();
-    let first = OutArgs { out: dirs.into_iter().next() };
-    let mut project = Project::load_stored(context, &args.spec, &args.arms.arms, &first)?;
+    let (dirs, loaded) = match with_results(&args.folders) {
+        Ok(dirs) => {
+            let first = OutArgs { out: dirs.first().cloned() };
+            (dirs, Project::load_stored(context, &args.spec, &args.arms.arms, &first))
+        }
+        Err(problem) => (Vec::new(), Err(problem)),
+    };
+    folder::produce(Product::Report, (&args.spec, &args.out), loaded, |project| {
+        merge(project, &dirs, &args.out, context)
+    })
+}
+
+fn merge(
+    mut project: Project,
+    dirs: &[PathBuf],
+    out: &OutArgs,
+    context: &Context,
+) -> Result<Exit, Problem> {
     if matches!(project.plan.player, Player::Data(_)) {
         return Err(Problem::bad_input("a spec with `data` plays nothing, so it has no shards"));
     }
-    let out = project.out_dir(&args.out);
-    project.check_may_replace(&out)?;
-    let merged = sweepgate_sweep::merge(&out, &project.plan, &folders, project.given())?;
+    folder::open(&project, out, Product::Report)?;
+    let merged =
+        sweepgate_sweep::merge(&project.out_dir(out), &project.plan, dirs, project.given())?;
     let work = Work { fingerprints: merged.fingerprints.clone(), ..Work::default() };
-    let exit = folder::publish(context, &mut project, &merged.runs, &args.out, work);
+    let exit = folder::publish(context, &mut project, &merged.runs, out, work);
     merged.lacking.iter().for_each(|sentence| terminal::warn(sentence));
     if merged.lacking.is_empty() { exit } else { exit.and(Ok(Exit::Incomplete)) }
 }
 
 /// A shard that never started leaves no folder, or an empty one. It counts as missing.
-fn open_all(dirs: &[PathBuf]) -> Result<Vec<(PathBuf, Results)>, Problem> {
+fn with_results(dirs: &[PathBuf]) -> Result<Vec<PathBuf>, Problem> {
     let (mut folders, mut empty) = (Vec::new(), Vec::new());
     for dir in dirs {
         match Results::open(dir) {
-            Ok(results) => folders.push((dir.clone(), results)),
+            Ok(_) => folders.push(dir.clone()),
             Err(Error::NoResults(why)) => empty.push(why),
             Err(error) => return Err(error.into()),
         }

@@ -45,8 +45,12 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let given = project.given().into_iter().filter(|(id, _)| plan.cells[*id].selected);
     let given: u64 = given.map(|(_, table)| table.len() as u64).sum();
     let (least, most) = Schedule::size(plan);
-    let stored =
-        sweepgate_sweep::reusable_runs(&project.out_dir(&args.out), plan, project.game.clone())?;
+    let stored = sweepgate_sweep::reusable_runs(
+        &project.out_dir(&args.out),
+        plan,
+        project.game.clone(),
+        &project.source.path,
+    )?;
     let size = Size {
         name: &plan.name,
         cells: plan.cells.iter().filter(|cell| cell.selected).count(),

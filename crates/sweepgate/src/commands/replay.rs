@@ -5,7 +5,7 @@ use std::io::Write;
 
 use serde::Serialize;
 use sweepgate_core::{KnobValues, RunTable, Value};
-use sweepgate_measure::{compare_runs};
+use sweepgate_measure::compare_runs;
 use sweepgate_report::document::{Document, Table, Text, Tone};
 use sweepgate_report::format::{NONE, harmless};
 use sweepgate_spec::Plan;

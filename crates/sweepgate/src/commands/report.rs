@@ -7,8 +7,9 @@ use sweepgate_sweep::{Error, Results};
 use crate::app::Context;
 use crate::cli::{ArmArgs, OutArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
-use crate::folder::{self, Work};
+use crate::folder::{self, Product, Work};
 use crate::project::Project;
+use crate::terminal;
 
 /// Judge the stored runs again under the spec's present gates, playing nothing
 #[derive(clap::Args)]
@@ -32,11 +33,17 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
             other => other,
         })?),
     };
+    folder::open(&project, &args.out, Product::Report)?;
     let _lock = FolderLock::take(&dir).map_err(Error::from)?;
     let (runs, fingerprints) = match &results {
         Some(results) => (results.runs(&project.plan, project.given())?, results.fingerprints()?),
         None => (project.given().into_iter().map(|(_, table)| table).collect(), Vec::new()),
     };
+    if let Some(results) = &results
+        && results.game_has_changed(&project.plan, &project.source.path)?
+    {
+        terminal::note("the game's files have changed since; these are the earlier build's runs");
+    }
     folder::publish(
         context,
         &mut project,

@@ -6,7 +6,7 @@ use super::{shard, slurm};
 use crate::app::Context;
 use crate::cli::{ArmArgs, OutArgs, PlayArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
-use crate::folder;
+use crate::folder::{self, Product};
 use crate::project::Project;
 use crate::session::Playing;
 
@@ -31,12 +31,18 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
-    let mut project = Project::load(context, &args.spec, &args.arms.arms)?;
-    project.warn_of_small_blocks();
-    if let Some(shard) = args.shard {
-        return shard::run(context, &project, shard, &args.out, &args.play);
+    let loaded = Project::load(context, &args.spec, &args.arms.arms)
+        .inspect(|project| drop(project.warn_of_small_blocks()));
+    match args.shard {
+        Some(shard) => shard::run(context, &loaded?, shard, &args.out, &args.play),
+        None => folder::produce(Product::Report, (&args.spec, &args.out), loaded, |project| {
+            sweep(project, &args, context)
+        }),
     }
-    let mut playing = Playing::open(context, &project, &args.out, &args.play)?;
+}
+
+fn sweep(mut project: Project, args: &Args, context: &Context) -> Result<Exit, Problem> {
+    let mut playing = Playing::open(context, &project, &args.out, &args.play, Product::Report)?;
     let (plan, given) = (&project.plan, project.given());
     let runs = match args.slurm {
         true => playing.session.sweep_on_slurm(plan, given, &slurm::launcher(&project)?)?,

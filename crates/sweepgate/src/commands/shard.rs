@@ -6,7 +6,7 @@ use sweepgate_sweep::{Shard, ShardState};
 use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs};
 use crate::exit::{Exit, Problem};
-use crate::folder::Manifest;
+use crate::folder::Product;
 use crate::project::Project;
 use crate::session::Playing;
 use crate::terminal;
@@ -20,9 +20,9 @@ pub(crate) fn run(
 ) -> Result<Exit, Problem> {
     let own_folder = || project.out_dir(out).join("shards").join(shard.folder_name());
     let out = OutArgs { out: Some(out.out.clone().unwrap_or_else(own_folder)) };
-    let mut playing = Playing::open(context, project, &out, play)?;
+    let mut playing = Playing::open(context, project, &out, play, Product::Report)?;
     let status = playing.session.play_shard(&project.plan, shard)?;
-    Manifest { work: playing.finish(), ..Manifest::read(&playing.dir) }.write(&playing.dir)?;
+    playing.record_work()?;
     let is_done = status.state == ShardState::Done;
     terminal::show_text(context, &status, || {
         let state = if is_done { "is done" } else { "stopped" };

@@ -1,7 +1,5 @@
 //! `tune`: search several knobs for the least change that passes the gates.
 
-use std::io::ErrorKind;
-use std::path::Path;
 use std::sync::Arc;
 
 use sweepgate_core::RunTable;
@@ -13,9 +11,10 @@ use sweepgate_search::{Error as SearchError, Runner, Trial};
 use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
+use crate::folder::{self, Product};
 use crate::project::Project;
 use crate::session::Playing;
-use crate::{folder, terminal};
+use crate::terminal;
 
 /// Search the knobs under the spec's `tune` for the least change that passes the gates
 #[derive(clap::Args)]
@@ -38,11 +37,18 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
-    let mut project = Project::load(context, &args.spec, &[])?;
+    let loaded = Project::load(context, &args.spec, &[]);
+    folder::produce(Product::Tune, (&args.spec, &args.out), loaded, |it| search(it, &args, context))
+}
+
+fn search(mut project: Project, args: &Args, context: &Context) -> Result<Exit, Problem> {
     check(&project.plan).map_err(Problem::bad_input)?;
     let mut seen = Vec::new();
-    let found = Playing::open(context, &project, &args.out, &args.play)?.search(|runner| {
-        tune(&project.plan, args.search_seed, &mut Witness { runner, seen: &mut seen }, sweepgate_analysis::failing_flags)
+    let playing = Playing::open(context, &project, &args.out, &args.play, Product::Tune)?;
+    let found = playing.search(|runner| {
+        seen.clear();
+        let mut witness = Witness { runner, seen: &mut seen };
+        tune(&project.plan, args.search_seed, &mut witness, sweepgate_analysis::failing_flags)
     });
     // A metric that a command never prints is a mistake in the spec, and is shown as one.
     if !matches!(&found, Err(problem) if problem.exit != Exit::Incomplete) {
@@ -52,9 +58,6 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 
     let dir = project.out_dir(&args.out);
     let accepted = tuning.outcome == Outcome::Accepted;
-    if !accepted {
-        remove_earlier_values(&dir)?;
-    }
     folder::write_files(&dir, &files(&tuning)?)?;
     terminal::show(context, &tuning, || document(&tuning))?;
     let [arm, flat] = VALUE_FILES;
@@ -77,16 +80,4 @@ impl Runner for Witness<'_> {
         self.seen.extend(with_metrics.cloned().map(Arc::new));
         Ok(tables)
     }
-}
-
-/// Values that an earlier search confirmed must not be shipped as this one's.
-fn remove_earlier_values(dir: &Path) -> Result<(), Problem> {
-    VALUE_FILES.iter().map(|name| dir.join(name)).try_for_each(|path| {
-        match std::fs::remove_file(&path) {
-            Err(error) if error.kind() != ErrorKind::NotFound => {
-                Err(Problem::incomplete(format!("cannot remove {}: {error}", path.display())))
-            }
-            _ => Ok(()),
-        }
-    })
 }

@@ -1,17 +1,22 @@
 //! Digests that tell whether a folder's reports are still current.
 
 use std::hash::{Hash, Hasher};
+use std::path::Path;
 
 use sweepgate_core::Values;
 use sweepgate_gates::Runs;
 use sweepgate_sweep::Executable;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::Printout;
 use crate::project::Project;
+use sweepgate_gates::Outcome;
 
 pub(super) fn of_file(bytes: &[u8]) -> String {
     format!("{:016x}", xxh3_64(bytes))
+}
+
+pub(super) fn matches(file: &Path, digest: &str) -> bool {
+    std::fs::read(file).is_ok_and(|bytes| of_file(&bytes) == digest)
 }
 
 /// Covers all that reports are made from: the program, the spec, the flags and the runs.
@@ -46,8 +51,8 @@ pub(super) fn of_inputs(project: &Project, runs: &Runs, replay: &str) -> u64 {
 }
 
 /// Ties a printout to what it was made from, so that a damaged manifest cannot change an outcome.
-pub(super) fn of_report(inputs: u64, printout: &Printout) -> String {
+pub(super) fn of_report(inputs: u64, outcome: Outcome, text: &str) -> String {
     let mut hasher = Xxh3::new();
-    (inputs, printout.outcome.as_str(), &printout.text).hash(&mut hasher);
+    (inputs, outcome.as_str(), text).hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }

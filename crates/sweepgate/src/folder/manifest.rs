@@ -1,23 +1,22 @@
 //! `manifest.json`: what differs from one command to the next, and so stays out of the reports.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sweepgate_gates::Outcome;
-use sweepgate_report::File;
 use sweepgate_sweep::Executable;
 
 use super::digest;
 use crate::exit::Problem;
 
-const FILE_NAME: &str = "manifest.json";
+pub(super) const FILE_NAME: &str = "manifest.json";
 
 /// What one command played.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Work {
     pub played: u64,
     pub seconds: f64,
@@ -27,12 +26,18 @@ pub(crate) struct Work {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Manifest {
-    #[serde(flatten, skip_deserializing)]
+    #[serde(flatten)]
     pub work: Work,
     /// A digest of `printout`, and of what it and `files` were made from.
     pub inputs: String,
     /// The files of the last report, each with a digest of its content.
     pub files: BTreeMap<String, String>,
+    /// The same for the files of searches and of `fit`.
+    #[serde(default)]
+    pub other_files: BTreeMap<String, String>,
+    /// The spec whose default folder this is.
+    #[serde(default)]
+    pub spec: Option<PathBuf>,
     pub printout: Option<Printout>,
     /// The last report was of a `data` file, and not of whatever the folder's store holds.
     #[serde(default)]
@@ -63,7 +68,7 @@ impl Manifest {
         }
     }
 
-    pub fn write(&self, dir: &Path) -> Result<(), Problem> {
+    pub(super) fn write(&self, dir: &Path) -> Result<(), Problem> {
         #[derive(Serialize)]
         struct Stamped<'a> {
             #[serde(flatten)]
@@ -90,42 +95,24 @@ impl Manifest {
     /// The last report's printout, if that report was made from `inputs` and its files are intact.
     pub(super) fn current_printout(&self, dir: &Path, inputs: u64) -> Option<&Printout> {
         self.printout.as_ref().filter(|printout| {
-            self.inputs == digest::of_report(inputs, printout)
-                && self.files.iter().all(|(path, digest)| is_intact(&dir.join(path), digest))
+            self.inputs == digest::of_report(inputs, printout.outcome, &printout.text)
+                && self.files.contains_key("report.json")
+                && self.files.iter().all(|(path, digest)| digest::matches(&dir.join(path), digest))
         })
     }
 
-    /// Lists `files`, and removes the last report's charts and logs that are no longer among them.
-    /// A file that somebody has changed since is left alone.
-    pub(super) fn replace_report(
-        &mut self,
-        dir: &Path,
-        inputs: u64,
-        files: &[File],
-        printout: Printout,
-    ) {
-        let current =
-            files.iter().map(|file| (file.path.clone(), digest::of_file(&file.bytes))).collect();
-        for (path, digest) in std::mem::replace(&mut self.files, current) {
-            let is_inside =
-                Path::new(&path).components().all(|part| matches!(part, Component::Normal(_)));
-            if is_inside && !self.files.contains_key(&path) && is_intact(&dir.join(&path), &digest)
-            {
-                // A stale chart that cannot be removed is linked from nowhere.
-                let _ = std::fs::remove_file(dir.join(path));
-            }
+    /// Whether `dir` has another program's `manifest.json`. Beside a store, a file that is not JSON
+    /// is ours, and damaged.
+    pub(super) fn is_foreign(dir: &Path) -> bool {
+        match parse::<serde_json::Value>(dir) {
+            Some(json) => json.get("unix_time").is_none() || json.get("files").is_none(),
+            None => dir.join(FILE_NAME).exists() && !dir.join(sweepgate_store::FILE_NAME).exists(),
         }
-        self.inputs = digest::of_report(inputs, &printout);
-        self.printout = Some(printout);
     }
 }
 
 fn parse<T: DeserializeOwned>(dir: &Path) -> Option<T> {
     serde_json::from_slice(&std::fs::read(dir.join(FILE_NAME)).ok()?).ok()
-}
-
-fn is_intact(path: &Path, digest: &str) -> bool {
-    std::fs::read(path).is_ok_and(|bytes| digest::of_file(&bytes) == digest)
 }
 
 fn host() -> Option<String> {

@@ -3,23 +3,62 @@
 mod digest;
 mod logs;
 mod manifest;
+mod owned;
+mod product;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sweepgate_analysis::frames::StatsFrame;
 use sweepgate_analysis::{analyse, export};
 use sweepgate_gates::{Runs, Schedule};
 use sweepgate_report::{File, ReplayCommand};
 use sweepgate_spec::Player;
-use sweepgate_sweep::write_atomically;
+use sweepgate_store::FolderLock;
 
 use crate::app::Context;
-use crate::cli::OutArgs;
+use crate::cli::{OutArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
-use crate::project::Project;
+use crate::out_dir::from_here;
+use crate::project::{Project, out_dir_of};
 use crate::terminal;
 use manifest::Printout;
 pub(crate) use manifest::{Manifest, Work};
+pub(crate) use owned::ResultsFolder;
+pub(crate) use product::Product;
+
+/// Loads a spec and runs a command that writes `product`. If either fails, the files that an earlier
+/// command left are removed: their verdict would pass for this one's.
+pub(crate) fn produce(
+    product: Product,
+    (spec, out): (&SpecArgs, &OutArgs),
+    loaded: Result<Project, Problem>,
+    command: impl FnOnce(Project) -> Result<Exit, Problem>,
+) -> Result<Exit, Problem> {
+    let project = loaded.inspect_err(|_| {
+        if let Ok(dir) = out_dir_of(spec, out) {
+            // The spec may have meant to read one of these.
+            withdraw(&dir, ["runs.parquet", "summary.csv"].map(|table| dir.join(table)), product);
+        }
+    })?;
+    let (dir, data_file) = (project.out_dir(out), project.data_file());
+    project.check_may_replace(&dir)?;
+    command(project).inspect_err(|_| withdraw(&dir, data_file, product))
+}
+
+/// The project's results folder, if `product` has room there. Changes nothing until it is saved.
+pub(crate) fn open(
+    project: &Project,
+    out: &OutArgs,
+    product: Product,
+) -> Result<ResultsFolder, Problem> {
+    let mut folder = ResultsFolder::open(&project.out_dir(out), project.data_file())?;
+    folder.check_room_for(product)?;
+    if out.out.is_none() {
+        folder.manifest.spec =
+            Some(from_here(&project.source.path)).filter(|p| p.to_str().is_some());
+    }
+    Ok(folder)
+}
 
 /// Judges `runs`, writes everything that follows from them, and prints the report. If the folder
 /// already holds the report of these very runs, that one is printed.
@@ -35,20 +74,20 @@ pub(crate) fn publish(
     let dir = project.out_dir(out);
     let played = work.played as usize;
     let of_table = matches!(project.plan.player, Player::Data(_));
-    let mut manifest = Manifest { work, of_table, ..Manifest::read(&dir) };
+    let mut folder = open(project, out, Product::Report)?;
+    (folder.manifest.work, folder.manifest.of_table) = (work, of_table);
     let replay = project.replay_command(out);
     let inputs = digest::of_inputs(project, runs, &replay);
-    let printout = match manifest.current_printout(&dir, inputs) {
-        Some(printout) => printout.clone(),
+    let printout = match folder.manifest.current_printout(&dir, inputs) {
+        Some(printout) => folder.save().map(|()| printout.clone())?,
         None => {
-            let (printout, mut files) = render(project, runs, &ReplayCommand(replay))?;
-            keep_data_file(project, &dir, &mut files)?;
-            write_files(&dir, &files)?;
-            manifest.replace_report(&dir, inputs, &files, printout.clone());
+            let (printout, files) = render(project, runs, &ReplayCommand(replay))?;
+            folder.manifest.inputs = digest::of_report(inputs, printout.outcome, &printout.text);
+            folder.manifest.printout = Some(printout.clone());
+            folder.replace(Product::Report, &files)?;
             printout
         }
     };
-    manifest.write(&dir)?;
 
     match context.json {
         true => terminal::print_bytes(&read_json_report(&dir)?)?,
@@ -59,20 +98,21 @@ pub(crate) fn publish(
     Ok(printout.outcome.into())
 }
 
-/// Replaces each file atomically.
+/// Writes the files of a search or of `fit`, in place of those of the last one.
 pub(crate) fn write_files(dir: &Path, files: &[File]) -> Result<(), Problem> {
-    Ok(files.iter().try_for_each(|file| write_atomically(&dir.join(&file.path), &file.bytes))?)
+    let Some(first) = files.first() else { return Ok(()) };
+    ResultsFolder::open(dir, None)?.replace(Product::of(&first.path), files)
 }
 
-/// A spec may judge the runs.parquet of its own folder, and must not replace it by a part of itself.
-fn keep_data_file(project: &Project, dir: &Path, files: &mut [File]) -> Result<(), Problem> {
-    let Player::Data(data) = &project.plan.player else { return Ok(()) };
-    let Ok(input) = data.file.canonicalize() else { return Ok(()) };
-    let is_input = |file: &&mut File| dir.join(&file.path).canonicalize().is_ok_and(|p| p == input);
-    if let Some(file) = files.iter_mut().find(is_input) {
-        file.bytes = std::fs::read(&input).map_err(Problem::incomplete)?;
+/// After a failure, whose own error is the one to report. A folder that is in use is left alone.
+fn withdraw(dir: &Path, inputs: impl IntoIterator<Item = PathBuf>, product: Product) {
+    if let Ok(mut folder) = ResultsFolder::open(dir, inputs)
+        && folder.has(product)
+        && let Ok(_lock) = FolderLock::take(dir)
+        && let Err(problem) = folder.withdraw(product)
+    {
+        terminal::report(&problem);
     }
-    Ok(())
 }
 
 fn read_json_report(dir: &Path) -> Result<Vec<u8>, Problem> {

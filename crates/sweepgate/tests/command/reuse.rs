@@ -31,9 +31,9 @@ fn a_change_to_the_command_or_to_any_file_of_the_game_plays_afresh() {
 }
 
 #[test]
-fn without_inputs_a_finished_sweep_is_played_afresh() {
+fn without_inputs_a_finished_sweep_is_reused() {
     let sandbox = bot(RESULT, SEED, "", 3, "");
-    assert_eq!([played_by_a_sweep(&sandbox), played_by_a_sweep(&sandbox)], [3, 3]);
+    assert_eq!([played_by_a_sweep(&sandbox), played_by_a_sweep(&sandbox)], [3, 0]);
 }
 
 #[test]

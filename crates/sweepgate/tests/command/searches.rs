@@ -10,9 +10,10 @@ const KNOB: &str = "knobs: {k: {default: 0, integer: true}}";
 #[test]
 fn a_search_goes_on_past_as_many_failed_runs_as_are_allowed() {
     let along = ["spec.yaml", "--json", "--knob", "k", "--between", "0", "40"];
-    for (command, question, finding) in
-        [("solve", ["--target", "mean(x) = 25"], "solved"), ("cliff", ["--stat", "mean(x)"], "gradual")]
-    {
+    for (command, question, finding) in [
+        ("solve", ["--target", "mean(x) = 25"], "solved"),
+        ("cliff", ["--stat", "mean(x)"], "gradual"),
+    ] {
         let search = |rest: &str| {
             bot(FLAKY, ARGUMENTS, KNOB, 20, rest).run(&[&[command], &along[..], &question].concat())
         };
@@ -36,7 +37,11 @@ fn tune_rejects_a_finalist_with_a_flag_that_fail_on_lists() {
     let script = r#"echo "{\"x\": $(($2 + $1 % 2 * 50 + $1 % 3))}""#;
     let spec = "gates: [median(x) > 10]\ntune: {budget: 120, knobs: {k: {from: 0, to: 100}}}\n";
     let tune = |rest: &str| {
-        bot(script, ARGUMENTS, KNOB, 30, &format!("{spec}{rest}")).run(&["tune", "spec.yaml", "--json"])
+        bot(script, ARGUMENTS, KNOB, 30, &format!("{spec}{rest}")).run(&[
+            "tune",
+            "spec.yaml",
+            "--json",
+        ])
     };
     tune("").exits(0);
     let rejected = tune("fail_on: bimodal").exits(1).json();

@@ -4,7 +4,10 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod builds;
+mod crashes;
 mod folders;
+mod ownership;
 mod resume;
 mod shards;
 mod slurm;

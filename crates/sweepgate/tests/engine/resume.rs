@@ -57,32 +57,23 @@ fn killed_after_three_of_eight_runs_the_other_five_are_played_once() {
     remove(&sandbox, "hold-4");
     take_calls(&sandbox);
     sandbox.sweep(0);
-    assert_eq!(take_calls(&sandbox), [4, 5, 6, 7, 8]);
+    assert_eq!(sandbox.played(), 5);
+    // The three stored runs are played too, to check them.
+    assert_eq!(take_calls(&sandbox), [1, 2, 3, 4, 5, 6, 7, 8]);
     sandbox.run(&["run", "spec.yaml", "--jobs", "4", "--out", "whole"]).exits(0);
     assert_same_reports(&sandbox, "whole", OUT);
 }
 
 #[test]
-fn without_inputs_only_an_interrupted_sweep_is_resumed() {
-    let sandbox = with_bot("", "");
-    Running::held_after_three_runs(&sandbox)
-        .signal("INT")
-        .exits(130)
-        .says("finished runs are kept");
-    remove(&sandbox, "hold-4");
-    sandbox.run(&["run", "spec.yaml"]).exits(0).says("resuming");
-    assert_eq!(sandbox.played(), 5);
-    sandbox.run(&["run", "spec.yaml"]).exits(0).says("playing afresh");
-    assert_eq!(sandbox.played(), 8);
-}
-
-#[test]
-fn without_inputs_another_plan_does_not_resume() {
-    let sandbox = with_bot("", "");
-    Running::held_after_three_runs(&sandbox).signal("TERM").exits(130);
-    remove(&sandbox, "hold-4");
-    sandbox.write("spec.yaml", bot_spec("", "").replace("count: 8", "count: 9")).sweep(0);
-    assert_eq!(sandbox.played(), 9);
+fn without_inputs_a_sweep_is_resumed_only_for_the_same_build() {
+    for (rules, played) in [("first", 5), ("other", 8)] {
+        let sandbox = with_bot("", "");
+        let interrupted = Running::held_after_three_runs(&sandbox).signal("INT");
+        interrupted.exits(130).says("finished runs are kept");
+        remove(&sandbox, "hold-4");
+        sandbox.write("rules.txt", rules).sweep(0);
+        assert_eq!(sandbox.played(), played);
+    }
 }
 
 #[test]
@@ -96,19 +87,6 @@ fn runs_that_end_after_an_input_changed_are_never_stored() {
     assert_eq!(sandbox.played(), 5);
     sandbox.write("rules.txt", "the second").sweep(0);
     assert_eq!(sandbox.played(), 8);
-}
-
-#[test]
-fn a_failed_run_is_tried_again_and_leaves_no_trace_once_it_works() {
-    let sandbox = with_bot(INPUTS, "");
-    sandbox.write("crash-2", "").sweep(4);
-    remove(&sandbox, "crash-2");
-    take_calls(&sandbox);
-    sandbox.run(&["run", "spec.yaml"]).exits(0).says("trying 1 failed run again");
-    assert_eq!(take_calls(&sandbox), [2]);
-    sandbox.run(&["run", "spec.yaml", "--out", "clean"]).exits(0);
-    sandbox.run(&["report", "spec.yaml"]).exits(0);
-    assert_same_reports(&sandbox, "clean", OUT);
 }
 
 #[test]

@@ -35,6 +35,9 @@ echo "{\"score\": $(( $1 * 7 % 11 + ${LUCK:-0} )), \"only_$(( $1 % 2 ))\": true}
 
 /// Eight seeds of the bot. `command` and `rest` are further lines of the spec.
 pub fn bot_spec(command: &str, rest: &str) -> String {
+    // The files by which a test steers the bot are no part of the game.
+    let inputs = "inputs: ['!calls', '!hold-*', '!crash-*']\n  ";
+    let command = format!("{}{command}", if command.contains("inputs") { "" } else { inputs });
     format!(
         "command:\n  run: [sh, bot.sh, '{{seed}}', '{{knobs}}']\n  {command}\n\
          seeds: {{A: {{from: 1, count: 8}}}}\nshow: [median(score)]\n{rest}\n"

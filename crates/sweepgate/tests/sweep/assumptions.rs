@@ -7,7 +7,8 @@ const RUN: &[&str] = &["run", "spec.yaml"];
 
 #[test]
 fn a_band_shows_the_interval_that_decided() {
-    let sandbox = table(&["a"], |_, seed| 50.0 + 30.0 * bell(seed), "gates: [mean(x) within 3.5 of 50]");
+    let sandbox =
+        table(&["a"], |_, seed| 50.0 + 30.0 * bell(seed), "gates: [mean(x) within 3.5 of 50]");
     let report = sandbox.sweep(0);
     let (gate, stats) = (&cell(&report, "a")["gates"][0], &cell(&report, "a")["pooled"]["stats"]);
     let high = |stat: &serde_json::Value| stat["ci"][1].as_f64().unwrap();
@@ -19,14 +20,16 @@ fn a_band_shows_the_interval_that_decided() {
 #[test]
 fn a_passing_mean_says_what_it_may_have_missed_unless_it_has_a_range() {
     let spec = "gates: [mean(x) < 9]\n";
-    let notes = |rest: &str| table(&["a"], |_, seed| bell(seed), rest).sweep(0)["notes"].to_string();
+    let notes =
+        |rest: &str| table(&["a"], |_, seed| bell(seed), rest).sweep(0)["notes"].to_string();
     assert!(notes(spec).contains("rarer than 1 run in 27 may be missing from these 80"));
     assert_eq!(notes(&format!("{spec}metrics: {{x: {{range: [-1, 1]}}}}")), "[]");
 }
 
 #[test]
 fn a_thin_mean_names_its_assumption_or_its_remedy() {
-    let thin = |gate: &str| table(&["a"], |_, seed| if seed == 3 { 12.0 } else { 10.0 }, gate).run(RUN);
+    let thin =
+        |gate: &str| table(&["a"], |_, seed| if seed == 3 { 12.0 } else { 10.0 }, gate).run(RUN);
     thin("gates: [mean(x) > 5]").exits(0).says("assuming that `x` is never negative");
     thin("gates: [mean(x) < 50]").exits(3).says("too much alike").says("range: [LOW, HIGH]");
 }
@@ -39,7 +42,8 @@ fn a_value_outside_its_range_is_an_error() {
 
 #[test]
 fn an_extreme_passes_without_margin_and_says_how_much_could_break_it() {
-    let extreme = |rest: &str| table(&["a"], |_, seed| bell(seed), &format!("gates: [max(x) <= 2]\n{rest}"));
+    let extreme =
+        |rest: &str| table(&["a"], |_, seed| bell(seed), &format!("gates: [max(x) <= 2]\n{rest}"));
     assert_eq!(cell(&extreme("").sweep(0), "a")["verdict"], "pass");
     extreme("").run(RUN).says("held on all 80 runs; up to 3.7% of runs could still break it");
     extreme("require: margin").run(RUN).exits(2).says("rate(x <= 2) > 99%");

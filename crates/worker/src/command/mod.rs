@@ -5,6 +5,7 @@ mod capture;
 mod engine_errors;
 mod error;
 mod files;
+mod fingerprint;
 mod invocation;
 mod output;
 mod process;
@@ -18,18 +19,17 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use regex::Regex;
-use sweepgate_core::text::with_slashes;
 use sweepgate_core::{Failure, KnobValues, RunTable};
 use sweepgate_spec::Seeds;
-use sweepgate_spec::command::{CommandSpec, Piece, Template};
-use xxhash_rust::xxh3::Xxh3;
+use sweepgate_spec::command::{CommandSpec, Piece};
 
 pub use attempt::NO_RESULT;
 use attempt::{Request, Unfinished};
 pub use capture::Seen;
 pub use files::is_output_option;
-use files::{Hashes, Inputs};
+pub use fingerprint::{
+    FileChange, FileHistory, GameFiles, Snapshot, WrittenFiles, join_fingerprint, split_fingerprint,
+};
 use invocation::Filler;
 pub use output::{Row, Syntax, clean};
 pub(crate) use process::FileVersion;
@@ -49,11 +49,7 @@ pub struct Program {
     dir: PathBuf,
     /// `None` where a knob names the program.
     executable: Option<PathBuf>,
-    inputs: Inputs,
-    output_path: Option<Regex>,
-    /// The hash of what every setting shares.
-    shared: u128,
-    hashes: Hashes,
+    files: GameFiles,
     syntax: Syntax,
     secrets: Secrets,
     /// Set once the program is seen to keep the rows that its results file has.
@@ -68,14 +64,11 @@ impl Program {
     pub fn new(command: &CommandSpec) -> Result<Self, String> {
         let dir = working_folder(&command.dir)?;
         let mut program = Self {
-            inputs: Inputs::find(&command.inputs, &dir)?,
-            output_path: command.output.file().and_then(pattern_of),
+            files: GameFiles::find(command, &dir)?,
             dir,
             syntax: Syntax::new(&command.output)?,
             command: command.clone(),
             executable: None,
-            shared: 0,
-            hashes: Hashes::default(),
             secrets: Secrets::of(command)?,
             appends: OnceLock::new(),
             has_worked: AtomicBool::new(false),
@@ -85,56 +78,44 @@ impl Program {
         if !command.run[0].pieces().iter().any(|piece| matches!(piece, Piece::Knob(_))) {
             program.executable = Some(program.executable(&no_knobs)?);
         }
-        let mut hasher = Xxh3::new();
-        add_text(&mut hasher, &command.identity);
-        hasher.update(program.secrets.masked_in_results().as_bytes());
-        // The program counts by its content, wherever a variable says that it is.
-        for piece in command.given().skip(1).flat_map(Template::pieces) {
-            if let Piece::Env(name) = piece {
-                add_text(&mut hasher, &std::env::var(name).unwrap_or_default());
-            }
-        }
-        for file in program.inputs.files.iter().filter(|file| !program.is_output_file(file)) {
-            add_text(&mut hasher, &program.inputs.name(file));
-            hasher.update(&program.hashes.of(file)?.to_le_bytes());
-        }
-        program.shared = hasher.digest128();
         Ok(program)
     }
 
-    /// Names the game that `setting` plays: the section, the program, `inputs`, and every file that
-    /// an argument or a knob names. Where the folder is makes no difference.
+    /// Reads the game's files, so that fingerprints cover them all. `spec` is no part of the game.
+    pub fn fingerprinted(mut self, spec: &Path, history: FileHistory) -> Result<Self, String> {
+        let mut named = self.named_paths(&KnobValues::new());
+        named.extend(self.executable.clone().filter(|program| program.starts_with(&self.dir)));
+        let masked = self.secrets.masked_in_results();
+        let started = self.files.start(&self.command, &named, &masked, spec, history);
+        started.map_err(|why| self.secrets.mask(&why))?;
+        Ok(self)
+    }
+
+    /// Names the game that `setting` plays. Where the folder is makes no difference.
     pub fn fingerprint(&self, setting: &KnobValues) -> Result<String, String> {
-        let filler = self.filler(setting);
-        let mut words: Vec<_> =
-            self.command.run.iter().skip(1).flat_map(|item| filler.arguments(item)).collect();
-        let variables = self.command.env.iter().map(|(name, value)| (name, filler.text(value)));
-        let knobs = setting.iter().filter_map(|(n, value)| Some((n, value.as_text()?.to_owned())));
-        words.extend(variables.chain(knobs).map(|(name, value)| format!("{name}={value}")));
-        let mut named = files::named_by(&words, &self.dir);
-        named.retain(|file| !self.inputs.excludes(file) && !self.is_output_file(file));
-        let mut hasher = Xxh3::new();
-        hasher.update(&self.shared.to_le_bytes());
-        for file in [self.executable(setting)?].iter().chain(&named) {
-            hasher.update(&self.hashes.of(file)?.to_le_bytes());
-        }
-        Ok(format!("{:032x}", hasher.digest128()))
+        let fingerprint =
+            self.files.fingerprint(&self.executable(setting)?, &self.named_paths(setting));
+        fingerprint.map_err(|why| self.secrets.mask(&why))
     }
 
     /// The part of the fingerprint that every setting shares.
     pub fn build(&self) -> String {
-        let executable = self.executable.as_ref().and_then(|file| self.hashes.of(file).ok());
-        format!("{:032x}", self.shared ^ executable.unwrap_or_default())
+        self.files.build(self.executable.as_deref())
     }
 
-    /// Whether the fingerprint is known to cover the game, so that stored runs may be reused.
-    pub fn is_reusable(&self) -> bool {
-        !self.inputs.files.is_empty()
-    }
-
-    /// A file that has changed since it went into a fingerprint.
+    /// A file of `inputs` or of the command line that has changed since the first
+    /// [`fingerprint`](Self::fingerprint), which would stop a sweep.
     pub fn changed(&self) -> Option<PathBuf> {
-        self.hashes.changed()
+        self.files.edited_pinned_file().map(|name| self.mask(&name).into())
+    }
+
+    pub fn files(&self) -> &GameFiles {
+        &self.files
+    }
+
+    /// `text` without the values of `{env.NAME}`.
+    pub fn mask(&self, text: &str) -> String {
+        self.secrets.mask(text)
     }
 
     /// The most seeds that one process plays.
@@ -259,43 +240,21 @@ impl Program {
         }
     }
 
-    /// Whether `output.from` names `file`, for any seed, slot or knob, and `inputs` does not outright.
-    fn is_output_file(&self, file: &Path) -> bool {
-        let Some(path) = &self.output_path else { return false };
-        let name = self.inputs.name(file);
-        let is_listed = self
-            .command
-            .inputs
-            .iter()
-            .any(|glob| with_slashes(glob).trim_start_matches("./") == name);
-        !is_listed
-            && (path.is_match(&name) || path.is_match(&with_slashes(&file.to_string_lossy())))
+    /// The files and folders that the arguments, the variables and the knobs name.
+    fn named_paths(&self, setting: &KnobValues) -> Vec<PathBuf> {
+        let filler = self.filler(setting);
+        let mut words: Vec<_> =
+            self.command.run.iter().skip(1).flat_map(|item| filler.arguments(item)).collect();
+        let variables = self.command.env.iter().map(|(name, value)| (name, filler.text(value)));
+        let knobs = setting.iter().filter_map(|(n, value)| Some((n, value.as_text()?.to_owned())));
+        words.extend(variables.chain(knobs).map(|(name, value)| format!("{name}={value}")));
+        files::named_by(&words, &self.dir)
     }
 }
 
-/// Matches the paths that `template` can come to. `None` if they lie in a temporary folder.
-fn pattern_of(template: &Template) -> Option<Regex> {
-    let part = |piece: &Piece| match piece {
-        Piece::Text(text) => Some(regex::escape(&with_slashes(text))),
-        Piece::Out | Piece::Tmp => None,
-        Piece::Seed | Piece::LastSeed | Piece::Count | Piece::Slot => Some("[0-9]+".to_owned()),
-        Piece::Env(_) => Some(".+".to_owned()),
-        _ => Some("[^/]+".to_owned()),
-    };
-    let pattern: String = template.pieces().iter().map(part).collect::<Option<_>>()?;
-    Regex::new(&format!("^{}$", pattern.trim_start_matches(r"\./"))).ok()
-}
-
 fn working_folder(dir: &Path) -> Result<PathBuf, String> {
-    // On Windows a canonical path has a `\\?\` prefix, which many programs cannot work in.
-    let absolute = if cfg!(windows) { std::path::absolute(dir) } else { dir.canonicalize() };
-    (absolute.ok().filter(|dir| dir.is_dir()))
+    (files::absolute(dir).ok().filter(|dir| dir.is_dir()))
         .ok_or_else(|| format!("`command.dir`: there is no folder {}", dir.display()))
-}
-
-fn add_text(hasher: &mut Xxh3, text: &str) {
-    hasher.update(&(text.len() as u64).to_le_bytes());
-    hasher.update(text.as_bytes());
 }
 
 fn failed(unfinished: &Unfinished) -> RunTable {

@@ -98,9 +98,7 @@ impl Sections<'_> {
         let of_block = |name: &String| {
             let meets = gate.blocks.get(name);
             let entry = match (stat, meets) {
-                (Some(stat), _) => {
-                    Text::estimate(gate.estimates.get(name).copied(), stat.is_rate)
-                }
+                (Some(stat), _) => Text::estimate(gate.estimates.get(name).copied(), stat.is_rate),
                 (None, Some(&meets)) => Text::from(if meets { "identical" } else { "differs" }),
                 _ => Text::new(format::NONE, Tone::Quiet),
             };
@@ -114,8 +112,7 @@ impl Sections<'_> {
         }
         let each: Vec<_> =
             cell.blocks.keys().map(|name| of_block(name).words().to_owned()).collect();
-        let pooled = stat
-            .map(|stat| Text::estimate(gate.pooled, stat.is_rate));
+        let pooled = stat.map(|stat| Text::estimate(gate.pooled, stat.is_rate));
         vec![format::shortened(&each.join(", "), 200).into(), pooled.unwrap_or_default()]
     }
 }

@@ -1,9 +1,9 @@
 //! From the search's runs to any setting's chance of passing the confirmation.
 
-mod threshold;
 mod driver;
 mod paired;
 mod requirement;
+mod threshold;
 
 use std::collections::BTreeMap;
 
@@ -14,8 +14,8 @@ use sweepgate_stats::normal_cdf;
 
 use super::evaluator::SettingEvaluator;
 use super::surface::{Normal, Scale, Shape, Site, Surface};
+use requirement::{Evidence, Readout, Requirement, RequirementReader, Response};
 use threshold::Threshold;
-use requirement::{RequirementReader, Evidence, Requirement, Readout, Response};
 
 /// Each response's shape as the last round left it.
 #[derive(Default)]
@@ -56,8 +56,14 @@ struct Fitted {
 impl Forecast {
     /// `candidates` is the correction that the confirmation will get. `None` while some gate has no
     /// run with a value.
-    pub fn fit(evaluator: &SettingEvaluator, candidates: usize, warm_start: &mut WarmStart, rng: &mut Rng) -> Option<Self> {
-        let requirements = RequirementReader { evaluator, candidates, turn: warm_start.turn }.requirements();
+    pub fn fit(
+        evaluator: &SettingEvaluator,
+        candidates: usize,
+        warm_start: &mut WarmStart,
+        rng: &mut Rng,
+    ) -> Option<Self> {
+        let requirements =
+            RequirementReader { evaluator, candidates, turn: warm_start.turn }.requirements();
         warm_start.turn += 1;
         let mut forecast = Self { fitted: Vec::new(), gates: Vec::new() };
         for requirement in &requirements {
@@ -99,7 +105,9 @@ impl Forecast {
         let draws: Vec<_> = self.fitted.iter().map(|fitted| fitted.surface.draw(rng)).collect();
         move |point| {
             let level = |index: usize| Normal { mean: draws[index].at(point), variance: 0.0 };
-            (0..draws.len()).map(|index| ln_clear(self.thresholds_on(index), level(index), false)).sum()
+            (0..draws.len())
+                .map(|index| ln_clear(self.thresholds_on(index), level(index), false))
+                .sum()
         }
     }
 
@@ -148,7 +156,10 @@ impl Forecast {
     }
 
     fn thresholds_on(&self, response: usize) -> impl Iterator<Item = &Threshold> {
-        self.gates.iter().filter(move |gate| gate.response == response).flat_map(|gate| &gate.thresholds)
+        self.gates
+            .iter()
+            .filter(move |gate| gate.response == response)
+            .flat_map(|gate| &gate.thresholds)
     }
 }
 
@@ -160,7 +171,12 @@ impl GateForecast {
 
 impl Fitted {
     /// `requirements` all have the same response.
-    fn new(evaluator: &SettingEvaluator, requirements: &[&Requirement], warm_start: &mut WarmStart, rng: &mut Rng) -> Option<Self> {
+    fn new(
+        evaluator: &SettingEvaluator,
+        requirements: &[&Requirement],
+        warm_start: &mut WarmStart,
+        rng: &mut Rng,
+    ) -> Option<Self> {
         let Response { name, values, is_share } = &requirements[0].response;
         let has_value = |&sample: &usize| values[sample].iter().any(|value| !value.is_nan());
         let samples: Vec<usize> = (0..values.len()).filter(has_value).collect();
@@ -216,7 +232,11 @@ fn evens_out_noise(plain: &[Site], logs: &[Site]) -> bool {
 }
 
 /// The log of the chance of clearing thresholds that stand on one surface.
-fn ln_clear<'a>(thresholds: impl Iterator<Item = &'a Threshold>, level: Normal, with_mark_variance: bool) -> f64 {
+fn ln_clear<'a>(
+    thresholds: impl Iterator<Item = &'a Threshold>,
+    level: Normal,
+    with_mark_variance: bool,
+) -> f64 {
     // Bars that face one way are cleared by much the same runs, so the highest one decides.
     let mut scores = [f64::INFINITY; 2];
     for threshold in thresholds {

@@ -3,7 +3,9 @@
 use sweepgate_spec::{Bound, CellGate, CellId, Stat, Summary};
 use sweepgate_stats::{Pairing, Sample, contrast, normal_quantile};
 
-use super::requirement::{RequirementReader, SampleValues, Demand, Evidence, Requirement, Readout, Response};
+use super::requirement::{
+    Demand, Evidence, Readout, Requirement, RequirementReader, Response, SampleValues,
+};
 use crate::tune::power::{Confirmation, PowerCurve};
 
 /// An extreme has no interval: its estimate only has to meet the gate, in each block.

@@ -7,8 +7,8 @@ use sweepgate_stats::normal_quantile;
 
 use super::driver::{self, Outcomes};
 use super::paired::{Difference, QuantilePair};
+use crate::tune::evaluator::{PlayedCell, SettingEvaluator};
 use crate::tune::power::{Confirmation, PowerCurve};
-use crate::tune::evaluator::{SettingEvaluator, PlayedCell};
 
 /// For each sample, a value for each seed; NaN where the run gave none.
 pub type SampleValues = Vec<Vec<f64>>;
@@ -74,7 +74,8 @@ pub struct RequirementReader<'a> {
 impl RequirementReader<'_> {
     pub fn requirements(&self) -> Vec<Requirement> {
         let of_cell = |&id: &CellId| {
-            let gates = self.evaluator.plan.cells[id].gates.iter().map(move |gate| self.gate(id, gate));
+            let gates =
+                self.evaluator.plan.cells[id].gates.iter().map(move |gate| self.gate(id, gate));
             gates.chain(self.reliability(id))
         };
         self.evaluator.tuned.iter().flat_map(of_cell).collect()
@@ -100,7 +101,8 @@ impl RequirementReader<'_> {
 
     fn gate(&self, id: CellId, gate: &CellGate) -> Requirement {
         let check = &self.evaluator.plan.gates[gate.gate].check;
-        let confirmation = Confirmation::new(self.evaluator.plan, check.bounds().len() > 1, self.candidates);
+        let confirmation =
+            Confirmation::new(self.evaluator.plan, check.bounds().len() > 1, self.candidates);
         let mut requirement = match check {
             Check::Identical(_) => self.identical(id, gate),
             Check::Bounds { stat, bounds, .. } => {
@@ -125,7 +127,13 @@ impl RequirementReader<'_> {
         })
     }
 
-    fn rate(&self, id: CellId, stat: &Stat, bounds: &[Bound], confirmation: &Confirmation) -> Requirement {
+    fn rate(
+        &self,
+        id: CellId,
+        stat: &Stat,
+        bounds: &[Bound],
+        confirmation: &Confirmation,
+    ) -> Requirement {
         let values = self.read(id, &stat.of);
         let seen = |outcome: f64| values.iter().flatten().any(|&value| value == outcome);
         let wanted = |bound: &Bound| f64::from(bound.side == Side::Above);
@@ -135,7 +143,8 @@ impl RequirementReader<'_> {
         let driver = driver::find(self.evaluator.plan, &outcomes, &self.numbers(id), read);
         let demand = |bound: &Bound| {
             let share = bound.target.shift.clamp(0.0, 1.0);
-            let power = confirmation.share(if bound.side == Side::Above { share } else { 1.0 - share });
+            let power =
+                confirmation.share(if bound.side == Side::Above { share } else { 1.0 - share });
             let sign = bound.side.sign();
             let Some(driver) = &driver else {
                 return Demand { sign, mark: 0.0, power, evidence: Evidence::Probit };
@@ -153,7 +162,13 @@ impl RequirementReader<'_> {
     }
 
     /// A mean, a quantile or an extreme against numbers.
-    fn amount(&self, id: CellId, stat: &Stat, bounds: &[Bound], confirmation: &Confirmation) -> Requirement {
+    fn amount(
+        &self,
+        id: CellId,
+        stat: &Stat,
+        bounds: &[Bound],
+        confirmation: &Confirmation,
+    ) -> Requirement {
         let demand = |bound: &Bound| {
             let above = bound.side == Side::Above;
             let successes = || {
@@ -169,7 +184,9 @@ impl RequirementReader<'_> {
             let (power, evidence) = match (stat.quantile(), &stat.summary) {
                 (Some(q), _) => (confirmation.share(if above { 1.0 - q } else { q }), successes()),
                 (None, Summary::Mean) => (confirmation.mean(), Evidence::Mean),
-                (None, end) if (*end == Summary::Min) == above => (confirmation.every_run(), successes()),
+                (None, end) if (*end == Summary::Min) == above => {
+                    (confirmation.every_run(), successes())
+                }
                 (None, _) => (confirmation.some_run(), successes()),
             };
             Demand { sign: bound.side.sign(), mark: bound.target.shift, power, evidence }
@@ -190,7 +207,8 @@ impl RequirementReader<'_> {
 
     fn identical(&self, id: CellId, gate: &CellGate) -> Requirement {
         let other = gate.targets.first().copied().flatten().unwrap_or(id);
-        let ignore = |name: &str| self.evaluator.plan.metric(name).is_some_and(|metric| metric.ignore);
+        let ignore =
+            |name: &str| self.evaluator.plan.metric(name).is_some_and(|metric| metric.ignore);
         let same = self.evaluator.samples.iter().map(|sample| {
             let [own, other] = [id, other].map(|id| &sample.cell_set.member(id).table);
             let differing = compare_runs(own, other, own.seeds(), ignore).differing;
@@ -224,7 +242,8 @@ impl RequirementReader<'_> {
 
     /// The names of the metrics that are numbers, sorted.
     fn numbers(&self, id: CellId) -> Vec<&str> {
-        let columns = self.evaluator.samples.iter().flat_map(|s| s.cell_set.member(id).table.columns());
+        let columns =
+            self.evaluator.samples.iter().flat_map(|s| s.cell_set.member(id).table.columns());
         let numbers = columns.filter(|column| column.values.kind() == Some(MetricKind::Number));
         let mut names: Vec<&str> = numbers.map(|column| column.name.as_str()).collect();
         names.sort_unstable();

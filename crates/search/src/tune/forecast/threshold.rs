@@ -7,7 +7,7 @@ use libm::{exp, log};
 use sweepgate_stats::normal_cdf;
 
 use super::Fitted;
-use super::requirement::{SampleValues, Demand, Evidence};
+use super::requirement::{Demand, Evidence, SampleValues};
 use crate::tune::power::PowerCurve;
 use crate::tune::surface::Normal;
 
@@ -37,7 +37,8 @@ impl Threshold {
     pub fn place(demand: &Demand, fitted: &Fitted) -> Self {
         let mark = fitted.warp(demand.mark);
         let spread = fitted.surface.spread_at(mark);
-        let nominal = Self { sign: demand.sign, mark, spread, mark_variance: 0.0, power: demand.power };
+        let nominal =
+            Self { sign: demand.sign, mark, spread, mark_variance: 0.0, power: demand.power };
         match &demand.evidence {
             Evidence::Probit => nominal,
             Evidence::Successes(successes) => nominal.fit_to(successes, fitted),
@@ -59,7 +60,9 @@ impl Threshold {
     /// The probit of the chance of clearing this bound, at a setting where the surface is `level`.
     pub fn score(&self, level: Normal, with_mark_variance: bool) -> f64 {
         let width = self.power.width * self.spread;
-        let variance = width * width + level.variance + if with_mark_variance { self.mark_variance } else { 0.0 };
+        let variance = width * width
+            + level.variance
+            + if with_mark_variance { self.mark_variance } else { 0.0 };
         (self.sign * (level.mean - self.mark) - self.power.height * self.spread) / variance.sqrt()
     }
 

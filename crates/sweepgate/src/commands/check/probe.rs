@@ -3,7 +3,7 @@
 use serde::Serialize;
 use sweepgate_core::text::{count, did_you_mean, list};
 use sweepgate_core::{Column, KnobValues, MetricKind, RunTable};
-use sweepgate_measure::{compare_runs};
+use sweepgate_measure::compare_runs;
 use sweepgate_spec::command::CommandSpec;
 use sweepgate_spec::{Cell, Observed, Plan, Player, Seeds};
 

@@ -113,6 +113,12 @@ impl Metric {
         Self(MetricInfo::new(name, MetricKind::Label))
     }
 
+    /// Several values, such as the cards picked or the health after each floor. Record a slice, an
+    /// array or a `Vec`.
+    pub fn list(name: &str) -> Self {
+        Self(MetricInfo::new(name, MetricKind::List))
+    }
+
     /// The unit shown beside values and on axes, such as `s`.
     pub fn unit(mut self, unit: &str) -> Self {
         self.0.unit = unit.to_owned();
@@ -295,6 +301,7 @@ impl MetricInfo {
 /// Ordered so that the least of several kinds is the one that a mixed column counts as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MetricKind {
+    List,
     Number,
     Bool,
     Label,
@@ -305,7 +312,8 @@ impl MetricKind {
         match value {
             Value::Number(_) => Self::Number,
             Value::Bool(_) => Self::Bool,
-            Value::Text(_) | Value::List(_) => Self::Label,
+            Value::Text(_) => Self::Label,
+            Value::List(_) => Self::List,
         }
     }
 
@@ -314,6 +322,7 @@ impl MetricKind {
             Self::Number => "number",
             Self::Bool => "boolean",
             Self::Label => "label",
+            Self::List => "list",
         }
     }
 }

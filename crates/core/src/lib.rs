@@ -3,6 +3,7 @@
 //! Internal to sweepgate: only what the `sweepgate` crate re-exports is stable. Nothing here
 //! touches a file, a clock or a process.
 
+mod column;
 mod description;
 mod game;
 mod knobs;
@@ -13,6 +14,7 @@ mod table;
 pub mod text;
 mod value;
 
+pub use column::{Column, Values};
 pub use description::{
     Cap, Description, GameInfo, Knob, KnobInfo, KnobKind, Metric, MetricInfo, MetricKind,
 };
@@ -21,5 +23,5 @@ pub use knobs::{FileReader, KnobValues, Knobs};
 pub use model::{Error, Model};
 pub use rng::Rng;
 pub use run::{MetricValue, Run};
-pub use table::{Column, Failure, FailureKind, RunTable, Values};
+pub use table::{Failure, FailureKind, RunTable};
 pub use value::{MAX_EXACT_INTEGER, Value};

@@ -33,7 +33,7 @@ impl Run {
     /// Sets a metric. One that is never set counts as missing; one that the game did not
     /// declare, or a value of the wrong type, fails the run.
     pub fn record(&mut self, metric: &str, value: impl MetricValue) {
-        self.set(metric, value.into_value());
+        self.set(metric, value.to_value());
     }
 
     /// Adds a line to the story that `replay` prints. In a sweep it costs nothing, provided that
@@ -78,7 +78,8 @@ impl Run {
     }
 }
 
-/// What [`Run::record`] takes: any primitive number, a `bool`, a `&str` or a `String`.
+/// What [`Run::record`] takes: any primitive number, a `bool`, a `&str` or a `String`; or, for a
+/// list, a slice, an array or a `Vec` of these or of lists.
 pub trait MetricValue: sealed::Sealed {}
 
 impl<T: sealed::Sealed> MetricValue for T {}
@@ -88,14 +89,14 @@ mod sealed {
 
     pub trait Sealed {
         #[doc(hidden)]
-        fn into_value(self) -> Value;
+        fn to_value(&self) -> Value;
     }
 
     macro_rules! numbers {
         ($($type:ty)*) => {$(
             impl Sealed for $type {
-                fn into_value(self) -> Value {
-                    Value::Number(self as f64)
+                fn to_value(&self) -> Value {
+                    Value::Number(*self as f64)
                 }
             }
         )*};
@@ -103,20 +104,44 @@ mod sealed {
     numbers!(f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
     impl Sealed for bool {
-        fn into_value(self) -> Value {
-            self.into()
+        fn to_value(&self) -> Value {
+            (*self).into()
         }
     }
 
-    impl Sealed for &str {
-        fn into_value(self) -> Value {
+    impl Sealed for str {
+        fn to_value(&self) -> Value {
             self.into()
         }
     }
 
     impl Sealed for String {
-        fn into_value(self) -> Value {
+        fn to_value(&self) -> Value {
             self.as_str().into()
+        }
+    }
+
+    impl<T: Sealed + ?Sized> Sealed for &T {
+        fn to_value(&self) -> Value {
+            T::to_value(self)
+        }
+    }
+
+    impl<T: Sealed> Sealed for [T] {
+        fn to_value(&self) -> Value {
+            self.iter().map(T::to_value).collect()
+        }
+    }
+
+    impl<T: Sealed, const N: usize> Sealed for [T; N] {
+        fn to_value(&self) -> Value {
+            self.as_slice().to_value()
+        }
+    }
+
+    impl<T: Sealed> Sealed for Vec<T> {
+        fn to_value(&self) -> Value {
+            self.as_slice().to_value()
         }
     }
 }

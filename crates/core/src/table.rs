@@ -2,31 +2,17 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use crate::{MetricInfo, MetricKind, Value};
+use crate::{Column, MetricInfo, MetricKind, Value, Values};
 
-/// One row a run, in ascending order of seed. A failed run has a row with every metric missing.
+/// Rows in ascending order of seed. A run is a seed: it has one row or, under `per_seed: all`,
+/// several adjacent ones in the order given. A failed run has one row with every metric missing.
 #[derive(Clone, Debug, Default)]
 pub struct RunTable {
     seeds: Vec<u64>,
     columns: Vec<Column>,
     failures: BTreeMap<u64, Failure>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Column {
-    pub name: String,
-    pub values: Values,
-}
-
-/// A column's values. One that meets a second type becomes `Mixed`, so nothing is ever converted
-/// and the order in which runs arrive cannot matter.
-#[derive(Clone, Debug)]
-pub enum Values {
-    /// NaN is a missing value.
-    Numbers(Vec<f64>),
-    Bools(Vec<Option<bool>>),
-    Mixed(Vec<Option<Value>>),
 }
 
 /// Why a run gave no metrics.
@@ -71,19 +57,21 @@ impl RunTable {
         Self { columns: metrics.iter().map(column).collect(), ..Self::default() }
     }
 
-    /// Assembles a table, or returns `None` if seeds do not ascend, a column has another length
-    /// or a failure has no row.
+    /// Assembles a table, or returns `None` if seeds descend, a column has another length or a
+    /// failure has not exactly one row.
     pub fn from_parts(
         seeds: Vec<u64>,
         columns: Vec<Column>,
         failures: BTreeMap<u64, Failure>,
     ) -> Option<Self> {
-        let whole = seeds.is_sorted_by(|a, b| a < b)
-            && columns.iter().all(|column| column.values.len() == seeds.len())
-            && failures.keys().all(|seed| seeds.binary_search(seed).is_ok());
-        whole.then_some(Self { seeds, columns, failures })
+        let table = Self { seeds, columns, failures };
+        let whole = table.seeds.is_sorted()
+            && table.columns.iter().all(|column| column.values.len() == table.len())
+            && table.failures.keys().all(|&seed| table.rows_of(seed).len() == 1);
+        whole.then_some(table)
     }
 
+    /// The number of rows.
     pub fn len(&self) -> usize {
         self.seeds.len()
     }
@@ -92,8 +80,32 @@ impl RunTable {
         self.seeds.is_empty()
     }
 
+    /// Each row's seed.
     pub fn seeds(&self) -> &[u64] {
         &self.seeds
+    }
+
+    /// Each run's seed and rows.
+    pub fn runs(&self) -> impl Iterator<Item = (u64, Range<usize>)> {
+        self.seeds.chunk_by(|a, b| a == b).scan(0, |end, rows| {
+            *end += rows.len();
+            Some((rows[0], *end - rows.len()..*end))
+        })
+    }
+
+    /// Each seed, once.
+    pub fn distinct_seeds(&self) -> Vec<u64> {
+        self.runs().map(|(seed, _)| seed).collect()
+    }
+
+    /// The number of distinct seeds. It takes a pass over them.
+    pub fn run_count(&self) -> usize {
+        self.runs().count()
+    }
+
+    /// It takes a pass over the seeds.
+    pub fn has_repeated_seeds(&self) -> bool {
+        self.seeds.windows(2).any(|pair| pair[0] == pair[1])
     }
 
     pub fn columns(&self) -> &[Column] {
@@ -113,8 +125,15 @@ impl RunTable {
         self.column(name).map(Values::numbers)
     }
 
+    /// The first row of `seed`.
     pub fn row_of(&self, seed: u64) -> Option<usize> {
-        self.seeds.binary_search(&seed).ok()
+        self.rows_of(seed).next()
+    }
+
+    /// Empty if the table lacks `seed`.
+    pub fn rows_of(&self, seed: u64) -> Range<usize> {
+        let start = self.seeds.partition_point(|&other| other < seed);
+        start..start + self.seeds[start..].iter().take_while(|&&other| other == seed).count()
     }
 
     pub fn has_failed(&self, row: usize) -> bool {
@@ -131,7 +150,7 @@ impl RunTable {
         self.columns.iter().filter_map(move |c| Some((c.name.as_str(), c.values.get(row)?)))
     }
 
-    /// Adds a run, taking one value for each column. `seed` must exceed every earlier one.
+    /// Adds a row, taking one value for each column. `seed` must not be below an earlier one.
     pub fn push_row(&mut self, seed: u64, values: &mut [Option<Value>]) {
         self.push_seed(seed);
         for (column, value) in self.columns.iter_mut().zip(values) {
@@ -139,8 +158,8 @@ impl RunTable {
         }
     }
 
-    /// Adds a run by metric name, growing columns as needed; of two values for one name the last
-    /// wins. `seed` must exceed every earlier one.
+    /// Adds a row by metric name, growing columns as needed; of two values for one name the last
+    /// wins. `seed` must not be below an earlier one.
     pub fn push<S: AsRef<str>>(
         &mut self,
         seed: u64,
@@ -192,16 +211,22 @@ impl RunTable {
     pub fn merge(tables: impl IntoIterator<Item = Self>) -> Self {
         let mut tables = tables.into_iter().filter(|table| !table.is_empty());
         let mut all = tables.next().unwrap_or_default();
+        let mut starts = Vec::new();
         for table in tables {
+            starts.push(all.len());
             all.append(table);
         }
-        if all.seeds.is_sorted_by(|a, b| a < b) {
+        if starts.iter().all(|&start| all.seeds[start - 1] < all.seeds[start]) {
             return all;
         }
-        let mut rows: Vec<usize> = (0..all.len()).rev().collect();
+        let mut rows: Vec<usize> = (0..all.len()).collect();
         rows.sort_by_key(|&row| all.seeds[row]);
-        rows.dedup_by_key(|row| all.seeds[*row]);
-        all.select(&rows)
+        let source = |row: usize| starts.partition_point(|&start| start <= row);
+        let latest = rows.chunk_by(|&a, &b| all.seeds[a] == all.seeds[b]).flat_map(|rows| {
+            let last = source(rows[rows.len() - 1]);
+            rows.iter().copied().filter(move |&row| source(row) == last)
+        });
+        all.select(&latest.collect::<Vec<_>>())
     }
 
     fn append(&mut self, mut other: Self) {
@@ -232,99 +257,7 @@ impl RunTable {
     }
 
     fn push_seed(&mut self, seed: u64) {
-        debug_assert!(self.seeds.last().is_none_or(|&last| last < seed), "seeds must ascend");
+        debug_assert!(self.seeds.last().is_none_or(|&last| last <= seed), "seeds must ascend");
         self.seeds.push(seed);
-    }
-}
-
-impl Values {
-    pub fn missing(kind: MetricKind, len: usize) -> Self {
-        match kind {
-            MetricKind::Number => Self::Numbers(vec![f64::NAN; len]),
-            MetricKind::Bool => Self::Bools(vec![None; len]),
-            MetricKind::Label => Self::Mixed(vec![None; len]),
-        }
-    }
-
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Numbers(values) => values.len(),
-            Self::Bools(values) => values.len(),
-            Self::Mixed(values) => values.len(),
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    pub fn get(&self, row: usize) -> Option<Value> {
-        match self {
-            Self::Numbers(values) => (!values[row].is_nan()).then(|| values[row].into()),
-            Self::Bools(values) => values[row].map(Value::Bool),
-            Self::Mixed(values) => values[row].clone(),
-        }
-    }
-
-    /// The values in arithmetic, with NaN for a label or a missing value.
-    pub fn numbers(&self) -> Cow<'_, [f64]> {
-        match self {
-            Self::Numbers(values) => Cow::Borrowed(values),
-            Self::Bools(values) => values.iter().map(|v| v.map_or(f64::NAN, f64::from)).collect(),
-            Self::Mixed(values) => (values.iter())
-                .map(|value| value.as_ref().and_then(Value::as_number).unwrap_or(f64::NAN))
-                .collect(),
-        }
-    }
-
-    /// The kind of the values present, or `None` if all are missing. A number among booleans or
-    /// labels makes a number column; a boolean among labels, a boolean one.
-    pub fn kind(&self) -> Option<MetricKind> {
-        match self {
-            Self::Numbers(values) => values.iter().any(|v| !v.is_nan()).then_some(self.storage()),
-            Self::Bools(values) => values.iter().any(Option::is_some).then_some(self.storage()),
-            Self::Mixed(values) => values.iter().flatten().map(MetricKind::of).min(),
-        }
-    }
-
-    pub fn push(&mut self, value: Option<Value>) {
-        let value = value.filter(|value| !matches!(value, Value::Number(n) if n.is_nan()));
-        match (&mut *self, value) {
-            (Self::Numbers(values), Some(Value::Number(number))) => values.push(number),
-            (Self::Numbers(values), None) => values.push(f64::NAN),
-            (Self::Bools(values), Some(Value::Bool(flag))) => values.push(Some(flag)),
-            (Self::Bools(values), None) => values.push(None),
-            (Self::Mixed(values), value) => values.push(value),
-            (_, value) => {
-                *self = Self::Mixed((0..self.len()).map(|row| self.get(row)).collect());
-                self.push(value);
-            }
-        }
-    }
-
-    /// The given rows, in the given order.
-    pub fn select(&self, rows: &[usize]) -> Self {
-        match self {
-            Self::Numbers(values) => Self::Numbers(rows.iter().map(|&row| values[row]).collect()),
-            Self::Bools(values) => Self::Bools(rows.iter().map(|&row| values[row]).collect()),
-            Self::Mixed(values) => Self::Mixed(rows.iter().map(|&r| values[r].clone()).collect()),
-        }
-    }
-
-    fn storage(&self) -> MetricKind {
-        match self {
-            Self::Numbers(_) => MetricKind::Number,
-            Self::Bools(_) => MetricKind::Bool,
-            Self::Mixed(_) => MetricKind::Label,
-        }
-    }
-
-    fn append(&mut self, other: Self) {
-        match (&mut *self, other) {
-            (Self::Numbers(values), Self::Numbers(more)) => values.extend(more),
-            (Self::Bools(values), Self::Bools(more)) => values.extend(more),
-            (Self::Mixed(values), Self::Mixed(more)) => values.extend(more),
-            (_, other) => (0..other.len()).for_each(|row| self.push(other.get(row))),
-        }
     }
 }

@@ -1,10 +1,12 @@
 //! The value of a knob or a metric.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
-/// A number, a boolean, a label or a list of values.
-#[derive(Clone, Debug, PartialEq)]
+/// A number, a boolean, a label or a list of values. In a list, NaN is a missing item.
+#[derive(Clone, Debug)]
 pub enum Value {
     Number(f64),
     Bool(bool),
@@ -28,6 +30,30 @@ impl Value {
             _ => None,
         }
     }
+
+    pub fn as_list(&self) -> Option<&[Self]> {
+        match self {
+            Self::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Number(number) if number.is_nan())
+    }
+}
+
+/// NaN equals NaN, so that two lists with the same item missing are equal.
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => a == b || (a.is_nan() && b.is_nan()),
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::List(a), Self::List(b)) => a == b,
+            _ => false,
+        }
+    }
 }
 
 /// Numbers print in the shortest form that reads back exactly: `120`, `0.3`. A list's items are
@@ -43,6 +69,7 @@ impl fmt::Display for Value {
                 let comma = if index == 0 { "" } else { "," };
                 match item {
                     Self::List(_) => write!(f, "{comma}[{item}]"),
+                    _ if item.is_missing() => write!(f, "{comma}null"),
                     _ => write!(f, "{comma}{item}"),
                 }
             }),
@@ -62,9 +89,34 @@ impl From<bool> for Value {
     }
 }
 
+/// Equal short labels that one thread makes share one allocation, since a sweep repeats a few
+/// labels millions of times.
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        Self::Text(text.into())
+        const MOST_LABELS: usize = 4096;
+        const MOST_BYTES: usize = 64;
+        thread_local! {
+            static RECENT: RefCell<HashSet<Arc<str>>> = RefCell::default();
+        }
+        if text.len() > MOST_BYTES {
+            return Self::Text(text.into());
+        }
+        Self::Text(RECENT.with_borrow_mut(|recent| {
+            recent.get(text).cloned().unwrap_or_else(|| {
+                if recent.len() == MOST_LABELS {
+                    recent.clear();
+                }
+                let label = Arc::from(text);
+                recent.insert(Arc::clone(&label));
+                label
+            })
+        }))
+    }
+}
+
+impl FromIterator<Self> for Value {
+    fn from_iter<I: IntoIterator<Item = Self>>(items: I) -> Self {
+        Self::List(items.into_iter().collect())
     }
 }
 

@@ -162,3 +162,31 @@ proptest! {
         prop_assert_eq!(a == b, stem.eq_ignore_ascii_case(&file_stem(&b)));
     }
 }
+
+#[test]
+fn a_later_table_replaces_every_row_of_a_seed() {
+    let table = |rows: &[(u64, f64)]| {
+        let mut table = RunTable::default();
+        rows.iter().for_each(|&(seed, x)| table.push(seed, [("x", x.into())]));
+        table
+    };
+    let merged = RunTable::merge([
+        table(&[(1, 1.0), (1, 2.0), (3, 3.0), (3, 4.0), (3, 5.0)]),
+        table(&[(3, 7.0), (3, 6.0), (4, 8.0)]),
+    ]);
+
+    assert_eq!(*merged.numbers("x").unwrap(), [1.0, 2.0, 7.0, 6.0, 8.0]);
+    assert_eq!(merged.runs().collect::<Vec<_>>(), [(1, 0..2), (3, 2..4), (4, 4..5)]);
+    assert_eq!((merged.rows_of(3), merged.row_of(3), merged.row_of(2)), (2..4, Some(2), None));
+    assert!(merged.has_repeated_seeds() && merged.run_count() == 3);
+}
+
+#[test]
+fn lists_with_a_missing_item_are_equal_and_share_their_labels() {
+    let list = || Value::from_iter(["bash".into(), f64::NAN.into()]);
+    let (a, b) = (list(), list());
+    let address = |list: &Value| list.as_list().unwrap()[0].as_text().unwrap().as_ptr();
+
+    assert_eq!((&a, address(&a)), (&b, address(&b)));
+    assert_eq!(a.to_string(), "bash,null");
+}

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use sweepgate_core::{Cap, KnobValues, MetricKind, Value};
 
 use crate::command::CommandSpec;
+use crate::command::PerSeed;
 use crate::{Block, Check, Diagnostics, Expr, KnobSpace, Stat, Summary};
 
 /// A position in [`Plan::cells`].
@@ -54,6 +55,9 @@ pub struct DataSpec {
     pub arm_column: Option<String>,
     /// `None` is the column `seed`, if the file has one.
     pub seed_column: Option<String>,
+    /// The columns that tell a cell from the others of its arm.
+    pub knob_columns: Vec<String>,
+    pub per_seed: Option<PerSeed>,
     /// The decimal mark, for a text file that leaves it in doubt.
     pub decimal: Option<char>,
     /// The names in the spec's expressions, each with the labels that it is compared with. Columns
@@ -265,6 +269,16 @@ impl Plan {
 
     pub fn metric(&self, name: &str) -> Option<&MetricSpec> {
         self.metrics.iter().find(|metric| metric.name == name)
+    }
+
+    /// Whether a seed may have several rows, under `per_seed: all`.
+    pub fn keeps_all_rows(&self) -> bool {
+        Some(PerSeed::All)
+            == match &self.player {
+                Player::Model(_) => None,
+                Player::Command(command) => command.output.per_seed,
+                Player::Data(data) => data.per_seed,
+            }
     }
 
     /// Whether `metric` is left out of seed-for-seed comparisons.

@@ -233,6 +233,7 @@ enum StoredMetricKind {
     Number,
     Boolean,
     Label,
+    List,
 }
 
 impl HasTwin for MetricInfo {
@@ -244,6 +245,7 @@ impl HasTwin for MetricInfo {
             MetricKind::Number => StoredMetricKind::Number,
             MetricKind::Bool => StoredMetricKind::Boolean,
             MetricKind::Label => StoredMetricKind::Label,
+            MetricKind::List => StoredMetricKind::List,
         };
         StoredMetric { name, kind, unit, help, cap, censored_when, driven_by }
     }
@@ -254,6 +256,7 @@ impl HasTwin for MetricInfo {
             StoredMetricKind::Number => MetricKind::Number,
             StoredMetricKind::Boolean => MetricKind::Bool,
             StoredMetricKind::Label => MetricKind::Label,
+            StoredMetricKind::List => MetricKind::List,
         };
         Self { name, kind, unit, help, cap, censored_when, driven_by }
     }

@@ -21,7 +21,7 @@ impl ValueKinds {
         match kind {
             MetricKind::Number => self.numbers = true,
             MetricKind::Bool => self.bools = true,
-            MetricKind::Label => self.labels = true,
+            MetricKind::Label | MetricKind::List => self.labels = true,
         }
     }
 

@@ -92,12 +92,18 @@ impl Default for Format {
     }
 }
 
-/// How several rows of one seed become one.
+/// What becomes of several rows of one seed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PerSeed {
     Last,
     Mean,
     Sum,
+    All,
+}
+
+impl PerSeed {
+    pub(crate) const NAMES: &[&str] = &["last", "mean", "sum", "all"];
+    pub(crate) const CHOICES: [Self; 4] = [Self::Last, Self::Mean, Self::Sum, Self::All];
 }
 
 impl CommandSpec {

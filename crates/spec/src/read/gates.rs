@@ -260,7 +260,7 @@ pub(super) fn read_show(
         stats.extend(metrics.filter_map(|metric| match metric.kind? {
             MetricKind::Number => Some(Stat::of_metric(Summary::Median, &metric.name)),
             MetricKind::Bool => Some(Stat::of_metric(Summary::Rate, &metric.name)),
-            MetricKind::Label => None,
+            MetricKind::Label | MetricKind::List => None,
         }));
     }
     let mut seen = std::collections::HashSet::new();

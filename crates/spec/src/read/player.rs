@@ -111,6 +111,8 @@ fn data(
     let spec = DataSpec {
         arm_column: fields.get("arm_column").and_then(|node| reader.string(node)),
         seed_column: fields.get("seed_column").and_then(|node| reader.string(node)),
+        knob_columns: Vec::new(),
+        per_seed: None,
         decimal: decimal.map(|choice| ['.', ','][choice]),
         file: dir.join(reader.text(file)?),
         uses: uses::read(top),

@@ -1,5 +1,6 @@
 //! The keys of the `command:` section.
 
+use crate::command::PerSeed;
 use crate::keys::Shape::{Bool, Choice, Either, List, Named, Number, Object, Scalar, Text, Whole};
 use crate::keys::{Key, Shape, key};
 
@@ -39,7 +40,6 @@ pub(crate) const KEYS: &[Key] = &[
 ];
 
 pub(super) const FORMATS: &[&str] = &["json", "key_value", "csv", "regex"];
-pub(super) const PER_SEED: &[&str] = &["last", "mean", "sum"];
 
 pub(super) const OUTPUT: &[Key] = &[
     key("from", Text, "stdout, stderr or a file's path, such as {out}. Default: stdout"),
@@ -48,7 +48,11 @@ pub(super) const OUTPUT: &[Key] = &[
     key("rows", Text, "For json: the path of an array of runs, such as data.runs"),
     key("pattern", Text, "For regex: a pattern whose named groups are the metrics"),
     key("seed_field", Text, "The field that says which seed a row is for. Default: seed"),
-    key("per_seed", Choice(PER_SEED), "How several rows of one seed become one"),
+    key(
+        "per_seed",
+        Choice(PerSeed::NAMES),
+        "How several rows of one seed become one; all keeps each",
+    ),
     key("failed_when", Text, "A condition over a row's fields that fails the run"),
     key("stop_after_result", Bool, "End the process once it has given its rows"),
 ];

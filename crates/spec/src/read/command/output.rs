@@ -1,7 +1,7 @@
 //! `command.output`.
 
 use super::arguments::{PlaceholderRules, read_template};
-use super::keys::{FORMATS, OUTPUT, PER_SEED};
+use super::keys::{FORMATS, OUTPUT};
 use crate::command::{Format, Output, OutputSource, PerSeed};
 use crate::expr::Parser;
 use crate::read::reader::{Fields, Reader};
@@ -11,7 +11,7 @@ pub(super) fn read(reader: &mut Reader, node: Option<&Node>, place: PlaceholderR
     let Some(fields) = node.and_then(|node| reader.object(node, OUTPUT)) else {
         return Output::default();
     };
-    let per_seed = fields.get("per_seed").and_then(|node| reader.choice(node, PER_SEED));
+    let per_seed = fields.get("per_seed").and_then(|node| reader.choice(node, PerSeed::NAMES));
     let stop = fields.get("stop_after_result").filter(|node| reader.boolean(node) == Some(true));
     if let (Some(stop), Some(_)) = (stop, per_seed) {
         (reader.error(&stop.span, "with `per_seed`, no row is known to be a seed's last"))
@@ -22,7 +22,7 @@ pub(super) fn read(reader: &mut Reader, node: Option<&Node>, place: PlaceholderR
         format: format(reader, &fields).unwrap_or_default(),
         prefix: fields.get("prefix").and_then(|n| reader.string(n)).filter(|text| !text.is_empty()),
         seed_field: fields.get("seed_field").and_then(|node| reader.string(node)),
-        per_seed: per_seed.map(|choice| [PerSeed::Last, PerSeed::Mean, PerSeed::Sum][choice]),
+        per_seed: per_seed.map(|choice| PerSeed::CHOICES[choice]),
         failed_when: (fields.get("failed_when"))
             .and_then(|node| reader.parse(node, Parser::expression))
             .map(|(condition, _)| condition),

@@ -26,61 +26,63 @@ pub fn knobs_key(knobs: &KnobValues) -> String {
     format!("{{{}}}", knobs.iter().map(member).collect::<Vec<_>>().join(","))
 }
 
-/// A type with a stored twin. A field of it is marked `#[serde(with = "twin")]`.
-pub(crate) trait HasTwin {
-    type Twin: Serialize + for<'de> Deserialize<'de>;
+/// A type with a stored form. A field of it is marked `#[serde(with = "stored_form")]`.
+pub(crate) trait HasStoredForm {
+    type Stored: Serialize + for<'de> Deserialize<'de>;
 
-    fn to_twin(&self) -> Self::Twin;
-    fn from_twin(twin: Self::Twin) -> Self;
+    fn to_stored(&self) -> Self::Stored;
+    fn from_stored(stored: Self::Stored) -> Self;
 }
 
-pub(crate) mod twin {
+pub(crate) mod stored_form {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use super::HasTwin;
+    use super::HasStoredForm;
 
-    pub fn serialize<T: HasTwin, S: Serializer>(value: &T, to: S) -> Result<S::Ok, S::Error> {
-        value.to_twin().serialize(to)
+    pub fn serialize<T: HasStoredForm, S: Serializer>(value: &T, to: S) -> Result<S::Ok, S::Error> {
+        value.to_stored().serialize(to)
     }
 
-    pub fn deserialize<'de, T: HasTwin, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
-        T::Twin::deserialize(from).map(T::from_twin)
-    }
-}
-
-impl<T: HasTwin> HasTwin for Option<T> {
-    type Twin = Option<T::Twin>;
-
-    fn to_twin(&self) -> Self::Twin {
-        self.as_ref().map(T::to_twin)
-    }
-
-    fn from_twin(twin: Self::Twin) -> Self {
-        twin.map(T::from_twin)
+    pub fn deserialize<'de, T: HasStoredForm, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<T, D::Error> {
+        T::Stored::deserialize(from).map(T::from_stored)
     }
 }
 
-impl<T: HasTwin> HasTwin for Vec<T> {
-    type Twin = Vec<T::Twin>;
+impl<T: HasStoredForm> HasStoredForm for Option<T> {
+    type Stored = Option<T::Stored>;
 
-    fn to_twin(&self) -> Self::Twin {
-        self.iter().map(T::to_twin).collect()
+    fn to_stored(&self) -> Self::Stored {
+        self.as_ref().map(T::to_stored)
     }
 
-    fn from_twin(twin: Self::Twin) -> Self {
-        twin.into_iter().map(T::from_twin).collect()
+    fn from_stored(stored: Self::Stored) -> Self {
+        stored.map(T::from_stored)
     }
 }
 
-impl HasTwin for KnobValues {
-    type Twin = BTreeMap<String, StoredValue>;
+impl<T: HasStoredForm> HasStoredForm for Vec<T> {
+    type Stored = Vec<T::Stored>;
 
-    fn to_twin(&self) -> Self::Twin {
-        self.iter().map(|(name, value)| (name.clone(), value.to_twin())).collect()
+    fn to_stored(&self) -> Self::Stored {
+        self.iter().map(T::to_stored).collect()
     }
 
-    fn from_twin(twin: Self::Twin) -> Self {
-        twin.into_iter().map(|(name, value)| (name, Value::from_twin(value))).collect()
+    fn from_stored(stored: Self::Stored) -> Self {
+        stored.into_iter().map(T::from_stored).collect()
+    }
+}
+
+impl HasStoredForm for KnobValues {
+    type Stored = BTreeMap<String, StoredValue>;
+
+    fn to_stored(&self) -> Self::Stored {
+        self.iter().map(|(name, value)| (name.clone(), value.to_stored())).collect()
+    }
+
+    fn from_stored(stored: Self::Stored) -> Self {
+        stored.into_iter().map(|(name, value)| (name, Value::from_stored(value))).collect()
     }
 }
 
@@ -97,45 +99,45 @@ pub(crate) enum StoredValue {
     },
 }
 
-impl HasTwin for Value {
-    type Twin = StoredValue;
+impl HasStoredForm for Value {
+    type Stored = StoredValue;
 
-    fn to_twin(&self) -> StoredValue {
+    fn to_stored(&self) -> StoredValue {
         match self {
             Self::Number(number) if number.is_finite() => StoredValue::Number(*number),
             Self::Number(number) => StoredValue::NotFinite { number: number.to_string() },
             Self::Bool(flag) => StoredValue::Bool(*flag),
             Self::Text(text) => StoredValue::Text(text.to_string()),
-            Self::List(items) => StoredValue::List(items.iter().map(Self::to_twin).collect()),
+            Self::List(items) => StoredValue::List(items.iter().map(Self::to_stored).collect()),
         }
     }
 
-    fn from_twin(twin: StoredValue) -> Self {
-        match twin {
+    fn from_stored(stored: StoredValue) -> Self {
+        match stored {
             StoredValue::Number(number) => number.into(),
             StoredValue::NotFinite { number } => number.parse().unwrap_or(f64::NAN).into(),
             StoredValue::Bool(flag) => flag.into(),
             StoredValue::Text(text) => text.as_str().into(),
             StoredValue::List(items) => {
-                Self::List(items.into_iter().map(Self::from_twin).collect())
+                Self::List(items.into_iter().map(Self::from_stored).collect())
             }
         }
     }
 }
 
 /// A number, or the name of a knob.
-impl HasTwin for Cap {
-    type Twin = StoredValue;
+impl HasStoredForm for Cap {
+    type Stored = StoredValue;
 
-    fn to_twin(&self) -> StoredValue {
+    fn to_stored(&self) -> StoredValue {
         match self {
-            Self::Fixed(cap) => Value::Number(*cap).to_twin(),
+            Self::Fixed(cap) => Value::Number(*cap).to_stored(),
             Self::Knob(name) => StoredValue::Text(name.clone()),
         }
     }
 
-    fn from_twin(twin: StoredValue) -> Self {
-        match Value::from_twin(twin) {
+    fn from_stored(stored: StoredValue) -> Self {
+        match Value::from_stored(stored) {
             Value::Number(cap) => Self::Fixed(cap),
             name => Self::Knob(name.to_string()),
         }
@@ -150,16 +152,16 @@ pub(crate) struct StoredGame {
     metrics: Vec<StoredMetric>,
 }
 
-impl HasTwin for GameInfo {
-    type Twin = StoredGame;
+impl HasStoredForm for GameInfo {
+    type Stored = StoredGame;
 
-    fn to_twin(&self) -> StoredGame {
+    fn to_stored(&self) -> StoredGame {
         let Self { name, help, knobs, metrics } = self.clone();
-        StoredGame { name, help, knobs: knobs.to_twin(), metrics: metrics.to_twin() }
+        StoredGame { name, help, knobs: knobs.to_stored(), metrics: metrics.to_stored() }
     }
 
-    fn from_twin(StoredGame { name, help, knobs, metrics }: StoredGame) -> Self {
-        Self { name, help, knobs: Vec::from_twin(knobs), metrics: Vec::from_twin(metrics) }
+    fn from_stored(StoredGame { name, help, knobs, metrics }: StoredGame) -> Self {
+        Self { name, help, knobs: Vec::from_stored(knobs), metrics: Vec::from_stored(metrics) }
     }
 }
 
@@ -167,7 +169,7 @@ impl HasTwin for GameInfo {
 pub(crate) struct StoredKnob {
     name: String,
     kind: StoredKnobKind,
-    #[serde(with = "twin")]
+    #[serde(with = "stored_form")]
     default: Option<Value>,
     min: Option<f64>,
     max: Option<f64>,
@@ -186,10 +188,10 @@ enum StoredKnobKind {
     Any,
 }
 
-impl HasTwin for KnobInfo {
-    type Twin = StoredKnob;
+impl HasStoredForm for KnobInfo {
+    type Stored = StoredKnob;
 
-    fn to_twin(&self) -> StoredKnob {
+    fn to_stored(&self) -> StoredKnob {
         let Self { name, kind, default, min, max, unit, help } = self.clone();
         let kind = match kind {
             KnobKind::Number => StoredKnobKind::Number,
@@ -202,7 +204,7 @@ impl HasTwin for KnobInfo {
         StoredKnob { name, kind, default, min, max, unit, help }
     }
 
-    fn from_twin(StoredKnob { name, kind, default, min, max, unit, help }: StoredKnob) -> Self {
+    fn from_stored(StoredKnob { name, kind, default, min, max, unit, help }: StoredKnob) -> Self {
         let kind = match kind {
             StoredKnobKind::Number => KnobKind::Number,
             StoredKnobKind::Integer => KnobKind::Integer,
@@ -221,7 +223,7 @@ pub(crate) struct StoredMetric {
     kind: StoredMetricKind,
     unit: String,
     help: String,
-    #[serde(with = "twin")]
+    #[serde(with = "stored_form")]
     cap: Option<Cap>,
     censored_when: Option<String>,
     driven_by: Option<String>,
@@ -236,10 +238,10 @@ enum StoredMetricKind {
     List,
 }
 
-impl HasTwin for MetricInfo {
-    type Twin = StoredMetric;
+impl HasStoredForm for MetricInfo {
+    type Stored = StoredMetric;
 
-    fn to_twin(&self) -> StoredMetric {
+    fn to_stored(&self) -> StoredMetric {
         let Self { name, kind, unit, help, cap, censored_when, driven_by } = self.clone();
         let kind = match kind {
             MetricKind::Number => StoredMetricKind::Number,
@@ -250,8 +252,8 @@ impl HasTwin for MetricInfo {
         StoredMetric { name, kind, unit, help, cap, censored_when, driven_by }
     }
 
-    fn from_twin(twin: StoredMetric) -> Self {
-        let StoredMetric { name, kind, unit, help, cap, censored_when, driven_by } = twin;
+    fn from_stored(stored: StoredMetric) -> Self {
+        let StoredMetric { name, kind, unit, help, cap, censored_when, driven_by } = stored;
         let kind = match kind {
             StoredMetricKind::Number => MetricKind::Number,
             StoredMetricKind::Boolean => MetricKind::Bool,

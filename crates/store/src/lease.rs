@@ -18,7 +18,7 @@ const RENEW_EVERY: Duration = Duration::from_millis(if cfg!(test) { 100 } else {
 const MISSED_RENEWALS: u32 = 10;
 
 #[derive(Debug)]
-pub(crate) struct Lease {
+pub(crate) struct FolderLease {
     dir: PathBuf,
     /// The start of the file, for as long as it is ours.
     token: String,
@@ -26,7 +26,7 @@ pub(crate) struct Lease {
     _renewing: mpsc::Sender<()>,
 }
 
-impl Lease {
+impl FolderLease {
     pub fn take(dir: &Path) -> Result<Self, Error> {
         let path = dir.join(FILE_NAME);
         if let Ok(before) = fs::read(&path) {
@@ -64,7 +64,7 @@ impl Lease {
     }
 }
 
-impl Drop for Lease {
+impl Drop for FolderLease {
     fn drop(&mut self) {
         if self.check().is_ok() {
             // One that is left behind only makes the next sweep wait.
@@ -80,12 +80,12 @@ mod tests {
     #[test]
     fn a_live_lease_holds_and_a_dead_one_is_taken_over() {
         let dir = tempfile::tempdir().unwrap();
-        let first = Lease::take(dir.path()).unwrap();
-        assert!(matches!(Lease::take(dir.path()), Err(Error::InUse(_))));
+        let first = FolderLease::take(dir.path()).unwrap();
+        assert!(matches!(FolderLease::take(dir.path()), Err(Error::InUse(_))));
         let path = dir.path().join(FILE_NAME);
         fs::remove_file(&path).unwrap();
         fs::write(&path, "a dead sweep's").unwrap();
-        let second = Lease::take(dir.path()).unwrap();
+        let second = FolderLease::take(dir.path()).unwrap();
         assert!(first.check().is_err());
         drop(first);
         second.check().unwrap();

@@ -17,8 +17,10 @@ pub use chunk::SeedRange;
 pub use error::Error;
 pub use json::knobs_key;
 pub use lock::FolderLock;
-pub use reader::{Attempt, Reader, Series, SeriesId};
-pub use record::{BlockRecord, CellRecord, CommandRecord, MetricRecord, ShardRecord, SweepRecord};
+pub use reader::{Attempt, Reader, Series};
+pub use record::{
+    BlockRecord, CellRecord, CommandRecord, MetricRecord, SeriesId, ShardRecord, SweepRecord,
+};
 pub use writer::Writer;
 
 /// The store's name inside a results folder.

@@ -4,14 +4,14 @@ use std::fs::{self, File, TryLockError};
 use std::path::Path;
 
 use crate::Error;
-use crate::lease::Lease;
+use crate::lease::FolderLease;
 
 /// Holds a results folder until it is dropped. The operating system frees it if the process dies.
 #[derive(Debug)]
 pub struct FolderLock {
     _file: File,
     /// Takes the place of the lock on a file system that has none, as on some clusters.
-    lease: Option<Lease>,
+    lease: Option<FolderLease>,
 }
 
 impl FolderLock {
@@ -25,7 +25,7 @@ impl FolderLock {
         let lease = match file.try_lock() {
             Ok(()) => None,
             Err(TryLockError::WouldBlock) => return Err(Error::InUse(dir.to_owned())),
-            Err(TryLockError::Error(_)) => Some(Lease::take(dir)?),
+            Err(TryLockError::Error(_)) => Some(FolderLease::take(dir)?),
         };
         Ok(Self { _file: file, lease })
     }
@@ -37,7 +37,7 @@ impl FolderLock {
 
     /// Fails if the folder is no longer held.
     pub(crate) fn check(&self) -> Result<(), Error> {
-        self.lease.as_ref().map_or(Ok(()), Lease::check)
+        self.lease.as_ref().map_or(Ok(()), FolderLease::check)
     }
 }
 

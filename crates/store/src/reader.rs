@@ -11,9 +11,7 @@ use sweepgate_core::{Failure, FailureKind, RunTable};
 use tempfile::TempDir;
 
 use crate::error::Fault;
-use crate::{Error, FILE_NAME, SeedRange, SweepRecord, chunk, format, lock};
-
-pub type SeriesId = i64;
+use crate::{Error, FILE_NAME, SeedRange, SeriesId, SweepRecord, chunk, format, lock};
 
 /// The runs of one setting of one build of a game. Playing afresh starts another series beside the
 /// old one, so no run is ever overwritten.

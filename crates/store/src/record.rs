@@ -5,14 +5,16 @@
 use serde::{Deserialize, Serialize};
 use sweepgate_core::{Cap, GameInfo, KnobValues, Value};
 
-use crate::json::twin;
-use crate::{SeedRange, SeriesId};
+use crate::SeedRange;
+use crate::json::stored_form;
+
+pub type SeriesId = i64;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SweepRecord {
     pub name: String,
     /// The model's description; `None` for a command.
-    #[serde(with = "twin")]
+    #[serde(with = "stored_form")]
     pub model: Option<GameInfo>,
     /// The part of the game's fingerprint that does not depend on knobs.
     pub build: String,
@@ -63,11 +65,11 @@ pub struct MetricRecord {
     pub unit: String,
     /// Present for a derived metric, which the stored runs do not hold.
     pub expr: Option<String>,
-    #[serde(with = "twin")]
+    #[serde(with = "stored_form")]
     pub cap: Option<Cap>,
     pub censored_when: Option<String>,
     /// Sentinels that mean "no value". The stored runs still hold them.
-    #[serde(with = "twin")]
+    #[serde(with = "stored_form")]
     pub missing: Vec<Value>,
     pub ignore: bool,
 }
@@ -77,7 +79,7 @@ pub struct CellRecord {
     pub name: String,
     pub arm: Option<String>,
     /// Every knob's value, defaults and linked knobs included.
-    #[serde(with = "twin")]
+    #[serde(with = "stored_form")]
     pub knobs: KnobValues,
     pub series: SeriesId,
     /// For each block, how many of its first seeds count.

@@ -1,21 +1,17 @@
 //! The fingerprint of the running executable.
 
 use std::fs::File;
-use std::hash::Hash;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use crate::command::FileVersion;
+use crate::file_version::{CLOCK_TICK, FileVersion, digest_of};
 
 /// Threads share the reading in pieces of this size.
 const PIECE_BYTES: u64 = 2 << 20;
-/// The coarsest clock of a file system. A file that is younger could change again unseen.
-pub(crate) const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 static RUNNING: OnceLock<Executable> = OnceLock::new();
 
@@ -55,13 +51,6 @@ impl Executable {
 
 fn seal(version: &FileVersion, fingerprint: &str) -> String {
     format!("{:032x}", digest_of((version, fingerprint)))
-}
-
-/// For values that stay on this machine: `Hash` differs between platforms.
-pub(crate) fn digest_of(value: impl Hash) -> u128 {
-    let mut hasher = Xxh3::new();
-    value.hash(&mut hasher);
-    hasher.digest128()
 }
 
 fn digest_piece(piece: u64) -> io::Result<[u8; 16]> {

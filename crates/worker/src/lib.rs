@@ -4,6 +4,7 @@
 
 pub mod command;
 mod executable;
+mod file_version;
 mod model;
 mod queue;
 mod round;

@@ -11,9 +11,9 @@ use crate::command::{FileHistory, GameFiles, Program, Seen};
 use crate::model::ModelPlayer;
 
 /// Plays the game that a plan names.
-pub struct Worker(Kind);
+pub struct Worker(WorkerKind);
 
-enum Kind {
+enum WorkerKind {
     Model(ModelPlayer),
     Command(Arc<Program>),
 }
@@ -27,14 +27,16 @@ impl Worker {
         history: FileHistory,
     ) -> Result<Self, String> {
         let Player::Command(command) = &plan.player else { return Self::new(plan, game) };
-        Ok(Self(Kind::Command(Arc::new(Program::new(command)?.fingerprinted(spec, history)?))))
+        Ok(Self(WorkerKind::Command(Arc::new(
+            Program::new(command)?.fingerprinted(spec, history)?,
+        ))))
     }
 
     /// `game` is the model, if the plan names one. An error means that the spec is wrong.
     pub fn new(plan: &Plan, game: Option<Game>) -> Result<Self, String> {
         Ok(Self(match (&plan.player, game) {
-            (Player::Model(_), Some(game)) => Kind::Model(ModelPlayer::new(game, &plan.dir)?),
-            (Player::Command(command), _) => Kind::Command(Arc::new(Program::new(command)?)),
+            (Player::Model(_), Some(game)) => WorkerKind::Model(ModelPlayer::new(game, &plan.dir)?),
+            (Player::Command(command), _) => WorkerKind::Command(Arc::new(Program::new(command)?)),
             (Player::Model(name), None) => return Err(format!("there is no model `{name}`")),
             (Player::Data(_), _) => return Err("a spec with `data` has no game to play".to_owned()),
         }))
@@ -43,11 +45,11 @@ impl Worker {
     /// Fingerprints a setting and makes it ready. An error means that the spec is wrong.
     pub fn prepare(&self, knobs: &KnobValues) -> Result<Setting, String> {
         match &self.0 {
-            Kind::Model(model) => {
+            WorkerKind::Model(model) => {
                 let (prepared, fingerprint) = model.prepare(knobs)?;
                 Ok(Setting { fingerprint, ready: Ready::Model(prepared) })
             }
-            Kind::Command(program) => Ok(Setting {
+            WorkerKind::Command(program) => Ok(Setting {
                 fingerprint: program.fingerprint(knobs)?,
                 ready: Ready::Command(Arc::clone(program), knobs.clone()),
             }),
@@ -57,15 +59,15 @@ impl Worker {
     /// The part of the fingerprint that does not depend on knobs.
     pub fn build(&self) -> String {
         match &self.0 {
-            Kind::Model(model) => model.executable.clone(),
-            Kind::Command(program) => program.build(),
+            WorkerKind::Model(model) => model.executable.clone(),
+            WorkerKind::Command(program) => program.build(),
         }
     }
 
     pub fn model(&self) -> Option<&GameInfo> {
         match &self.0 {
-            Kind::Model(model) => Some(model.game.info()),
-            Kind::Command(_) => None,
+            WorkerKind::Model(model) => Some(model.game.info()),
+            WorkerKind::Command(_) => None,
         }
     }
 
@@ -101,8 +103,8 @@ impl Worker {
 
     fn program(&self) -> Option<&Program> {
         match &self.0 {
-            Kind::Model(_) => None,
-            Kind::Command(program) => Some(program),
+            WorkerKind::Model(_) => None,
+            WorkerKind::Command(program) => Some(program),
         }
     }
 }

@@ -92,3 +92,22 @@ fn a_seed_is_recognised_as_a_float_and_among_rows_that_name_none() {
     let section = "output: {format: key_value, per_seed: last}";
     assert_eq!(mean(&bot(script, SEED, section, 3, "show: mean(x)")), 2.0);
 }
+
+#[test]
+fn two_sweeps_at_once_do_not_swap_the_results_in_one_file() {
+    let script = r#"echo "{\"x\": $2}" > rows$3; sleep 0.05"#;
+    for slot in ["", "{slot}"] {
+        let section = format!("max_jobs: 1, output: {{from: 'rows{slot}'}}");
+        let arguments = format!("{SEED}, '{{knob.hp}}', '{slot}'");
+        let sandbox = bot(script, &arguments, &section, 10, "set: {hp: 0}\nshow: mean(x)");
+        let sweep = |x: &str| {
+            let words = ["run", "spec.yaml", "--json", "--set", &format!("hp={x}"), "--out", x];
+            stat(&sandbox.run(&words).exits(0).json(), "default", "mean(x)")
+        };
+        let means = std::thread::scope(|scope| {
+            let other = scope.spawn(|| sweep("2"));
+            [sweep("1"), other.join().unwrap()]
+        });
+        assert_eq!(means, [1.0, 2.0]);
+    }
+}

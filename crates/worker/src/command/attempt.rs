@@ -10,12 +10,13 @@ use sweepgate_core::text::{list, number};
 use sweepgate_core::{Failure, FailureKind, KnobValues, RunTable};
 use sweepgate_ingest::output::RowReader;
 use sweepgate_spec::Seeds;
-use sweepgate_spec::command::{Format, OutputSource};
+use sweepgate_spec::command::{Format, OutputSource, Piece};
 
 use super::Program;
 use super::capture::{Capture, Seen, Watcher};
 use super::error::RunError;
 use super::invocation::Invocation;
+use super::output_lock::OutputLock;
 use super::process::{Native, Pipe, Process, ProcessState, signal_name};
 use super::results_file::{Appends, NewRows, ResultsFile};
 use super::tally::{SeedResult, Tally};
@@ -119,6 +120,17 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
         if self.capture.watcher.is_some() {
             self.capture.show(Seen::Command(&invocation.command_line()));
         }
+        let is_temporary = command
+            .output
+            .file()
+            .is_some_and(|path| path.has(&Piece::Out) || path.has(&Piece::Tmp));
+        let shared_file = invocation.output_file.as_deref().filter(|_| !is_temporary);
+        let lock = shared_file.map(|path| OutputLock::take(path, self.request.cancel)).transpose();
+        let _lock =
+            match lock.map_err(|why| RunError::system("cannot lock the results file", &why))? {
+                Some(None) => return Ok(ProcessEnd::Cancelled),
+                lock => lock,
+            };
         let appends = program.appends.get().copied();
         let file = (invocation.output_file.as_deref())
             .map(|path| ResultsFile::before_run(path, &program.syntax, appends))

@@ -8,6 +8,7 @@ mod files;
 mod fingerprint;
 mod invocation;
 mod output;
+mod output_lock;
 mod process;
 mod results_file;
 mod secrets;
@@ -32,7 +33,6 @@ pub use fingerprint::{
 };
 use invocation::Filler;
 pub use output::{Row, Syntax, clean};
-pub(crate) use process::FileVersion;
 pub use process::Pipe;
 pub use process::survive_file_size_limit;
 use results_file::Appends;

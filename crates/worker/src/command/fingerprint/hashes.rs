@@ -9,8 +9,7 @@ use std::time::SystemTime;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::command::FileVersion;
-use crate::executable::{CLOCK_TICK, digest_of};
+use crate::file_version::{CLOCK_TICK, FileVersion, digest_of};
 
 /// Changes whenever a file is written, even with the same content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +42,13 @@ impl HashCache {
     }
 
     pub fn hash(&self, path: &Path) -> io::Result<u128> {
-        let mut file = File::open(path)?;
+        let is_empty = || fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() == 0);
+        let mut file = match File::open(path) {
+            // An alias of the Windows Store, such as `python`, is an empty file that can be started
+            // but not opened.
+            Err(_) if is_empty() => return Ok(Xxh3::new().digest128()),
+            opened => opened?,
+        };
         let version = FileVersion::of(&file.metadata()?).filter(|v| v.age() > CLOCK_TICK);
         let key = version.map(|version| digest_of(version) as u64);
         let known = |key| self.stored.get(&key).or(lock(&self.used).get(&key)).copied();

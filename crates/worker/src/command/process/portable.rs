@@ -2,13 +2,13 @@
 //! Unix too, so that it is tested there.
 
 use std::io::{self, Read};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::Duration;
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::{CHUNK_BYTES, Pipe, Process, ProcessState};
+use super::child::{CHUNK_BYTES, Pipe, Process, ProcessState};
 
 pub(crate) struct Threaded {
     child: Box<dyn ChildWrapper>,
@@ -18,8 +18,8 @@ pub(crate) struct Threaded {
 }
 
 impl Process for Threaded {
-    fn spawn(mut command: Command) -> io::Result<Self> {
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    fn spawn_with_input(mut command: Command, input: Stdio) -> io::Result<Self> {
+        command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut command = CommandWrap::from(command);
         #[cfg(windows)]
         super::windows::contain(&mut command);
@@ -30,6 +30,10 @@ impl Process for Threaded {
         forward(process.child.stdout().take(), Pipe::Stdout, sender.clone())?;
         forward(process.child.stderr().take(), Pipe::Stderr, sender)?;
         Ok(process)
+    }
+
+    fn take_input(&mut self) -> Option<ChildStdin> {
+        self.child.stdin().take()
     }
 
     fn advance(

@@ -7,12 +7,12 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
+use super::child::{CHUNK_BYTES, Pipe, Process, ProcessState};
 use super::descendants::{self, TAG_VARIABLE};
 use super::watchdog::{Watchdog, WatchedGroup};
-use super::{CHUNK_BYTES, Pipe, Process, ProcessState};
 
 pub(crate) struct Polled {
     child: Child,
@@ -29,10 +29,10 @@ pub(crate) struct Polled {
 }
 
 impl Process for Polled {
-    fn spawn(mut command: Command) -> io::Result<Self> {
+    fn spawn_with_input(mut command: Command, input: Stdio) -> io::Result<Self> {
         let watchdog = Watchdog::get();
         // None of this needs code between fork and exec, so the standard library uses posix_spawn.
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+        command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         let tag = descendants::new_tag();
         let mut child = command.env(TAG_VARIABLE, &tag).spawn()?;
         let watch = watchdog.and_then(|watchdog| watchdog.watch(child.id() as i32));
@@ -49,6 +49,10 @@ impl Process for Polled {
             watch,
             child,
         })
+    }
+
+    fn take_input(&mut self) -> Option<ChildStdin> {
+        self.child.stdin.take()
     }
 
     fn advance(

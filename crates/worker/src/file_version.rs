@@ -1,7 +1,13 @@
 //! Telling that a file is untouched without reading it.
 
 use std::fs::Metadata;
+use std::hash::Hash;
 use std::time::{Duration, SystemTime};
+
+use xxhash_rust::xxh3::Xxh3;
+
+/// The coarsest clock of a file system. A file that is younger could change again unseen.
+pub(crate) const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 /// One state of one file. No write leaves it as it was, not even one that sets the file's date back.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -32,4 +38,11 @@ impl FileVersion {
     pub fn age(&self) -> Duration {
         SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(self.changed)
     }
+}
+
+/// For values that stay on this machine: `Hash` differs between platforms.
+pub(crate) fn digest_of(value: impl Hash) -> u128 {
+    let mut hasher = Xxh3::new();
+    value.hash(&mut hasher);
+    hasher.digest128()
 }

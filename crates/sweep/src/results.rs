@@ -167,7 +167,7 @@ impl Results {
         self.record.cells.iter().map(|cell| Ok(self.reader.series(cell.series)?)).collect()
     }
 
-    pub(crate) fn last_build(&self, plan: &Plan) -> Result<Build, Error> {
+    pub(crate) fn last_build(&self, plan: &Plan) -> Result<LastBuild, Error> {
         let named = |model: Option<&str>| model.map_or("a command".into(), |m| format!("`{m}`"));
         let stored = self.model().map(|model| model.name.as_str());
         let wanted =
@@ -177,7 +177,7 @@ impl Results {
             return Err(Error::BadInput(format!("{dir} holds runs of {stored}, not of {wanted}")));
         }
         let series = self.last_series()?;
-        Ok(Build {
+        Ok(LastBuild {
             fingerprints: series.iter().map(|series| series.fingerprint.clone()).collect(),
             by_knobs: series.into_iter().map(|series| (series.knobs, series.id)).collect(),
         })
@@ -187,7 +187,7 @@ impl Results {
         &self,
         plan: &Plan,
         cell: &Cell,
-        build: &Build,
+        build: &LastBuild,
     ) -> Result<Option<SeriesId>, Error> {
         let knobs = knobs_key(&plan.setting(cell));
         let swept = build.by_knobs.get(&knobs).copied();
@@ -237,7 +237,7 @@ pub(crate) fn with_given(
 }
 
 /// The game as it was in the last sweep.
-pub(crate) struct Build {
+pub(crate) struct LastBuild {
     fingerprints: HashSet<String>,
     by_knobs: HashMap<String, SeriesId>,
 }

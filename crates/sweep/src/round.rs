@@ -15,7 +15,7 @@ use sweepgate_worker::{Ending, Played, Pool, Task, Worker};
 
 use crate::failures::{has_success, merge_keeping_failures};
 use crate::gaps::gaps;
-use crate::ledger::{EntryId, Ledger};
+use crate::setting_runs::{EntryId, RunsBySetting};
 use crate::verify::{RunId, play_unstored};
 use crate::{Error, Event, history};
 
@@ -35,13 +35,13 @@ pub(crate) struct Round<'a> {
     pub worker: &'a Worker,
     pub pool: &'a Pool,
     pub store: &'a mut Writer,
-    pub ledger: &'a mut Ledger,
+    pub settings: &'a mut RunsBySetting,
     pub cancel: &'a AtomicBool,
     pub observer: &'a mut dyn FnMut(Event<'_>),
     /// The session's count of runs played.
     pub played: &'a mut u64,
     /// Plays on even if the first few runs all fail.
-    pub is_patient: bool,
+    pub plays_past_failures: bool,
     /// Set to a file's name if the round failed for a change that a new start may get past.
     pub restart_for: &'a mut Option<String>,
 }
@@ -76,7 +76,8 @@ impl Round<'_> {
     }
 
     fn play_tasks(&mut self, owners: &[EntryId], tasks: &[Task]) -> Result<Ending, Error> {
-        let works = self.is_patient || self.ledger.entries.iter().any(|e| has_success(&e.runs));
+        let works =
+            self.plays_past_failures || self.settings.entries.iter().any(|e| has_success(&e.runs));
         let played_before = *self.played;
         let (mut unsaved, mut saved) = (Tables::new(), Tables::new());
         let (mut last_check, mut check_took) = (Instant::now(), Duration::ZERO);
@@ -107,7 +108,7 @@ impl Round<'_> {
         self.save(&mut unsaved, &mut saved)?;
         *self.played = played_before;
         for (id, mut tables) in saved {
-            let runs = &mut self.ledger.entries[id].runs;
+            let runs = &mut self.settings.entries[id].runs;
             let known = runs.len();
             tables.push(Arc::unwrap_or_clone(std::mem::take(runs)));
             *runs = Arc::new(merge_keeping_failures(tables));
@@ -140,7 +141,7 @@ impl Round<'_> {
                 });
                 let ids: Vec<RunId> = runs.rev().chain([any_run]).take(TEST_RUNS).collect();
                 files.change_after_test(&suspects, || {
-                    play_unstored(self.pool, self.cancel, &self.ledger.entries, &ids).map(drop)
+                    play_unstored(self.pool, self.cancel, &self.settings.entries, &ids).map(drop)
                 })?
             }
             (change, _) => Some(change),
@@ -164,7 +165,7 @@ impl Round<'_> {
         let mut by_entry: BTreeMap<EntryId, Vec<Seeds>> = BTreeMap::new();
         wanted.into_iter().for_each(|(id, seeds)| by_entry.entry(id).or_default().push(seeds));
         let tasks_of = |(id, wanted): (EntryId, Vec<Seeds>)| {
-            let entry = &self.ledger.entries[id];
+            let entry = &self.settings.entries[id];
             let gaps = gaps(wanted, entry.runs.seeds(), self.worker.batch_size()).into_iter();
             gaps.map(move |seeds| (id, Task { setting: Arc::clone(&entry.setting), seeds }))
         };
@@ -173,7 +174,7 @@ impl Round<'_> {
 
     fn announce(&mut self, owners: &[EntryId], tasks: &[Task]) {
         let retries = |(&id, task): (&EntryId, &Task)| {
-            let failed = &self.ledger.entries[id].failed_before;
+            let failed = &self.settings.entries[id].failed_before;
             let failed = &failed[failed.partition_point(|&seed| seed < task.seeds.from)..];
             let within = failed.iter().take_while(|&&seed| seed <= task.seeds.last());
             within.filter(|&&seed| task.seeds.contains(seed)).count()
@@ -191,7 +192,7 @@ impl Round<'_> {
     fn receive(&mut self, played: Vec<Played>, owners: &[EntryId], unsaved: &mut Tables) {
         let runs = played.iter().map(|played| played.runs.len() as u64).sum();
         for Played { task, runs } in played {
-            let entry = &self.ledger.entries[owners[task]];
+            let entry = &self.settings.entries[owners[task]];
             for (&seed, failure) in runs.failures() {
                 let (cell, setting) = (entry.cell.as_deref(), &entry.knobs);
                 (self.observer)(Event::Failed { cell, setting, seed, failure });
@@ -214,7 +215,8 @@ impl Round<'_> {
             .into_iter()
             .map(|(id, t)| (id, merge_keeping_failures(t)))
             .collect();
-        self.store.save(joined.iter().map(|(id, runs)| (self.ledger.entries[*id].series, runs)))?;
+        self.store
+            .save(joined.iter().map(|(id, runs)| (self.settings.entries[*id].series, runs)))?;
         joined.into_iter().for_each(|(id, runs)| saved.entry(id).or_default().push(runs));
         Ok(())
     }

@@ -1,27 +1,19 @@
-//! A fixed share of a sweep, played into a folder of its own.
+//! A fixed share of a sweep, and the file that says how far it is.
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
-use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use sweepgate_spec::{Plan, Seeds};
-use sweepgate_store::{ShardRecord, SweepRecord};
+use sweepgate_store::ShardRecord;
 
-use crate::ledger::EntryId;
 use crate::reuse::declared;
-use crate::round::Round;
-use crate::session::CellEntries;
-use crate::{Error, Event, Session, write_atomically};
+use crate::setting_runs::{CellEntries, EntryId};
+use crate::{Error, write_atomically};
 
-const STATUS_FILE: &str = "shard.json";
-const STATUS_EVERY: Duration = Duration::from_secs(1);
-
-/// A scheduler that ends a task signals its children first. Their runs then fail, and the shard
-/// must not call itself done in the moment before its own signal comes.
-const SIGNAL_DELAY: Duration = Duration::from_secs(1);
+pub(crate) const STATUS_FILE: &str = "shard.json";
 
 /// Share number `index`, from 1, of `count`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,68 +43,6 @@ pub enum ShardState {
     Done,
     /// The first few runs all failed.
     GaveUp,
-}
-
-impl Session<'_> {
-    /// Plays a share of every cell on every block. Which runs count is
-    /// decided when the shards are merged, since no shard sees enough to choose finalists.
-    pub fn play_shard(&mut self, plan: &Plan, shard: Shard) -> Result<ShardStatus, Error> {
-        self.restarting(|session| session.play_share(plan, shard))
-    }
-
-    fn play_share(&mut self, plan: &Plan, shard: Shard) -> Result<ShardStatus, Error> {
-        self.pool.number_after(shard.index as usize - 1);
-        let entries = self.start_sweep(plan, Some(shard))?;
-        let share = shard.share(plan, &entries, self.worker()?.batch_size());
-        let mut status = ShardStatus {
-            shard: shard.index,
-            shards: shard.count,
-            state: ShardState::Playing,
-            runs: share.iter().map(|(_, seeds)| seeds.count).sum(),
-            played: 0,
-            failed: 0,
-        };
-        let dir = self.dir.clone();
-        let path = dir.join(STATUS_FILE);
-        if path.exists() && ShardStatus::read(&dir).is_none() {
-            return Err(Error::not_ours(&path));
-        }
-        status.write(&dir)?;
-        let mut written = Instant::now();
-        // A share that could fail whole within `max_failed` says nothing of the game by failing.
-        let is_patient = plan.allows_failures(status.runs as usize, status.runs * shard.count);
-        let round = self.round()?;
-        let observer = &mut |event: Event<'_>| {
-            match event {
-                Event::Played { runs } => status.played += runs,
-                Event::Failed { .. } => status.failed += 1,
-                Event::Round { .. } | Event::Results(_) | Event::Notice(_) => {}
-            }
-            if written.elapsed() >= STATUS_EVERY {
-                written = Instant::now();
-                // This only feeds a progress bar. A real fault also stops the store's next save.
-                let _ = status.write(&dir);
-            }
-            (round.observer)(event);
-        };
-        let finished = Round { observer, is_patient, ..round }.play(share)?;
-        if status.failed > 0 {
-            self.wait_for_cancel(SIGNAL_DELAY)?;
-        }
-        let record = self.record(plan, &entries, None)?;
-        self.store.set_last_sweep(&SweepRecord {
-            finished,
-            shard: Some(shard.into()),
-            ..record
-        })?;
-        if !finished {
-            self.notice(&format!("{}, so the others were not played", self.all_failed()));
-        }
-        // The marker comes after the last write, since another machine may then read the store.
-        self.finish()?;
-        status.state = if finished { ShardState::Done } else { ShardState::GaveUp };
-        status.write(&dir).map(|()| status)
-    }
 }
 
 impl Shard {
@@ -194,7 +124,7 @@ impl ShardStatus {
         serde_json::from_slice(&std::fs::read(dir.join(STATUS_FILE)).ok()?).ok()
     }
 
-    fn write(&self, dir: &Path) -> Result<(), Error> {
+    pub(crate) fn write(&self, dir: &Path) -> Result<(), Error> {
         let json =
             serde_json::to_string(self).map_err(|why| Error::CouldNotWrite(why.to_string()))?;
         write_atomically(&dir.join(STATUS_FILE), format!("{json}\n").as_bytes())

@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Error;
 use crate::failures::{merge_keeping_failures, was_ended};
-use crate::ledger::Entry;
+use crate::setting_runs::SettingRuns;
 
 /// How many runs are replayed in the environment that they were played in, and in another.
 const SAMPLE: usize = 3;
@@ -28,6 +28,10 @@ const RETESTED: usize = 4;
 /// The starts of the names of variables that describe a terminal or a job, and differ every time.
 const VOLATILE_VARIABLES: &str = "PWD OLDPWD SHLVL TERM COLORTERM COLUMNS LINES WINDOWID SSH_ TMUX \
     STY XDG_SESSION DBUS_ GNOME_TERMINAL KONSOLE_ ITERM_ KITTY_ WT_SESSION VSCODE_ SLURM";
+
+/// Stands for the environment of the runs that a Slurm task starts from. The sweep has compared
+/// theirs with its own, and a node's differs from both in variables that the scheduler adds.
+pub(crate) const HANDED_OUT: &str = "handed out";
 
 /// A stored run: a position among the entries, and a seed.
 pub(crate) type RunId = (usize, u64);
@@ -54,7 +58,7 @@ impl Verifier {
     /// `turn` varies the sample from one sweep to the next.
     pub fn verify(
         &self,
-        entries: &[Entry],
+        entries: &[SettingRuns],
         is_same_environment: bool,
         turn: usize,
         mut replay: impl FnMut(&[RunId]) -> Result<Vec<RunTable>, Error>,
@@ -124,7 +128,7 @@ impl Verifier {
 pub(crate) fn play_unstored(
     pool: &Pool,
     cancel: &AtomicBool,
-    entries: &[Entry],
+    entries: &[SettingRuns],
     ids: &[RunId],
 ) -> Result<Vec<RunTable>, Error> {
     let task = |&(entry, seed): &RunId| Task {
@@ -158,7 +162,7 @@ pub(crate) fn environment_digest() -> String {
 }
 
 /// Up to `size` successful runs, spread evenly over the settings and over their seeds.
-fn sample(entries: &[Entry], size: usize, turn: usize) -> Vec<RunId> {
+fn sample(entries: &[SettingRuns], size: usize, turn: usize) -> Vec<RunId> {
     let successes = |runs: &RunTable| runs.len() - runs.failures().len();
     let total: usize = entries.iter().map(|entry| successes(&entry.runs)).sum();
     let size = size.min(total);

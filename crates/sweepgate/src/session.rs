@@ -6,7 +6,7 @@ use std::time::Instant;
 use indicatif::ProgressBar;
 use sweepgate_core::RunTable;
 use sweepgate_search::{Error as SearchError, Runner, Trial};
-use sweepgate_sweep::{Event, Options, Session};
+use sweepgate_sweep::{Event, Session, SessionOptions};
 
 use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs};
@@ -41,7 +41,7 @@ impl Playing {
         Manifest::recall_executable(&dir);
         let mut progress = Progress::new(&project.plan, project.replay_command(out));
         let bar = progress.bar();
-        let options = Options {
+        let options = SessionOptions {
             spec: project.source.path.clone(),
             jobs,
             fresh: play.fresh,

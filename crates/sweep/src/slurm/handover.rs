@@ -11,8 +11,9 @@ use sweepgate_worker::command::{join_fingerprint, split_fingerprint};
 use crate::counted::on_seeds;
 use crate::failures::without_failures;
 use crate::gaps::gaps;
-use crate::ledger::EntryId;
 use crate::reuse::Reuse;
+use crate::setting_runs::EntryId;
+use crate::verify::HANDED_OUT;
 use crate::{Error, Event, Session, history};
 
 /// What one shard has to play.
@@ -26,7 +27,7 @@ impl Share {
     /// How many of the share's runs the sweep does not have.
     pub fn lacking(&self, session: &Session) -> u64 {
         let gaps_of = |&(id, seeds): &(EntryId, Seeds)| {
-            gaps(vec![seeds], session.ledger.entries[id].runs.seeds(), 1)
+            gaps(vec![seeds], session.settings.entries[id].runs.seeds(), 1)
         };
         self.seeds.iter().flat_map(gaps_of).map(|seeds| seeds.count).sum()
     }
@@ -35,7 +36,7 @@ impl Share {
     /// after playing them.
     pub fn hand_out(&self, session: &Session, dir: &Path) -> Result<(), Error> {
         let model = session.worker()?.model();
-        let entries = &session.ledger.entries;
+        let entries = &session.settings.entries;
         let known =
             self.by_setting().map(|(id, seeds)| (id, on_seeds(&entries[id].runs, seeds, model)));
         let known: Vec<_> = known.filter(|(_, runs)| !runs.is_empty()).collect();
@@ -45,6 +46,7 @@ impl Share {
                 history::save(&mut store, &files.history())?;
             }
             let attempt = store.start_attempt(&self.work)?;
+            store.set_environment(attempt, HANDED_OUT)?;
             let series =
                 store.start_series(attempt, known.iter().map(|(id, _)| entries[*id].identity()))?;
             store.save(series.into_iter().zip(known.iter().map(|(_, runs)| runs)))?;
@@ -65,7 +67,7 @@ impl Share {
             Err(Error::NoResults(_) | Error::BadInput(_)) => return Ok(0),
             new => new?,
         };
-        let entries = &mut session.ledger.entries;
+        let entries = &mut session.settings.entries;
         session.store.save(new.iter().map(|(id, runs)| (entries[*id].series, runs)))?;
         let count = new.iter().map(|(_, runs)| runs.len() as u64).sum();
         for (id, runs) in new {
@@ -97,11 +99,19 @@ impl Share {
                 dir.display()
             )));
         };
+        // A task starts a second attempt only on finding that the runs it was given are stale.
+        if attempt.id > 1 {
+            return Err(Error::GameChanged(format!(
+                "the task in {} played stored runs again and got other results, so the game has \
+                 changed outside its files; run again with --fresh",
+                dir.display()
+            )));
+        }
         let model = session.worker()?.model();
         let mut new = Vec::new();
         reader.snapshot(|| {
             for (id, seeds) in self.by_setting() {
-                let entry = &session.ledger.entries[id];
+                let entry = &session.settings.entries[id];
                 let fingerprint =
                     join_fingerprint(split_fingerprint(&entry.setting.fingerprint).0, &snapshot);
                 let Some(series) = Reuse::Any.find(&reader, &fingerprint, &entry.key)? else {

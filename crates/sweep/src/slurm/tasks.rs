@@ -10,12 +10,12 @@ use sweepgate_core::text::count;
 use sweepgate_spec::{Plan, Player};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Launcher;
 use super::handover::Share;
 use super::options::SbatchOptions;
 use super::scheduler::{Queued, Scheduler};
+use super::script::Launcher;
 use crate::reuse::declared;
-use crate::session::CellEntries;
+use crate::setting_runs::CellEntries;
 use crate::{Error, Event, Session, Shard, ShardState, ShardStatus, write_atomically};
 
 const DEFAULT_SHARDS: u64 = 8;

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use sweepgate_core::{Description, Game, GameInfo, Knob, Knobs, Metric, Model, Run, RunTable};
 use sweepgate_spec::{Environment, Plan, Source};
-use sweepgate_sweep::{Error, Event, Observer, Options, Session};
+use sweepgate_sweep::{Error, Event, Observer, Session, SessionOptions};
 use tempfile::TempDir;
 
 struct Dice;
@@ -68,7 +68,7 @@ impl Environment for OneGame {
 
 pub struct Folder {
     pub root: TempDir,
-    pub options: Options,
+    pub options: SessionOptions,
 }
 
 pub struct Swept {
@@ -79,7 +79,7 @@ pub struct Swept {
 
 impl Folder {
     pub fn new() -> Self {
-        let options = Options {
+        let options = SessionOptions {
             spec: PathBuf::new(),
             jobs: 2,
             fresh: false,

@@ -10,6 +10,9 @@ use crate::{RESULT, SEED, bot, sorted_lines, stat, wait_for_end_of, wait_until};
 const STALL: &str =
     "if [ $s = 4 ] && [ ! -e go ]; then sleep 600 & echo $! > p; mv p grandchild; wait; fi";
 
+/// The files by which a test steers the bot are no part of the game.
+const STEERING: &str = "inputs: ['!go', '!started']";
+
 /// Starts a sweep, and returns once the runs before seed 4 are due to have been stored.
 fn stalled(sandbox: &Sandbox) -> Child {
     let mut command = sandbox.command(&["run", "spec.yaml", "-j1"]);
@@ -20,14 +23,16 @@ fn stalled(sandbox: &Sandbox) -> Child {
 }
 
 fn singly() -> Sandbox {
-    bot(&format!("s=$1; echo $s >> started; {STALL}; {RESULT}"), SEED, "", 8, "show: mean(x)")
+    bot(&format!("s=$1; echo $s >> started; {STALL}; {RESULT}"), SEED, STEERING, 8, "show: mean(x)")
 }
 
-/// The rest run, the one in flight included, and each counts once.
+/// The stored runs are played again to verify them. The rest run, the one in flight included, and
+/// each counts once.
 fn assert_resumes_at_seed_4(sandbox: &Sandbox) {
     wait_for_end_of(sandbox, "grandchild");
-    let report = sandbox.write("go", "").sweep(0);
-    assert_eq!(sorted_lines(sandbox, "started"), ["1", "2", "3", "4", "4", "5", "6", "7", "8"]);
+    assert_eq!(sorted_lines(sandbox, "started"), ["1", "2", "3", "4"]);
+    let report = sandbox.write("go", "").write("started", "").sweep(0);
+    assert_eq!(sorted_lines(sandbox, "started"), ["1", "2", "3", "4", "5", "6", "7", "8"]);
     assert_eq!((sandbox.played(), stat(&report, "default", "mean(x)")), (5, 4.5));
     assert_eq!(report["cells"][0]["pooled"]["runs"], 8);
 }
@@ -54,7 +59,13 @@ fn sigkill_ends_a_sleeping_grandchild_and_keeps_finished_runs() {
 fn sigkill_keeps_the_rows_of_a_batch_that_is_still_running() {
     let row = r#"echo "{\"seed\": $s, \"x\": $s}""#;
     let script = format!("for s in $(seq $1 $2); do echo $s >> started; {STALL}; {row}; done");
-    let sandbox = bot(&script, "'{seed}', '{last_seed}'", "batch: 8", 8, "show: mean(x)");
+    let sandbox = bot(
+        &script,
+        "'{seed}', '{last_seed}'",
+        &format!("batch: 8, {STEERING}"),
+        8,
+        "show: mean(x)",
+    );
     let mut sweep = stalled(&sandbox);
     sweep.kill().unwrap();
     sweep.wait().unwrap();

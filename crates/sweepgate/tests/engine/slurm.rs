@@ -14,6 +14,7 @@ fn sweeps_on_a_real_cluster() {
         a_task_cancelled_mid_run_is_submitted_again_and_resumes();
         ctrl_c_cancels_the_tasks_and_keeps_their_runs();
         a_killed_sweeps_tasks_are_taken_over();
+        a_task_that_cannot_repeat_the_stored_runs_stops_the_sweep();
         a_shard_that_is_lost_too_often_is_given_up();
         a_model_gives_the_local_reports_and_is_not_submitted_twice();
         inherited_defaults_do_no_harm_and_a_throttle_holds();
@@ -78,7 +79,8 @@ fn a_task_cancelled_mid_run_is_submitted_again_and_resumes() {
         .exits(0)
         .says("shard 1/2 was lost, and is submitted again")
         .says("Played 8 runs");
-    assert_eq!(calls_but_the_fourth(&sandbox), [1, 2, 3, 3, 5, 6, 7, 8]);
+    // The second task verifies the two runs that it starts from.
+    assert_eq!(calls_but_the_fourth(&sandbox), [1, 1, 2, 2, 3, 3, 5, 6, 7, 8]);
     assert!(sandbox.path(out).join("slurm/1/2/1.log").exists());
     assert!(!sandbox.path("hacked").exists());
     sandbox.run(&["run", "spec.yaml", "--set", set]).exits(0);
@@ -90,9 +92,10 @@ fn ctrl_c_cancels_the_tasks_and_keeps_their_runs() {
     held_in_the_first_shard(&sandbox, ON_SLURM, OUT).signal("INT").exits(130);
     wait_until("no task is left", || queue().is_empty());
     remove(&sandbox, "hold-3");
-    take_calls(&sandbox);
-    sandbox.run(&["run", "spec.yaml"]).exits(0).says("resuming");
-    assert_eq!(take_calls(&sandbox)[0], 3);
+    let kept = stored(&sandbox, OUT) as u64;
+    assert!(kept >= 2);
+    sandbox.run(&["run", "spec.yaml"]).exits(0);
+    assert_eq!(sandbox.played(), 8 - kept);
 }
 
 fn a_killed_sweeps_tasks_are_taken_over() {
@@ -105,7 +108,18 @@ fn a_killed_sweeps_tasks_are_taken_over() {
     wait_until("the first shard plays again", || was_called(&sandbox, 3));
     remove(&sandbox, "hold-3");
     running.wait().exits(0).says("cancelling 1 task left by an earlier sweep");
-    assert_eq!(calls_but_the_fourth(&sandbox), [3]);
+    assert_eq!(calls_but_the_fourth(&sandbox), [1, 2, 3]);
+}
+
+fn a_task_that_cannot_repeat_the_stored_runs_stops_the_sweep() {
+    let (sandbox, library) = (with_bot("", "slurm: {shards: 1}"), Sandbox::new());
+    let path = library.write("luck", "0").path("luck");
+    sandbox.write("bot.sh", format!("LUCK=$(cat {}){}", path.display(), sandbox.read("bot.sh")));
+    sandbox.run(ON_SLURM).exits(0);
+    library.write("luck", "5");
+    sandbox.write("spec.yaml", sandbox.read("spec.yaml").replace("count: 8", "count: 12"));
+    sandbox.run(ON_SLURM).exits(4).says("changed outside its files; run again with --fresh");
+    assert_eq!(stored(&sandbox, OUT), 8);
 }
 
 fn a_shard_that_is_lost_too_often_is_given_up() {

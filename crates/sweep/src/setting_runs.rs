@@ -1,9 +1,10 @@
 //! The settings that a session has met, each with its series in the store and its runs so far.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use sweepgate_core::{KnobValues, RunTable};
+use sweepgate_spec::CellId;
 use sweepgate_store::{SeriesId, Writer, knobs_key};
 use sweepgate_worker::{Pool, Setting, Worker};
 
@@ -11,37 +12,40 @@ use crate::Error;
 use crate::failures::{has_success, seeds_to_retry, without_seeds};
 use crate::reuse::{Reuse, rejected};
 
-/// A position in [`Ledger::entries`].
+/// A position in [`RunsBySetting::entries`].
 pub(crate) type EntryId = usize;
 
+/// The entry of each played cell.
+pub(crate) type CellEntries = BTreeMap<CellId, EntryId>;
+
 #[derive(Default)]
-pub(crate) struct Ledger {
-    pub entries: Vec<Entry>,
+pub(crate) struct RunsBySetting {
+    pub entries: Vec<SettingRuns>,
     by_key: HashMap<Arc<str>, EntryId>,
     /// Entries before this one have been looked up in the store.
     pub loaded: usize,
 }
 
-pub(crate) struct Entry {
+pub(crate) struct SettingRuns {
     /// The first cell that has this setting.
     pub cell: Option<String>,
     pub knobs: KnobValues,
     pub key: Arc<str>,
     pub setting: Arc<Setting>,
-    /// Meaningful once [`Ledger::load`] has run.
+    /// Meaningful once [`RunsBySetting::load`] has run.
     pub series: SeriesId,
     pub runs: Arc<RunTable>,
     /// Seeds that failed in an earlier session and get another try. They are left out of `runs`.
     pub failed_before: Vec<u64>,
 }
 
-impl Entry {
+impl SettingRuns {
     pub fn identity(&self) -> (&str, &str) {
         (&self.setting.fingerprint, &self.key)
     }
 }
 
-impl Ledger {
+impl RunsBySetting {
     /// Finds the entry of each setting, preparing the game for those that are new. A setting may
     /// come with the name of its cell.
     pub fn enter<'a>(
@@ -64,7 +68,7 @@ impl Ledger {
         for ((cell, knobs, key), setting) in new.into_iter().zip(prepared) {
             let setting = Arc::new(setting.map_err(|why| rejected(cell, &knobs, &why))?);
             self.by_key.insert(Arc::clone(&key), self.entries.len());
-            self.entries.push(Entry {
+            self.entries.push(SettingRuns {
                 cell: cell.map(str::to_owned),
                 knobs,
                 key,
@@ -80,7 +84,7 @@ impl Ledger {
     /// Gives every new entry its stored runs, or else a new series.
     pub fn load(&mut self, store: &mut Writer, reuse: Reuse, attempt: i64) -> Result<(), Error> {
         let reader = store.reader();
-        let mut unknown: Vec<&mut Entry> = Vec::new();
+        let mut unknown: Vec<&mut SettingRuns> = Vec::new();
         let worked_before = self.entries[..self.loaded].iter().any(|e| has_success(&e.runs));
         reader.snapshot(|| {
             let mut known = Vec::new();

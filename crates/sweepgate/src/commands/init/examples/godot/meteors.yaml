@@ -6,8 +6,7 @@ command:
   run: [godot3-server, -s, bot.gd, "--seed={seed}", "--runs={count}", "{knobs}"]
   dir: game
   batch: 20                       # seeds per start of the engine
-  timeout: 60s                    # a script error leaves Godot waiting for ever
-  inputs: ["*.gd", project.godot] # stored runs are reused while these are unchanged
+  timeout: 60s                    # for each start of the engine
   output: {prefix: "RESULT "}
   knobs:
     meteors_per_s: {default: 3, min: 0, max: 10}

@@ -3,7 +3,6 @@ name: python
 
 command:
   run: [python3, duel.py, --seed, "{seed}", "{knobs}"]
-  inputs: [duel.py]
 
 seeds:
   A: {from: 0, count: 30}

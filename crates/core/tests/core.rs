@@ -16,6 +16,7 @@ impl Model for Moody {
         Description::new("moody")
             .knob(Knob::integer("n", 1).bounds(0.0, 5.0))
             .metric(Metric::number("score"))
+            .metric(Metric::list("picked"))
     }
 
     fn prepare(&self, knobs: &Knobs) -> Result<(), Error> {
@@ -28,7 +29,7 @@ impl Model for Moody {
             2 => return Err("x".parse::<u8>().unwrap_err().into()),
             3 => run.record("scroe", 1),
             4 => run.record("score", true),
-            5 => {}
+            5 => run.record("picked", vec![["a", "b"]]),
             seed => run.record("score", seed),
         }
         Ok(())
@@ -52,6 +53,7 @@ fn a_panic_an_error_or_a_wrong_record_fails_that_run_only() {
     );
     let score = table.column("score").unwrap();
     assert_eq!([0, 5, 6].map(|row| score.get(row)), [Some(0.0.into()), None, Some(6.0.into())]);
+    assert_eq!(table.column("picked").unwrap().get(5).unwrap().to_string(), "[a,b]");
 }
 
 #[test]

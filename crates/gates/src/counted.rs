@@ -106,10 +106,7 @@ fn rows_between(table: &RunTable, seeds: Seeds) -> std::ops::Range<usize> {
 }
 
 pub(crate) fn missing(table: &RunTable, seeds: Seeds) -> u64 {
-    let found = if seeds.step == 1 {
-        rows_between(table, seeds).len()
-    } else {
-        rows_of(table, seeds).count()
-    };
+    let runs = table.seeds()[rows_between(table, seeds)].chunk_by(|a, b| a == b);
+    let found = runs.filter(|rows| seeds.step == 1 || seeds.contains(rows[0])).count();
     seeds.count - found as u64
 }

@@ -150,19 +150,25 @@ impl Json {
         }
     }
 
-    /// Hands over each scalar's name, text and whether it was quoted. Nested keys become `a.b`, and
-    /// the items of an array `a.0`.
-    pub fn flatten(&self, path: &str, take: &mut dyn FnMut(&str, &str, bool)) {
+    /// Whether this is an array with no object in it, at any depth.
+    pub fn is_list(&self) -> bool {
+        let is_item = |item: &Self| matches!(item, Self::Scalar { .. }) || item.is_list();
+        matches!(self, Self::Array(items) if items.iter().all(is_item))
+    }
+
+    /// Hands over each scalar and each list with its name. Nested keys become `a.b`, and the items
+    /// of an array that holds objects `a.0`.
+    pub fn flatten(&self, path: &str, take: &mut dyn FnMut(&str, &Self)) {
         let mut descend = |name: &str, child: &Self| match path {
             "" => child.flatten(name, take),
             _ => child.flatten(&format!("{path}.{name}"), take),
         };
         match self {
             Self::Object { members, .. } => members.iter().for_each(|m| descend(trim(&m.0), &m.1)),
-            Self::Array(items) => {
+            Self::Array(items) if !self.is_list() => {
                 items.iter().enumerate().for_each(|(at, item)| descend(&at.to_string(), item));
             }
-            Self::Scalar { text, quoted } => take(path, trim(text), *quoted),
+            _ => take(path, self),
         }
     }
 }

@@ -6,6 +6,7 @@
 
 mod combine;
 mod json;
+mod list;
 pub mod output;
 mod records;
 pub mod runs;

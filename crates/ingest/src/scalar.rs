@@ -109,6 +109,13 @@ impl Scalar {
         Self::Number(Number { with_point, with_comma, unit: unit.into(), is_converted: false })
     }
 
+    /// Whether `text`, which gave this scalar, is no value where it stands alone. Python prints
+    /// `None`; in lower case it is a common label, as in `cause=none`. So is any quoted word.
+    pub fn is_missing(&self, text: &str, quoted: bool) -> bool {
+        let is_word = *self == Self::Missing || matches!(text, "None" | "nil" | "Nil");
+        is_word && (!quoted || text.is_empty() || text.parse::<f64>().is_ok())
+    }
+
     pub fn is_value(&self) -> bool {
         matches!(self, Self::Number(_) | Self::Bool(_))
     }

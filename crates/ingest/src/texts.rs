@@ -24,7 +24,7 @@ impl Texts {
         &self.joined[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+    pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
         (0..self.len()).map(|row| self.get(row))
     }
 

@@ -14,7 +14,8 @@ pub struct Identity {
     pub metrics: Vec<String>,
 }
 
-/// Compares every metric that `ignore` does not name. One that only one side has differs.
+/// Compares every metric that `ignore` does not name. One that only one side has differs. A seed's
+/// rows are compared in order, and adjacent repeats in `seeds` count once.
 pub fn compare_runs(
     a: &RunTable,
     b: &RunTable,
@@ -29,16 +30,20 @@ pub fn compare_runs(
     let columns: Vec<_> = names.iter().map(|name| (a.column(name), b.column(name))).collect();
     let mut differs = vec![false; names.len()];
     let mut identity = Identity::default();
-    for &seed in seeds {
-        let row = |table: &RunTable| table.row_of(seed).filter(|&row| !table.has_failed(row));
-        let (Some(row_a), Some(row_b)) = (row(a), row(b)) else {
+    for seed in seeds.chunk_by(|a, b| a == b).map(|rows| rows[0]) {
+        let rows = |table: &RunTable| {
+            Some(table.rows_of(seed))
+                .filter(|rows| !rows.is_empty() && !table.has_failed(rows.start))
+        };
+        let (Some(rows_a), Some(rows_b)) = (rows(a), rows(b)) else {
             identity.missing.push(seed);
             continue;
         };
         identity.compared += 1;
-        let mut same = true;
+        let mut same = rows_a.len() == rows_b.len();
         for ((a, b), differs) in columns.iter().zip(&mut differs) {
-            if a.and_then(|values| values.get(row_a)) != b.and_then(|values| values.get(row_b)) {
+            let of_a = rows_a.clone().map(|row| a.and_then(|values| values.get(row)));
+            if of_a.ne(rows_b.clone().map(|row| b.and_then(|values| values.get(row)))) {
                 (same, *differs) = (false, true);
             }
         }

@@ -32,6 +32,7 @@ pub(crate) const fn key(name: &'static str, shape: Shape, help: &'static str) ->
     Key { name, shape, help }
 }
 
+use crate::command::PerSeed;
 use Shape::{
     Bool, ByKnob, Choice, Either, KnobValues, List, Named, Number, Object, Scalar, Text, Whole,
 };
@@ -71,9 +72,21 @@ pub(crate) const SPEC: &[Key] = &[
 const FLAG: Shape = Choice(FlagKind::NAMES);
 
 pub(crate) const DATA: &[Key] = &[
-    key("file", Text, "A CSV, TSV, JSON Lines or Parquet file, relative to the spec"),
+    key(
+        "file",
+        Text,
+        "A table or a glob, relative to the spec: CSV, TSV, JSON, .xlsx or Parquet, gzipped or not",
+    ),
     key("arm_column", Text, "The column that names each run's arm. Default: arm"),
     key("seed_column", Text, "The column that pairs runs across arms. Default: seed"),
+    key("knob_columns", Either(&[List(&Text), Text]), "The columns whose values tell cells apart"),
+    key(
+        "per_seed",
+        Choice(PerSeed::NAMES),
+        "How several rows of one seed become one; all keeps each",
+    ),
+    key("sheet", Scalar, "The sheet of a workbook. Default: the only one with a table"),
+    key("encoding", Text, "Of a text file, such as windows-1252. Default: UTF-8, or as a BOM says"),
     key(
         "decimal",
         Choice(&["point", "comma"]),

@@ -58,6 +58,8 @@ pub struct DataSpec {
     /// The columns that tell a cell from the others of its arm.
     pub knob_columns: Vec<String>,
     pub per_seed: Option<PerSeed>,
+    pub sheet: Option<String>,
+    pub encoding: Option<String>,
     /// The decimal mark, for a text file that leaves it in doubt.
     pub decimal: Option<char>,
     /// The names in the spec's expressions, each with the labels that it is compared with. Columns

@@ -29,7 +29,7 @@ pub(crate) fn on_seeds(
     seeds: impl IntoIterator<Item = Seeds>,
     model: Option<&GameInfo>,
 ) -> RunTable {
-    let rows = seeds.into_iter().flat_map(Seeds::iter).filter_map(|seed| table.row_of(seed));
+    let rows = seeds.into_iter().flat_map(Seeds::iter).flat_map(|seed| table.rows_of(seed));
     select(table, rows.collect(), model)
 }
 

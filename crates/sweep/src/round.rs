@@ -109,11 +109,11 @@ impl Round<'_> {
         *self.played = played_before;
         for (id, mut tables) in saved {
             let runs = &mut self.settings.entries[id].runs;
-            let known = runs.len();
+            let known = runs.run_count();
             tables.push(Arc::unwrap_or_clone(std::mem::take(runs)));
             *runs = Arc::new(merge_keeping_failures(tables));
             // Counted anew, since a run may have come in twice.
-            *self.played += (runs.len() - known) as u64;
+            *self.played += (runs.run_count() - known) as u64;
         }
         self.check_cancel()?;
         let stopped = |why| format!("{why}; finished runs are kept, and the same command resumes");
@@ -137,7 +137,7 @@ impl Round<'_> {
         let change = match (change, self.worker.files()) {
             (FileChange::Unexplained(suspects), Some(files)) => {
                 let runs = latest.iter().flat_map(|(&id, tables)| {
-                    tables.iter().flat_map(RunTable::seeds).map(move |&seed| (id, seed))
+                    tables.iter().flat_map(RunTable::distinct_seeds).map(move |seed| (id, seed))
                 });
                 let ids: Vec<RunId> = runs.rev().chain([any_run]).take(TEST_RUNS).collect();
                 files.change_after_test(&suspects, || {
@@ -190,7 +190,7 @@ impl Round<'_> {
     }
 
     fn receive(&mut self, played: Vec<Played>, owners: &[EntryId], unsaved: &mut Tables) {
-        let runs = played.iter().map(|played| played.runs.len() as u64).sum();
+        let runs = played.iter().map(|played| played.runs.run_count() as u64).sum();
         for Played { task, runs } in played {
             let entry = &self.settings.entries[owners[task]];
             for (&seed, failure) in runs.failures() {

@@ -124,7 +124,7 @@ impl Verifier {
     }
 }
 
-/// Plays runs without storing them, and returns a table of one row for each.
+/// Plays runs without storing them, and returns a table for each.
 pub(crate) fn play_unstored(
     pool: &Pool,
     cancel: &AtomicBool,
@@ -163,11 +163,12 @@ pub(crate) fn environment_digest() -> String {
 
 /// Up to `size` successful runs, spread evenly over the settings and over their seeds.
 fn sample(entries: &[SettingRuns], size: usize, turn: usize) -> Vec<RunId> {
-    let successes = |runs: &RunTable| runs.len() - runs.failures().len();
+    let successes = |runs: &RunTable| runs.run_count() - runs.failures().len();
     let total: usize = entries.iter().map(|entry| successes(&entry.runs)).sum();
     let size = size.min(total);
     let all = entries.iter().enumerate().flat_map(|(at, entry)| {
-        entry.runs.successful_rows().into_iter().map(move |row| (at, entry.runs.seeds()[row]))
+        let good = entry.runs.runs().filter(|(_, rows)| !entry.runs.has_failed(rows.start));
+        good.map(move |(seed, _)| (at, seed))
     });
     // One run from each of `size` equal stretches, at a place that differs between them.
     let pick = |index: usize| {

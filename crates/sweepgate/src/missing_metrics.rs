@@ -39,7 +39,7 @@ impl MissingMetrics {
         if self.metrics.is_empty() {
             return Vec::new();
         }
-        self.runs += runs.len() - runs.failures().len();
+        self.runs += runs.run_count() - runs.failures().len();
         self.printed.extend(runs.columns().iter().map(|column| column.name.clone()));
         self.metrics.retain(|name| !self.printed.contains(name));
         if self.runs < RUNS_BEFORE_WARNING {

@@ -229,9 +229,9 @@ impl SharedWork {
         }
         let mut probes = Vec::new();
         for Played { task, runs } in played {
-            for (row, &seed) in runs.seeds().iter().enumerate() {
+            for (seed, rows) in runs.runs() {
                 let place = if self.queue.is_probe(task, seed) { &mut probes } else { &mut *held };
-                place.push(Played { task, runs: runs.select(&[row]) });
+                place.push(Played { task, runs: runs.select(&Vec::from_iter(rows)) });
             }
         }
         probes

@@ -1,6 +1,7 @@
 //! Tables of runs. `ingest` reads them, with the Parquet decoder from here.
 
 pub(crate) mod parquet;
+mod parquet_nesting;
 mod parquet_values;
 
 use sweepgate_ingest::runs::{self, RunData};
@@ -11,8 +12,8 @@ use sweepgate_spec::DataSpec;
 pub fn read(spec: &DataSpec) -> Result<RunData, String> {
     let in_file = |message: String| format!("{}: {message}", spec.file.display());
     let options = FileOptions {
-        encoding: None,
-        sheet: None,
+        encoding: spec.encoding.as_deref(),
+        sheet: spec.sheet.as_deref(),
         spell_option: |key, value| format!("`{key}: {value}` under `data`"),
         decode_parquet: parquet::read,
     };

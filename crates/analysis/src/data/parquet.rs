@@ -11,14 +11,14 @@ use polars_arrow::datatypes::Field;
 use polars_buffer::Buffer;
 use polars_parquet::read::schema::parquet_to_arrow_schema;
 use polars_parquet::read::{
-    BasicDecompressor, FileMetadata, PageReader, ParquetType, column_iter_to_arrays, infer_schema,
-    read_metadata,
+    BasicDecompressor, FileMetadata, PageReader, column_iter_to_arrays, infer_schema, read_metadata,
 };
 use sweepgate_ingest::spelling::{composed, quote, trim};
 use sweepgate_ingest::table::{
     ExportNotes, ExportedColumn, RawColumn, RawTable, check_size, repeated,
 };
 
+use super::parquet_nesting::leaves;
 use super::parquet_values::ColumnType;
 use crate::export::notes::{self, ColumnNote, Notes};
 
@@ -45,27 +45,39 @@ fn read_columns(mut bytes: Vec<u8>) -> Result<RawTable, String> {
     let mut table = RawTable { rows: metadata.num_rows, notes, ..RawTable::default() };
     for column in columns.iter().filter(|column| !column.name().starts_with("__index_level_")) {
         let name = column.name();
-        let column_type = match (column, stored.get(name)) {
-            (ParquetType::PrimitiveType(primitive), Some(field)) => {
-                let noted = noted.as_ref().and_then(|schema| schema.get(name));
-                ColumnType::of(primitive, &field.dtype, noted.map(|field| &field.dtype))
+        let leaves = stored.get(name).map(|field| {
+            leaves(field, noted.as_ref().and_then(|schema| Some(&schema.get(name)?.dtype)))
+        });
+        let primitives = metadata.schema().columns().iter().filter(|c| c.path_in_schema[0] == name);
+        let mut is_whole = leaves.as_ref().is_some_and(|leaves| !leaves.is_empty());
+        for (at, (leaf, primitive)) in leaves.iter().flatten().zip(primitives).enumerate() {
+            let primitive = &primitive.descriptor.primitive_type;
+            let read = match ColumnType::of(primitive, leaf.stored(), leaf.noted) {
+                Some(column_type) if leaf.is_readable => {
+                    let arrays = decode(&bytes, &metadata, &leaf.field(&column_type), at)?;
+                    if arrays.iter().map(|array| array.len()).sum::<usize>() != table.rows {
+                        return Err(damaged("rows are missing"));
+                    }
+                    (leaf.columns(arrays, &column_type, is_exact))
+                        .map_err(|why| format!("in column {}, {why}", quote(name)))?
+                }
+                _ => None,
+            };
+            let width = |read: &Vec<_>| table.fields.len() + read.len();
+            let read = read.filter(|read| check_size(table.rows, width(read)).is_ok());
+            is_whole &= read.is_some();
+            for RawColumn { name, cells } in read.into_iter().flatten() {
+                let name = if is_exact { name } else { composed(trim(&name)).into() };
+                table.fields.push(RawColumn { name, cells });
             }
-            _ => None,
-        };
-        let Some(column_type) = column_type else {
-            let why = "not numbers, durations, booleans or text";
-            table.notices.push(format!("skipped column {}: {why}", quote(name)));
-            continue;
-        };
-        let field = Field::new(name.into(), column_type.decoded_as.clone(), true);
-        let arrays = decode(&bytes, &metadata, &field)?;
-        if arrays.iter().map(|array| array.len()).sum::<usize>() != table.rows {
-            return Err(damaged("rows are missing"));
         }
-        let cells = (column_type.values(&arrays, is_exact))
-            .map_err(|why| format!("in column {}, {why}", quote(name)))?;
-        let name = if is_exact { name.into() } else { composed(trim(name)).into() };
-        table.fields.push(RawColumn { name, cells });
+        if !is_whole {
+            table.notices.push(format!(
+                "skipped column {}, or part of it: not numbers, durations, booleans or text, or \
+                 nested too widely",
+                quote(name)
+            ));
+        }
     }
     if let Some((name, ..)) = repeated(table.fields.iter().map(|f| f.name.as_str()).enumerate()) {
         return Err(format!("two columns are both called {}; rename one", quote(name)));
@@ -73,15 +85,16 @@ fn read_columns(mut bytes: Vec<u8>) -> Result<RawTable, String> {
     Ok(table)
 }
 
-/// One column, from every row group.
+/// The leaf at position `leaf` of a column, from every row group.
 fn decode(
     bytes: &Buffer<u8>,
     metadata: &FileMetadata,
     field: &Field,
+    leaf: usize,
 ) -> Result<Vec<Box<dyn Array>>, String> {
     let mut arrays = Vec::new();
     let chunks = metadata.row_groups.iter().filter_map(|g| g.columns_under_root_iter(&field.name));
-    for chunk in chunks.flatten() {
+    for chunk in chunks.filter_map(|mut leaves| leaves.nth(leaf)) {
         let range = chunk.byte_range();
         if range.end > bytes.len() as u64 {
             return Err(damaged("a column lies outside it"));
@@ -126,7 +139,7 @@ fn read_notes(json: &str) -> Result<ExportNotes, String> {
     if notes["format"].as_u64().is_some_and(|format| format > notes::FORMAT.into()) {
         return Err("a newer sweepgate wrote this file; upgrade to read it".into());
     }
-    let Notes { seeded, stop_early, blocks, knobs, metrics, .. } =
+    let Notes { seeded, stop_early, keeps_all_rows, blocks, knobs, metrics, .. } =
         serde_json::from_value(notes).map_err(damaged)?;
     let column = |note: &ColumnNote, is_metric: bool| {
         let metric = is_metric.then(|| note.to_metric()).transpose()?;
@@ -135,5 +148,11 @@ fn read_notes(json: &str) -> Result<ExportNotes, String> {
     };
     let knobs = knobs.iter().map(|note| column(note, false));
     let columns = knobs.chain(metrics.iter().map(|note| column(note, true)));
-    Ok(ExportNotes { seeded, stop_early, blocks, columns: columns.collect::<Result<_, String>>()? })
+    Ok(ExportNotes {
+        seeded,
+        stop_early,
+        keeps_all_rows,
+        blocks,
+        columns: columns.collect::<Result<_, String>>()?,
+    })
 }

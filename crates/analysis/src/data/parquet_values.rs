@@ -7,7 +7,7 @@ use polars_arrow::datatypes::{ArrowDataType, TimeUnit};
 use polars_arrow::types::NativeType;
 use polars_parquet::parquet::schema::types::PrimitiveType;
 use polars_parquet::read::{PhysicalType, PrimitiveConvertedType, PrimitiveLogicalType};
-use sweepgate_core::{MAX_EXACT_INTEGER, Values};
+use sweepgate_core::{MAX_EXACT_INTEGER, Value, Values};
 use sweepgate_ingest::spelling::{composed, trim};
 use sweepgate_ingest::table::{MOST_TEXT_BYTES, RawValues};
 
@@ -107,9 +107,21 @@ impl ColumnType {
             }
         })
     }
+
+    /// The values inside a list, where no later step gives text a meaning.
+    pub fn items(&self, arrays: &Arrays, is_exact: bool) -> Result<Values, String> {
+        let value = |text: &str| match self.decoded_as {
+            ArrowDataType::Utf8View => (!text.is_empty()).then(|| text.into()),
+            _ => text.trim_end_matches(" s").parse::<f64>().ok().map(Value::from),
+        };
+        Ok(match self.values(arrays, is_exact)? {
+            RawValues::Typed(values) => values,
+            RawValues::Text(texts) => Values::Mixed(texts.iter().map(value).collect()),
+        })
+    }
 }
 
-fn of_type<T: 'static>(arrays: &Arrays) -> impl Iterator<Item = &T> + Clone {
+pub(super) fn of_type<T: 'static>(arrays: &Arrays) -> impl Iterator<Item = &T> + Clone {
     arrays.iter().filter_map(|array| array.as_any().downcast_ref())
 }
 

@@ -35,7 +35,7 @@ fn write(
     metadata: Option<KeyValueMetadata>,
     batches: impl FnOnce(&mut dyn FnMut(&DataFrame) -> PolarsResult<()>) -> PolarsResult<()>,
 ) -> PolarsResult<Vec<u8>> {
-    let booleans = schema.iter_names().map(|name| Field::new(name.clone(), DataType::Boolean));
+    let booleans = schema.iter().map(|(name, dtype)| Field::new(name.clone(), as_booleans(dtype)));
     let plain_encoder = configured(sink()).batched(&booleans.collect())?;
     let mut bytes = Vec::new();
     let writer = configured(&mut bytes).with_key_value_metadata(metadata).batched(schema)?;
@@ -47,6 +47,13 @@ fn write(
     writer.finish()?;
     drop(writer);
     Ok(bytes)
+}
+
+fn as_booleans(dtype: &DataType) -> DataType {
+    match dtype {
+        DataType::List(items) => DataType::List(as_booleans(items).into()),
+        _ => DataType::Boolean,
+    }
 }
 
 fn configured<W: Write>(writer: W) -> ParquetWriter<W> {

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use polars::prelude::{
     ArrayCollectIterExt, BooleanType, ChunkedArray, Column, DataFrame, Float64Type, Int64Type,
-    IntoColumn, PolarsPhysicalType, PolarsResult, StringType, UInt64Type,
+    IntoColumn, PolarsPhysicalType, PolarsResult, Series, StringType, UInt64Type,
 };
+use polars_arrow::array::ListArray;
+use polars_arrow::offset::Offsets;
 use sweepgate_core::{MetricKind, Value};
 
 /// The kinds of value that a column has to hold.
@@ -14,9 +16,28 @@ pub(super) struct ValueKinds {
     numbers: bool,
     bools: bool,
     labels: bool,
+    /// How deep the deepest list is, and how deep in lists the shallowest other value lies.
+    depth: usize,
+    least_depth: Option<usize>,
 }
 
 impl ValueKinds {
+    /// Keeps a list as a list.
+    pub fn add_value(&mut self, value: &Value) {
+        self.add_at(value, 0);
+    }
+
+    fn add_at(&mut self, value: &Value, depth: usize) {
+        if let Value::List(items) = value {
+            self.depth = self.depth.max(depth + 1);
+            items.iter().for_each(|item| self.add_at(item, depth + 1));
+        } else if !value.is_missing() {
+            self.least_depth = Some(self.least_depth.map_or(depth, |least| least.min(depth)));
+            self.add(MetricKind::of(value));
+        }
+    }
+
+    /// Takes a list for text.
     pub fn add(&mut self, kind: MetricKind) {
         match kind {
             MetricKind::Number => self.numbers = true,
@@ -26,16 +47,22 @@ impl ValueKinds {
     }
 
     pub fn is_empty(self) -> bool {
-        !(self.numbers || self.bools || self.labels)
+        !(self.numbers || self.bools || self.labels) && self.depth == 0
     }
 
     /// Whether some values are written as text although they are not labels.
     pub fn is_mixed(self) -> bool {
-        self.labels && (self.numbers || self.bools)
+        let is_ragged = self.least_depth.is_some_and(|least| least < self.depth);
+        is_ragged || (self.labels && (self.numbers || self.bools))
     }
 
     pub fn builder(self) -> ColumnBuilder {
         match self {
+            Self { depth: 1.., .. } if self.is_mixed() => ColumnBuilder::Json(Vec::new()),
+            Self { depth: 1.., .. } => {
+                let items = Self { depth: self.depth - 1, least_depth: None, ..self }.builder();
+                ColumnBuilder::Lists { lengths: Vec::new(), items: items.into() }
+            }
             Self { labels: true, .. } => ColumnBuilder::Texts(Vec::new()),
             Self { bools: true, numbers: false, .. } => ColumnBuilder::Bools(Vec::new()),
             _ => ColumnBuilder::Numbers(Vec::new()),
@@ -53,6 +80,12 @@ pub(super) enum ColumnBuilder {
     Bools(Vec<Option<bool>>),
     /// Each text with the number of rows in which it repeats.
     Texts(Vec<(Option<Value>, usize)>),
+    /// Like `Texts`, with lists written as JSON.
+    Json(Vec<(Option<Value>, usize)>),
+    Lists {
+        lengths: Vec<Option<usize>>,
+        items: Box<Self>,
+    },
 }
 
 impl ColumnBuilder {
@@ -75,6 +108,17 @@ impl ColumnBuilder {
             }
             Self::Bools(values) => values.resize(values.len() + rows, number.map(|n| n != 0.0)),
             Self::Texts(values) => values.push((value, rows)),
+            Self::Json(values) => {
+                let json = |list| serde_json::json!(list).to_string().as_str().into();
+                values.push((value.map(|v| if v.as_list().is_some() { json(v) } else { v }), rows));
+            }
+            Self::Lists { lengths, items } => {
+                let list = value.as_ref().and_then(Value::as_list);
+                lengths.resize(lengths.len() + rows, list.map(<[_]>::len));
+                for item in std::iter::repeat_n(list.unwrap_or_default(), rows).flatten() {
+                    items.push((!item.is_missing()).then(|| item.clone()));
+                }
+            }
         }
     }
 
@@ -87,8 +131,8 @@ impl ColumnBuilder {
         }
     }
 
-    fn drain_into_column(&mut self, name: &str) -> Column {
-        match self {
+    fn drain_into_column(&mut self, name: &str) -> PolarsResult<Column> {
+        Ok(match self {
             Self::Numbers(values) => {
                 let numbers = values.drain(..).map(|number| (!number.is_nan()).then_some(number));
                 column::<Float64Type>(name, numbers.collect_arr())
@@ -96,7 +140,7 @@ impl ColumnBuilder {
             Self::Integers(values) => column::<Int64Type>(name, values.drain(..).collect_arr()),
             Self::Unsigned(values) => column::<UInt64Type>(name, values.drain(..).collect_arr()),
             Self::Bools(values) => column::<BooleanType>(name, values.drain(..).collect_arr()),
-            Self::Texts(values) => {
+            Self::Texts(values) | Self::Json(values) => {
                 let values = std::mem::take(values);
                 let texts: Vec<_> =
                     values.iter().map(|(v, rows)| (v.as_ref().map(text), *rows)).collect();
@@ -104,7 +148,16 @@ impl ColumnBuilder {
                     .flat_map(|(text, rows)| std::iter::repeat_n(text.as_deref(), *rows));
                 column::<StringType>(name, rows.collect_arr())
             }
-        }
+            Self::Lists { lengths, items } => {
+                let items = items.drain_into_column(name)?.take_materialized_series();
+                let items = items.into_chunks().remove(0);
+                let offsets = Offsets::try_from_lengths(lengths.iter().map(|n| n.unwrap_or(0)))?;
+                let validity = lengths.drain(..).map(|length| length.is_some()).collect();
+                let dtype = ListArray::<i64>::default_datatype(items.dtype().clone());
+                let lists = ListArray::<i64>::new(dtype, offsets.into(), items, Some(validity));
+                Series::from_arrow(name.into(), lists.boxed())?.into_column()
+            }
+        })
     }
 }
 
@@ -119,7 +172,7 @@ fn text(value: &Value) -> Cow<'_, str> {
 /// Empties `columns` into a frame.
 pub(super) fn drain(columns: &mut [(String, ColumnBuilder)]) -> PolarsResult<DataFrame> {
     let columns = columns.iter_mut().map(|(name, values)| values.drain_into_column(name));
-    DataFrame::new_infer_height(columns.collect())
+    DataFrame::new_infer_height(columns.collect::<PolarsResult<_>>()?)
 }
 
 pub(crate) fn texts(column: &Column) -> PolarsResult<impl Iterator<Item = Option<&str>>> {

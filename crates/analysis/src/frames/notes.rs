@@ -22,6 +22,9 @@ pub(crate) struct Notes {
     /// How many runs a cell has depended on how they went.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stop_early: bool,
+    /// A seed may have several rows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_all_rows: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,7 +33,7 @@ pub(crate) struct ColumnNote {
     pub name: String,
     /// `name`, or that behind `knob.` or `metric.` where names clash.
     pub column: String,
-    /// A text column in which some values were numbers or booleans.
+    /// A text column in which some values were numbers, booleans or lists, written as JSON.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub mixed: bool,
     #[serde(skip_serializing_if = "String::is_empty")]

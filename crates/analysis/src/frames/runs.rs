@@ -12,7 +12,7 @@ use super::schema::{CellRuns, RunsSchema};
 
 const ROWS_IN_A_BATCH: usize = 1 << 16;
 
-/// A row for each counted run of the selected cells: in the plan's order of cells, then by block,
+/// A row for each counted row of the selected cells: in the plan's order of cells, then by block,
 /// then by seed. It is built a batch at a time, so its memory does not grow with the sweep.
 pub(crate) struct RunsFrame<'a> {
     plan: &'a Plan,

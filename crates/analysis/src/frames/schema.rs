@@ -62,8 +62,15 @@ impl RunsSchema {
         let metrics = metrics.collect();
         let blocks = plan.blocks.iter().map(|block| block.name.clone()).collect();
         let stop_early = cells.iter().any(|runs| runs.counted.stop.is_some());
-        let notes =
-            Notes { format: FORMAT, seeded: plan.is_seeded(), blocks, knobs, metrics, stop_early };
+        let notes = Notes {
+            format: FORMAT,
+            seeded: plan.is_seeded(),
+            keeps_all_rows: plan.keeps_all_rows(),
+            blocks,
+            knobs,
+            metrics,
+            stop_early,
+        };
         Self { notes, columns }
     }
 }
@@ -90,7 +97,7 @@ impl ColumnsFound {
             has_huge_seeds |= rows().any(|row| i64::try_from(table.seeds()[row]).is_err());
             let evaluator = Evaluator::new(plan, cell, table);
             for (name, value) in evaluator.knobs() {
-                knobs.entry(name.clone()).or_default().add(MetricKind::of(value));
+                knobs.entry(name.clone()).or_default().add_value(value);
             }
             let derived = plan.metrics.iter().filter(|metric| metric.expr.is_some());
             let recorded = table.columns().iter().map(|column| &column.name);
@@ -98,7 +105,7 @@ impl ColumnsFound {
                 let series = evaluator.metric(name);
                 let kinds = metrics.entry(name.clone()).or_default();
                 (rows().filter_map(|row| series.get(row)))
-                    .for_each(|value| kinds.add(MetricKind::of(&value)));
+                    .for_each(|value| kinds.add_value(&value));
             }
         }
         let mut others = metrics.split_off(planned);

@@ -1,9 +1,11 @@
-//! CSV among log lines: a header, then lines with as many fields, one of them a number or boolean.
+//! CSV among log lines: a header, then lines with as many fields, one of them a number, a boolean
+//! or a list.
 
 use std::collections::BTreeMap;
 
 use super::row::{LineFormat, RawField};
 use crate::json::after_json_comment;
+use crate::list;
 use crate::records::CsvRecords;
 use crate::scalar::Scalar;
 
@@ -108,11 +110,13 @@ impl CsvLines {
         header.has_rows = true;
         cells.iter_mut().zip(&header.names).for_each(|(cell, name)| cell.name.clone_from(name));
         cells.retain(|cell| !cell.name.is_empty());
-        Some(cells)
+        Some(cells.into_iter().map(RawField::or_list).collect())
     }
 }
 
 /// `y` and `n` are more often the names of columns than booleans.
 fn is_measurement(cell: &RawField) -> bool {
-    cell.number().is_some() || (matches!(cell.scalar, Scalar::Bool(_)) && cell.text.len() > 1)
+    cell.number().is_some()
+        || (matches!(cell.scalar, Scalar::Bool(_)) && cell.text.len() > 1)
+        || list::parse(&cell.text).is_some()
 }

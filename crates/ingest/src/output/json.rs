@@ -103,9 +103,7 @@ impl<'a> JsonLines<'a> {
         let runs = if let Json::Array(items) = runs { items } else { std::slice::from_ref(runs) };
         for run in runs.iter().filter(|run| matches!(run, Json::Object { .. })) {
             let mut fields = Vec::new();
-            run.flatten("", &mut |name, text, quoted| {
-                fields.push(RawField::new(name, text, quoted))
-            });
+            run.flatten("", &mut |name, json| fields.push(RawField::of_json(name, json)));
             found(fields);
         }
     }

@@ -1,6 +1,7 @@
 //! `RESULT won=true time=12.3s cause="fell in lava"`: a row a line.
 
 use super::row::{LineFormat, RawField};
+use crate::list;
 use crate::scalar::unwrapped;
 
 pub(super) struct PairLines;
@@ -21,6 +22,11 @@ impl LineFormat for PairLines {
             let next_word = rest.split_whitespace().next().unwrap_or_default();
             if is_spaced || !next_word.contains('=') {
                 rest = rest.trim_start();
+            }
+            if let Some((json, after)) = list::at_start(rest) {
+                fields.push(RawField::of_json(name, &json));
+                rest = after;
+                continue;
             }
             let (text, quoted);
             (text, quoted, rest) = value(rest);

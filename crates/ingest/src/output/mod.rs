@@ -181,7 +181,7 @@ impl LineReader<'_> {
 impl LineFormat for &Regex {
     fn line(&mut self, line: &str, found: &mut dyn FnMut(Vec<RawField>)) {
         let Some(groups) = self.captures(line) else { return };
-        let field = |name| Some(RawField::new(name, groups.name(name)?.as_str(), false));
+        let field = |name| Some(RawField::new(name, groups.name(name)?.as_str(), false).or_list());
         found(self.capture_names().flatten().filter_map(field).collect());
     }
 }

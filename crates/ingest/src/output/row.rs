@@ -3,7 +3,10 @@
 use sweepgate_core::Value;
 use sweepgate_core::text::boolean;
 
+use crate::json::Json;
+use crate::list;
 use crate::scalar::{NamedUnit, Number, Scalar, unwrapped};
+use crate::spelling::trim;
 
 /// One result, before it is matched with a seed.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,6 +23,8 @@ pub(super) struct RawField {
     pub scalar: Scalar,
     /// Quoted text is never a missing value.
     quoted: bool,
+    /// Set for a JSON array, which has no `text`.
+    list: Option<Value>,
     /// The character between this field and the next, in CSV.
     pub separator: Option<u8>,
 }
@@ -59,6 +64,7 @@ impl Row {
                 continue;
             }
             let value = match (field.number(), &field.scalar) {
+                _ if field.list.is_some() => field.list,
                 (Some(number), _) => {
                     Some(read(number, text).map_or_else(|| text.into(), Value::from))
                 }
@@ -66,7 +72,7 @@ impl Row {
                 (_, Scalar::Bool(flag)) if text.len() > 1 || boolean(text).is_some() => {
                     Some((*flag).into())
                 }
-                _ if field.is_missing() => None,
+                _ if field.scalar.is_missing(text, field.quoted) => None,
                 _ => Some(text.into()),
             };
             row.fields.push((field.name, value));
@@ -78,7 +84,26 @@ impl Row {
 impl RawField {
     pub fn new(name: &str, text: &str, quoted: bool) -> Self {
         let (name, text) = (name.to_owned(), text.trim());
-        Self { name, text: text.to_owned(), scalar: Scalar::of(text), quoted, separator: None }
+        let scalar = Scalar::of(text);
+        Self { name, text: text.to_owned(), scalar, quoted, list: None, separator: None }
+    }
+
+    /// A scalar or a list.
+    pub fn of_json(name: &str, json: &Json) -> Self {
+        if let Json::Scalar { text, quoted } = json {
+            return Self::new(name, trim(text), *quoted);
+        }
+        let named = NamedUnit::of(name);
+        let list = list::map(json, &|text, quoted| list::item(text, quoted, named));
+        Self { list: Some(list), ..Self::new(name, "", false) }
+    }
+
+    /// This field, or the list that its text holds.
+    pub fn or_list(self) -> Self {
+        match list::parse(&self.text) {
+            Some(json) => Self { separator: self.separator, ..Self::of_json(&self.name, &json) },
+            None => self,
+        }
     }
 
     pub fn number(&self) -> Option<&Number> {
@@ -86,12 +111,5 @@ impl RawField {
             Scalar::Number(number) if number.stands_alone() => Some(number),
             _ => None,
         }
-    }
-
-    /// Python prints `None`; in lower case it is a common label, as in `cause=none`.
-    fn is_missing(&self) -> bool {
-        let is_word =
-            self.scalar == Scalar::Missing || matches!(&*self.text, "None" | "nil" | "Nil");
-        is_word && (!self.quoted || self.text.is_empty() || self.text.parse::<f64>().is_ok())
     }
 }

@@ -83,6 +83,24 @@ fn json_is_found_among_log_lines_and_flattened() {
 }
 
 #[test]
+fn an_array_without_objects_is_one_list_in_every_format() {
+    let inner = Value::from_iter([1.5.into(), f64::NAN.into(), true.into()]);
+    let list = Value::from_iter(["a b".into(), "y".into(), inner, Value::from_iter([])]);
+    let array = r#"["a b", "y", [1.5, null, true], []]"#;
+    for (format, output) in [
+        (JSON, format!("{{\"x\": {array}, \"hit%\": [45]}}")),
+        (Format::KeyValue, format!("x={array} hit%=[45]")),
+        (Format::Csv, format!("x,hit%\n\"{}\",[45]", array.replace('"', "\"\""))),
+    ] {
+        let rows = syntax(format, None).rows(output.as_bytes()).unwrap();
+        let values: Vec<_> = rows[0].fields.iter().flat_map(|field| field.1.clone()).collect();
+        assert_eq!(values, [list.clone(), Value::from_iter([0.45.into()])], "{output}");
+    }
+    assert_eq!(read(JSON, None, r#"{"r": [{"hp": [1, 2]}], "s": "[1]"}"#), ["r.0.hp=1,2 s='[1]'"]);
+    assert_eq!(read(Format::KeyValue, None, "tag=[INFO] n=1"), ["tag='[INFO]' n=1"]);
+}
+
+#[test]
 fn a_document_may_span_lines_and_hold_its_runs_in_an_array() {
     let output = "banner\n{\n \"data\": {\"runs\": [\n  {\"x\": 1},\n  {\"x\": 2}\n ]}\n}\n";
     assert_eq!(read(Format::Json { rows: Some("data.runs".into()) }, None, output), ["x=1", "x=2"]);
@@ -151,11 +169,11 @@ fn printed_dictionaries_and_logged_objects_are_rows() {
         ("[1.02-10.00:123][  0]LogTemp: Display: [{\"gold\": 1}]", "gold=1"),
         (
             "{won:True, why:fell in, tint:#fff, by:[Node:12], to:}",
-            "won=true why='fell in' tint='#fff' by.0='Node:12' to=-",
+            "won=true why='fell in' tint='#fff' by=Node:12 to=-",
         ),
         (
             "{ &\"gold\": 2, \"at\": (1, 2), \"by\": <Node#1>, 3: <null> }",
-            "gold=2 at.0=1 at.1=2 by='<Node#1>' 3=-",
+            "gold=2 at=1,2 by='<Node#1>' 3=-",
         ),
         (
             "{'seed': np.int64(4), 'loss': tensor(0.5, device='cuda:0'), 'won': np.False_}",

@@ -1,11 +1,12 @@
-//! The columns that are not keys: metrics, and the knobs of a table that we exported.
+//! The columns that are not keys: metrics and knobs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use sweepgate_core::{Column, Value, Values};
 use sweepgate_spec::{DataSpec, MetricSpec};
 
 use super::keys::KeyColumns;
+use crate::list;
 use crate::table::{ColumnParser, ExportedColumn, RawColumn, RawTable, RawValues, typing};
 
 const REMEDY: &str = "say which with `decimal: point` or `decimal: comma` under `data`";
@@ -32,6 +33,9 @@ impl ValueColumns {
             let Some(at) = table.fields.iter().position(|f| f.name == note.header) else {
                 continue;
             };
+            if keys.knobs.iter().any(|knob| knob.0 == at) {
+                continue;
+            }
             is_read[at] = true;
             let column =
                 Column { name: note.name.clone(), values: exported(&table.fields[at], note) };
@@ -41,9 +45,15 @@ impl ValueColumns {
         }
         let names = names_in_spec(table, spec);
         let mut parser = ColumnParser::new(table, spec.decimal, REMEDY);
+        for (at, name) in &keys.knobs {
+            let values = parser.knob_values(&table.fields[*at], spec.uses.get(name))?;
+            columns.knobs.push(Column { name: name.clone(), values });
+        }
         for (at, field) in table.fields.iter().enumerate().filter(|(at, _)| !is_read[*at]) {
-            let name = names.get(&at).map_or(&field.name, |name| name);
-            let compared = spec.uses.get(name);
+            let (name, compared) = match names.get(&at) {
+                Some(&(name, labels)) => (name, Some(labels)),
+                None => (field.name.as_str(), None),
+            };
             // A spec that names no metric shows them all.
             let is_used = compared.is_some() || names.is_empty();
             let said = parser.notices.len();
@@ -54,7 +64,7 @@ impl ValueColumns {
             if !is_used {
                 parser.notices.truncate(said);
             }
-            columns.metrics.push(Column { name: name.clone(), values });
+            columns.metrics.push(Column { name: name.to_owned(), values });
         }
         notices.append(&mut parser.notices);
         if columns.metrics.is_empty() {
@@ -77,15 +87,26 @@ impl ValueColumns {
     }
 }
 
-/// The spec's own spelling of each column that it uses. An exact match comes first.
-fn names_in_spec<'a>(table: &RawTable, spec: &'a DataSpec) -> HashMap<usize, &'a String> {
+/// The spec's own spelling of each column that it uses, and the labels that it compares it with. An
+/// exact match comes first.
+fn names_in_spec<'a>(
+    table: &RawTable,
+    spec: &'a DataSpec,
+) -> HashMap<usize, (&'a str, &'a BTreeSet<String>)> {
     let mut names = HashMap::new();
-    for name in spec.uses.keys() {
-        let found = table.find(name).or_else(|| table.find(&format!("metric.{name}")));
-        if let Some(at) =
-            found.filter(|at| table.fields[*at].name == *name || !names.contains_key(at))
+    for (used, labels) in &spec.uses {
+        // `picked.0` and `picked.*` name the items of a list.
+        let lists = std::iter::successors(Some(used.as_str()), |name| {
+            let (list, item) = name.rsplit_once('.')?;
+            item.bytes().all(|byte| byte.is_ascii_digit() || byte == b'*').then_some(list)
+        });
+        let find = |name: &'a str| {
+            Some((table.find(name).or_else(|| table.find(&format!("metric.{name}")))?, name))
+        };
+        if let Some((at, name)) = lists.into_iter().find_map(find)
+            && (table.fields[at].name == *used || !names.contains_key(&at))
         {
-            names.insert(at, name);
+            names.insert(at, (name, labels));
         }
     }
     names
@@ -93,9 +114,13 @@ fn names_in_spec<'a>(table: &RawTable, spec: &'a DataSpec) -> HashMap<usize, &'a
 
 /// Text that we wrote is a label, even if it looks like a number.
 fn exported(field: &RawColumn, note: &ExportedColumn) -> Values {
+    let typed = |text: &str| {
+        text.parse::<f64>().map(Value::from).or(text.parse::<bool>().map(Value::from)).ok()
+    };
+    let item = |text: &str, quoted| if quoted { Some(text.into()) } else { typed(text) };
     let value = |text: &str| -> Option<Value> {
-        let typed = text.parse::<f64>().map(Value::from).or(text.parse::<bool>().map(Value::from));
-        (!text.is_empty()).then(|| typed.ok().filter(|_| note.mixed).unwrap_or_else(|| text.into()))
+        let other = || typed(text).or_else(|| Some(list::map(&list::parse(text)?, &item)));
+        (!text.is_empty()).then(|| note.mixed.then(other).flatten().unwrap_or_else(|| text.into()))
     };
     match &field.cells {
         RawValues::Typed(values) => values.clone(),

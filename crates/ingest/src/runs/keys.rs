@@ -1,4 +1,4 @@
-//! The columns that say which run a row is: its arm, cell, block, seed and status.
+//! The columns that say which run a row is: its arm, cell, knobs, block, seed and status.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,7 @@ use sweepgate_spec::DataSpec;
 
 use crate::scalar::Scalar;
 use crate::spelling::{fold_label, quote};
-use crate::table::{RawColumn, RawTable, RawValues};
+use crate::table::{RawColumn, RawTable, RawValues, repeated};
 
 /// Positions among a table's fields.
 pub(crate) struct KeyColumns {
@@ -17,6 +17,8 @@ pub(crate) struct KeyColumns {
     pub block: Option<usize>,
     pub seed: Option<usize>,
     pub status: Option<usize>,
+    /// `knob_columns`, each with the spec's name for it.
+    pub knobs: Vec<(usize, String)>,
 }
 
 impl KeyColumns {
@@ -27,12 +29,18 @@ impl KeyColumns {
     ) -> Result<Self, String> {
         let named = |name: &Option<String>| name.as_deref().map(|n| table.require(n)).transpose();
         let (arm, seed) = (named(&spec.arm_column)?, named(&spec.seed_column)?);
-        if arm.is_some() && arm == seed {
-            return Err("`arm_column` and `seed_column` name the same column".into());
+        let knobs = spec.knob_columns.iter().map(|name| Ok((table.require(name)?, name.clone())));
+        let knobs: Vec<_> = knobs.collect::<Result<_, String>>()?;
+        let taken: Vec<usize> = knobs.iter().map(|knob| knob.0).chain(arm).chain(seed).collect();
+        if let Some((name, ..)) = repeated(taken.iter().map(|&at| (at, &*table.fields[at].name))) {
+            return Err(format!(
+                "column {} is named twice among `arm_column`, `seed_column` and `knob_columns`",
+                quote(name)
+            ));
         }
         let has_values =
             |at: &usize| (0..table.rows).any(|row| !table.fields[*at].text(row).is_empty());
-        let usual = |name| table.find(name).filter(|&at| ![arm, seed].contains(&Some(at)));
+        let usual = |name| table.find(name).filter(|at| !taken.contains(at));
         let filled = |name| usual(name).filter(has_values);
         // A game may have a metric called `block`, and then the spec uses it.
         let unused =
@@ -43,6 +51,7 @@ impl KeyColumns {
             block: unused("block"),
             status: unused("status").filter(|&at| is_status(table, &table.fields[at], notices)),
             cell: None,
+            knobs,
         };
         keys.cell = unused("cell").filter(|&cell| arm.is_none() && keys.names_cells(table, cell));
         Ok(keys)
@@ -50,6 +59,7 @@ impl KeyColumns {
 
     pub fn contains(&self, field: usize) -> bool {
         [self.arm, self.cell, self.block, self.seed, self.status].contains(&Some(field))
+            || self.knobs.iter().any(|knob| knob.0 == field)
     }
 
     /// Whether the column divides the arms further, or holds names such as ours. Otherwise it is a

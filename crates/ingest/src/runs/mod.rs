@@ -1,21 +1,29 @@
 //! Sorts a table's rows into cells and blocks.
 
+mod cells;
 mod columns;
 mod keys;
+mod series;
+#[cfg(test)]
+mod shape_tests;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use sweepgate_core::{Column, Failure, RunTable, Value};
-use sweepgate_spec::{DataCell, DataShape, DataSpec, Observed, limits};
+use sweepgate_core::{Column, Failure, RunTable, Values};
+use sweepgate_spec::command::PerSeed;
+use sweepgate_spec::{DataShape, DataSpec, Observed, limits};
 
+use crate::Combined;
 use crate::spelling::quote;
 use crate::table::RawTable;
 use columns::ValueColumns;
 use keys::KeyColumns;
+
+const PER_SEED_ADVICE: &str =
+    "say how to read them with `per_seed: last`, `mean`, `sum` or `all` under `data`";
 
 /// A name and its ascending seeds.
 type BlockRows = (String, Arc<[u64]>);
@@ -36,42 +44,31 @@ pub fn sort(mut table: RawTable, spec: &DataSpec) -> Result<RunData, String> {
     let mut notices = std::mem::take(&mut table.notices);
     let table = &table;
     let keys = KeyColumns::find(table, spec, &mut notices)?;
-    let seeds = match keys.seed {
-        Some(at) => keys::seeds(table, &table.fields[at], &mut notices)?,
-        None => (1..=table.rows as u64).collect(),
-    };
-    let groups = match keys.cell.or(keys.arm) {
-        Some(at) => keys::group(table, &table.fields[at], limits::CELLS)?,
-        None => IndexMap::from([("default".to_owned(), (0..table.rows).collect())]),
+    let is_export_of_rows = table.notes.as_ref().is_some_and(|notes| notes.keeps_all_rows);
+    let per_seed = spec.per_seed.or(is_export_of_rows.then_some(PerSeed::All));
+    let seeds =
+        keys.seed.map(|at| keys::seeds(table, &table.fields[at], &mut notices)).transpose()?;
+    let mut columns = ValueColumns::read(table, &keys, spec, &mut notices)?;
+    let groups = cells::split(table, &keys, &columns.knobs)?;
+    let seeds = match seeds {
+        Some(seeds) => seeds,
+        None => series::number_runs(table, &groups, per_seed, &mut notices)?,
     };
     if keys.seed.is_none() && groups.len() > 1 {
         notices.push("there is no `seed` column, so comparisons are unpaired".to_owned());
     }
-    let mut columns = ValueColumns::read(table, &keys, spec, &mut notices)?;
     let failures = failures(table, &keys);
     columns.clear_rows(failures.keys().copied());
 
     let (mut cells, mut tables) = (Vec::new(), Vec::new());
-    for (name, mut rows) in groups {
+    for (cell, mut rows) in groups {
         rows.sort_by_key(|&row| seeds[row]);
-        if let Some(twins) = rows.windows(2).find(|pair| seeds[pair[0]] == seeds[pair[1]]) {
-            return Err(repeated_seed(table, &keys, &name, twins));
+        let twins = rows.windows(2).find(|pair| seeds[pair[0]] == seeds[pair[1]]);
+        if let (Some(twins), None) = (twins, per_seed) {
+            return Err(repeated_seed(table, &keys, &cell.name, twins));
         }
-        let select = |c: &Column| Column { name: c.name.clone(), values: c.values.select(&rows) };
-        let failed = rows.iter().filter_map(|row| Some((seeds[*row], failures.get(row)?.clone())));
-        let runs = RunTable::from_parts(
-            rows.iter().map(|&row| seeds[row]).collect(),
-            columns.metrics.iter().map(select).collect(),
-            failed.collect(),
-        );
-        tables.push(runs.ok_or("the columns differ in length")?);
-        let knob = |c: &Column| -> Option<(String, Value)> {
-            Some((c.name.clone(), c.values.get(rows[0])?))
-        };
-        let arm = keys.arm.map(|at| table.fields[at].text(rows[0]).into_owned());
-        let (arm, knobs) =
-            (arm.filter(|arm| !arm.is_empty()), columns.knobs.iter().filter_map(knob));
-        cells.push(DataCell { name, arm, knobs: knobs.collect() });
+        tables.push(run_table(&rows, &seeds, &columns.metrics, &failures, per_seed)?);
+        cells.push(cell);
     }
     let shape = DataShape {
         cells,
@@ -81,9 +78,48 @@ pub fn sort(mut table: RawTable, spec: &DataSpec) -> Result<RunData, String> {
         declared: columns.declared,
         lacks_seeds: keys.seed.is_none(),
         unpaired: keys.seed.is_none() || table.notes.as_ref().is_some_and(|notes| !notes.seeded),
+        per_seed,
     };
     let stop_early = table.notes.as_ref().is_some_and(|notes| notes.stop_early);
     Ok(RunData { shape, tables, notices, stop_early })
+}
+
+/// The runs in `rows`, which ascend by seed. One failed row fails its run.
+fn run_table(
+    rows: &[usize],
+    seeds: &[u64],
+    metrics: &[Column],
+    failures: &BTreeMap<usize, Failure>,
+    per_seed: Option<PerSeed>,
+) -> Result<RunTable, &'static str> {
+    // For each row of the result, the rows of the file that it is made from.
+    let (mut sources, mut failed) = (Vec::<&[usize]>::new(), BTreeMap::new());
+    for run in rows.chunk_by(|&a, &b| seeds[a] == seeds[b]) {
+        match run.iter().position(|row| failures.contains_key(row)) {
+            Some(at) => {
+                failed.insert(seeds[run[at]], failures[&run[at]].clone());
+                sources.push(&run[at..=at]);
+            }
+            None if per_seed == Some(PerSeed::All) => sources.extend(run.chunks(1)),
+            None => sources.push(run),
+        }
+    }
+    let last_rows: Vec<usize> = sources.iter().map(|rows| rows[rows.len() - 1]).collect();
+    let column = |Column { name, values }: &Column| {
+        if !matches!(per_seed, Some(PerSeed::Mean | PerSeed::Sum)) {
+            return Column { name: name.clone(), values: values.select(&last_rows) };
+        }
+        let mut combined = Values::Numbers(Vec::new());
+        for rows in &sources {
+            let mut run = Combined::default();
+            rows.iter().for_each(|&row| run.add(values.get(row)));
+            combined.push(run.value(per_seed));
+        }
+        Column { name: name.clone(), values: combined }
+    };
+    let seeds = last_rows.iter().map(|&row| seeds[row]).collect();
+    RunTable::from_parts(seeds, metrics.iter().map(column).collect(), failed)
+        .ok_or("the columns differ in length")
 }
 
 fn failures(table: &RawTable, keys: &KeyColumns) -> BTreeMap<usize, Failure> {
@@ -99,13 +135,13 @@ fn failures(table: &RawTable, keys: &KeyColumns) -> BTreeMap<usize, Failure> {
 
 fn repeated_seed(table: &RawTable, keys: &KeyColumns, cell: &str, twins: &[usize]) -> String {
     let seed = keys.seed.map(|at| table.fields[at].text(twins[0])).unwrap_or_default();
-    let (whose, help) = match keys.cell.or(keys.arm) {
-        Some(_) => (format!(" of {}", quote(cell)), "remove one"),
-        None => (String::new(), "if they belong to two arms, name that column in `arm_column`"),
+    let (whose, keys) = match cell {
+        "default" => (String::new(), "`arm_column` or `knob_columns`"),
+        _ => (format!(" of {}", quote(cell)), "`knob_columns`"),
     };
     format!(
-        "{} and {} are both seed {}{whose}; {help}. To judge the rows as unpaired runs, rename the \
-         seed column",
+        "{} and {} are both seed {}{whose}. If they are rows of one run, {PER_SEED_ADVICE}; if \
+         they are of two settings, name the columns that tell them apart in {keys}",
         table.place(twins[0]),
         table.place(twins[1]),
         quote(&seed)

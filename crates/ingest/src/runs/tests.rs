@@ -9,19 +9,19 @@ use crate::table::{FileOptions, FileReader};
 const CLEAN: &str =
     "arm,seed,time_s,won\neasy,1,1200.5,true\neasy,2,30,false\nhard,1,-7.25,false\n";
 
-fn using(names: &[&str]) -> DataSpec {
+pub(super) fn using(names: &[&str]) -> DataSpec {
     let uses = names.iter().map(|&name| (name.to_owned(), [].into())).collect();
     DataSpec { uses, ..DataSpec::default() }
 }
 
-const OPTIONS: FileOptions = FileOptions {
+pub(super) const OPTIONS: FileOptions = FileOptions {
     encoding: None,
     sheet: None,
     spell_option: |key, value| format!("`{key}: {value}`"),
     decode_parquet: |_| Err("no Parquet here".into()),
 };
 
-fn read_with(bytes: impl AsRef<[u8]>, spec: &DataSpec) -> Result<RunData, String> {
+pub(super) fn read_with(bytes: impl AsRef<[u8]>, spec: &DataSpec) -> Result<RunData, String> {
     super::sort(FileReader::new(OPTIONS).parse(bytes.as_ref().into())?, spec)
 }
 
@@ -56,7 +56,7 @@ fn column(cells: &[&str]) -> Result<Vec<Option<f64>>, String> {
 }
 
 #[track_caller]
-fn assert_refused<T: std::fmt::Debug>(result: Result<T, String>, parts: &[&str]) {
+pub(super) fn assert_refused<T: std::fmt::Debug>(result: Result<T, String>, parts: &[&str]) {
     let message = result.unwrap_err();
     assert!(parts.iter().all(|part| message.contains(part)), "{parts:?} not all in: {message}");
 }

@@ -5,7 +5,8 @@ use indexmap::IndexMap;
 use super::header::SAMPLED_ROWS;
 use super::raw::{RawColumn, RawTable, RawValues, check_size, skipped};
 use crate::json::{Json, JsonParser, after_log_prefix, is_comment};
-use crate::spelling::{fold_name, quote};
+use crate::list;
+use crate::spelling::{fold_name, quote, trim};
 use crate::texts::Texts;
 
 /// Where a file's JSON stands.
@@ -132,9 +133,12 @@ impl JsonRows {
             }
         };
         let mut added = Ok(());
-        json.flatten("", &mut |name, text, quoted| {
+        json.flatten("", &mut |name, json| {
             if added.is_ok() {
-                added = self.set(name, text, quoted);
+                added = match json {
+                    Json::Scalar { text, quoted } => self.set(name, trim(text), *quoted),
+                    _ => self.set(name, &list::to_text(json), true),
+                };
             }
         });
         added.map_err(|why| format!("on line {line}, {why}"))?;

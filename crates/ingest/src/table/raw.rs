@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use sweepgate_core::Values;
 use sweepgate_core::text::{count, did_you_mean, list};
+use sweepgate_core::{Value, Values};
 use sweepgate_spec::MetricSpec;
 
 use crate::spelling::fold_name;
@@ -46,6 +46,8 @@ pub struct ExportNotes {
     /// Whether two cells that play one seed share its luck.
     pub seeded: bool,
     pub stop_early: bool,
+    /// The sweep had `per_seed: all`.
+    pub keeps_all_rows: bool,
     /// In the order of play.
     pub blocks: Vec<String>,
     pub columns: Vec<ExportedColumn>,
@@ -55,7 +57,7 @@ pub struct ExportedColumn {
     pub header: String,
     /// The knob's or the metric's own name.
     pub name: String,
-    /// A text column in which some values were numbers or booleans.
+    /// A text column in which some values were numbers, booleans or lists.
     pub mixed: bool,
     /// `None` for a knob.
     pub metric: Option<MetricSpec>,
@@ -107,7 +109,10 @@ impl RawColumn {
     pub(crate) fn text(&self, row: usize) -> Cow<'_, str> {
         match &self.cells {
             RawValues::Text(texts) => texts.get(row).into(),
-            RawValues::Typed(values) => values.get(row).map_or("".into(), |v| v.to_string().into()),
+            RawValues::Typed(values) => match values.get(row) {
+                Some(list @ Value::List(_)) => serde_json::json!(list).to_string().into(),
+                value => value.map_or("".into(), |value| value.to_string().into()),
+            },
         }
     }
 }

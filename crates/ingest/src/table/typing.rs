@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use sweepgate_core::{MetricKind, Value, Values};
 
 use super::raw::{RawColumn, RawTable, RawValues};
+use crate::list;
 use crate::scalar::{NamedUnit, Scalar, shift};
 use crate::spelling::{fold_label, quote};
 use crate::texts::Texts;
@@ -65,6 +66,21 @@ impl<'a> ColumnParser<'a> {
         }
     }
 
+    /// Reads a column of settings. One word among its numbers, as in `0, 2, unlimited` or `none`, is
+    /// a setting too, so only an empty field has no value.
+    pub(crate) fn knob_values(
+        &mut self,
+        field: &RawColumn,
+        compared: Option<&BTreeSet<String>>,
+    ) -> Result<Values, String> {
+        let said = self.notices.len();
+        let values = self.parse(field, compared, NamedUnit::None)?;
+        self.notices.truncate(said);
+        let as_written = |row| Some(field.text(row)).filter(|text| !text.is_empty());
+        let value = |row| values.get(row).or_else(|| Some(Value::from(&*as_written(row)?)));
+        Ok(Values::Mixed((0..values.len()).map(value).collect()))
+    }
+
     fn parse(
         &mut self,
         field: &RawColumn,
@@ -78,8 +94,11 @@ impl<'a> ColumnParser<'a> {
             RawValues::Typed(values) => return Ok(values.clone()),
             RawValues::Text(texts) => texts,
         };
-        let profile = ColumnProfile::of(texts, named);
         let spellings: Vec<&str> = compared.into_iter().flatten().map(String::as_str).collect();
+        if let Some(lists) = self.lists(field, texts, &spellings, named) {
+            return Ok(lists);
+        }
+        let profile = ColumnProfile::of(texts, named);
         // A time that is mostly `never` is still a number to somebody who takes its median.
         let wants_numbers = compared.is_some() && spellings.is_empty() && profile.numbers > 0;
         // `yes`, `no` and `maybe` are labels, and so are grades from `A` to `F`.
@@ -129,6 +148,46 @@ impl<'a> ColumnParser<'a> {
         Ok(values)
     }
 
+    /// `None` unless JSON arrays are as many as the other labels, and the spec does not compare the
+    /// column with the text of one.
+    fn lists(
+        &mut self,
+        field: &RawColumn,
+        texts: &Texts,
+        spellings: &[&str],
+        named: NamedUnit,
+    ) -> Option<Values> {
+        let is_bracketed = |text: &str| text.starts_with('[');
+        if !texts.iter().any(is_bracketed) || spellings.iter().copied().any(is_bracketed) {
+            return None;
+        }
+        let item = |text: &str, quoted| match list::item(text, quoted, named)? {
+            Value::Text(label) => Some(respelt(&label, spellings).unwrap_or(&label).into()),
+            value => Some(value),
+        };
+        let (mut lists, mut labels) = (0, Vec::new());
+        let value = |(row, text): (usize, &str)| match (list::parse(text), Scalar::of(text)) {
+            (Some(json), _) => {
+                lists += 1;
+                Some(list::map(&json, &item))
+            }
+            (None, Scalar::Missing | Scalar::Placeholder) => None,
+            (None, scalar) => {
+                labels.extend((scalar == Scalar::Label).then_some(row));
+                item(text, false)
+            }
+        };
+        let values = Values::Mixed(texts.iter().enumerate().map(value).collect());
+        if lists < labels.len().max(1) {
+            return None;
+        }
+        self.notices.extend(labels.first().map(|&row| {
+            let (name, text) = (quote(&field.name), quote(texts.get(row)));
+            format!("in column {name}, {text} on {} is not a JSON array", self.table.place(row))
+        }));
+        Some(values)
+    }
+
     fn mark(
         &self,
         profile: &ColumnProfile,
@@ -161,17 +220,19 @@ impl<'a> ColumnParser<'a> {
     }
 }
 
-/// Every cell as a label. One that differs from one of `spellings` only by accident takes it.
+/// Every cell as a label.
 pub(crate) fn labels(texts: &Texts, spellings: &[&str]) -> Values {
-    let label = |text: &str| {
-        let alike = spellings.iter().copied().find(|label| fold_label(label) == fold_label(text));
-        match alike {
-            Some(label) if !spellings.contains(&text) => Some(label.into()),
-            None if Scalar::of(text) == Scalar::Missing => None,
-            _ => Some(text.into()),
-        }
-    };
-    shared(texts, label)
+    shared(texts, |text| match respelt(text, spellings) {
+        None if Scalar::of(text) == Scalar::Missing => None,
+        label => Some(label.unwrap_or(text).into()),
+    })
+}
+
+/// The one of `spellings` that `text` is, or differs from only by accident.
+fn respelt<'a>(text: &str, spellings: &[&'a str]) -> Option<&'a str> {
+    let mut spellings = spellings.iter().copied();
+    (spellings.clone().find(|label| *label == text))
+        .or_else(|| spellings.find(|label| fold_label(label) == fold_label(text)))
 }
 
 /// `read` of each cell, asked once for each text so that equal labels share their memory.

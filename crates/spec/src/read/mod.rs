@@ -22,6 +22,7 @@ use std::sync::Arc;
 use sweepgate_core::text::count;
 use sweepgate_core::{GameInfo, KnobValues, MetricKind, RunTable};
 
+use crate::command::PerSeed;
 use crate::diagnostic::Diagnostic;
 use crate::expr::Parser;
 use crate::yaml::{self, Node};
@@ -95,7 +96,7 @@ pub struct DataShape {
     /// At least one, in the file's order.
     pub cells: Vec<DataCell>,
     pub metrics: Vec<Observed>,
-    /// The knobs of a table that we exported. Their values are in the cells, not among the metrics.
+    /// `knob_columns`, and the knobs of our own export. Their values are in the cells, not among the metrics.
     pub knobs: Vec<String>,
     /// At least one: each block's name and its ascending seeds. No seed is in two blocks.
     pub blocks: Vec<(String, Arc<[u64]>)>,
@@ -105,6 +106,8 @@ pub struct DataShape {
     pub lacks_seeds: bool,
     /// Two cells that have one seed do not share its luck.
     pub unpaired: bool,
+    /// The spec's `per_seed`, or else that of the sweep whose export this is.
+    pub per_seed: Option<PerSeed>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

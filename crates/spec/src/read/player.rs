@@ -7,6 +7,7 @@ use sweepgate_core::{GameInfo, KnobInfo, KnobKind, MetricInfo};
 
 use super::reader::{Fields, Reader, is_keyword};
 use super::{DataShape, Environment, Observed, Options, command, uses};
+use crate::command::PerSeed;
 use crate::yaml::Node;
 use crate::{DataSpec, Expr, KnobSpace, MetricSpec, Player, keys};
 
@@ -108,11 +109,15 @@ fn data(
     let fields = reader.object(node, keys::DATA)?;
     let file = reader.required(&fields, "file")?;
     let decimal = fields.get("decimal").and_then(|node| reader.choice(node, &["point", "comma"]));
+    let per_seed = fields.get("per_seed").and_then(|node| reader.choice(node, PerSeed::NAMES));
+    let knob_columns = fields.get("knob_columns").map_or(&[][..], |node| reader.items(node));
     let spec = DataSpec {
         arm_column: fields.get("arm_column").and_then(|node| reader.string(node)),
         seed_column: fields.get("seed_column").and_then(|node| reader.string(node)),
-        knob_columns: Vec::new(),
-        per_seed: None,
+        knob_columns: knob_columns.iter().filter_map(|node| reader.string(node)).collect(),
+        per_seed: per_seed.map(|choice| PerSeed::CHOICES[choice]),
+        sheet: fields.get("sheet").and_then(|node| reader.string(node)),
+        encoding: fields.get("encoding").and_then(|node| reader.string(node)),
         decimal: decimal.map(|choice| ['.', ','][choice]),
         file: dir.join(reader.text(file)?),
         uses: uses::read(top),
@@ -123,7 +128,7 @@ fn data(
         (reader.error(&seeds.key_span, "the data has no seed column for `seeds` to pick from"))
             .help("name one in `seed_column`, or remove `seeds`");
     }
-    let spec = DataSpec { unpaired: shape.unpaired, ..spec };
+    let spec = DataSpec { unpaired: shape.unpaired, per_seed: shape.per_seed, ..spec };
     let declared = shape.knobs.iter().map(|name| KnobInfo::new(name, KnobKind::Any)).collect();
     let knobs = KnobSpace { declared, ..KnobSpace::default() };
     let mut game = Game { knobs, ..observed(Some(&shape.metrics)) };

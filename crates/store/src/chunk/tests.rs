@@ -21,16 +21,26 @@ fn tables() -> impl Strategy<Value = RunTable> {
     let number = || any::<u64>().prop_map(|bits| Value::Number(f64::from_bits(bits)));
     let flag = || any::<bool>().prop_map(Value::Bool);
     let label = || "[aé\0]{0,2}".prop_map(|text| Value::from(text.as_str()));
+    let list = prop_oneof![number(), flag(), label(), Just(f64::NAN.into())].prop_recursive(
+        3,
+        12,
+        4,
+        |item| vec(item, 0..4).prop_map(Value::from_iter),
+    );
     let metric = prop_oneof![
+        (Just("list"), list),
         (Just("number"), number()),
         (Just("flag"), flag()),
         (Just("läbel"), label()),
         (Just(""), prop_oneof![number(), flag(), label(), Just(f64::INFINITY.into())]),
     ];
     let seed = prop_oneof![0..40_u64, any::<u64>(), Just(u64::MAX)];
-    btree_map(seed, vec(metric, 0..5), 1..30).prop_map(|runs| {
+    let run = vec(vec(metric, 0..5), 1..4);
+    (btree_map(seed, run, 1..30), 1..4_usize).prop_map(|(runs, most_rows)| {
         let mut table = RunTable::default();
-        runs.into_iter().for_each(|(seed, metrics)| table.push(seed, metrics));
+        for (seed, rows) in runs {
+            rows.into_iter().take(most_rows).for_each(|metrics| table.push(seed, metrics));
+        }
         table
     })
 }
@@ -69,7 +79,7 @@ proptest! {
     #[test]
     fn nonsense_under_a_right_checksum_gives_an_error_or_a_whole_table(
         table in tables(),
-        edits in vec((any::<usize>(), prop_oneof![0..6_u8, Just(0xff), any::<u8>()]), 1..12),
+        edits in vec((any::<usize>(), prop_oneof![0..7_u8, Just(0xff), any::<u8>()]), 1..12),
         in_seeds: bool,
     ) {
         let mut chunk = encode(&table).remove(0);
@@ -81,7 +91,7 @@ proptest! {
         }
         *blob = sealed(&body);
         if let Ok(read) = decode(&chunk.seeds, &chunk.metrics) {
-            prop_assert_eq!(rows(&read).len(), table.len());
+            prop_assert_eq!(read.run_count(), table.run_count());
         }
     }
 }
@@ -97,8 +107,20 @@ fn a_long_table_is_split_and_failed_runs_are_left_out() {
 }
 
 #[test]
+fn the_rows_of_a_seed_stay_in_one_chunk() {
+    let mut table = RunTable::default();
+    (0..MOST_RUNS as u64 + 5).for_each(|row| table.push(row / 3, [("won", true.into())]));
+    let chunks = encode(&table);
+    assert_eq!((chunks.len(), read_back(&chunks).seeds()), (2, table.seeds()));
+}
+
+#[test]
 fn a_claim_of_billions_of_runs_is_refused_before_memory_is_taken() {
     let billions = [0xff, 0xff, 0xff, 0xff, 0x7f];
     let seeds = sealed(&[&[0], &billions[..], &[1]].concat());
     assert!(decode(&seeds, &sealed(&billions)).is_err());
+    let one_seed = sealed(&[0, 1, 1]);
+    for start in [&[0, 1][..], &[1, 0, 2, 6]] {
+        assert!(decode(&one_seed, &sealed(&[start, &billions].concat())).is_err());
+    }
 }

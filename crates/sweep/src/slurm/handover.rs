@@ -69,7 +69,7 @@ impl Share {
         };
         let entries = &mut session.settings.entries;
         session.store.save(new.iter().map(|(id, runs)| (entries[*id].series, runs)))?;
-        let count = new.iter().map(|(_, runs)| runs.len() as u64).sum();
+        let count = new.iter().map(|(_, runs)| runs.run_count() as u64).sum();
         for (id, runs) in new {
             let entry = &mut entries[id];
             for (&seed, failure) in runs.failures() {

@@ -43,7 +43,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         plan.warnings.items.iter().map(|item| item.message.clone()).collect();
     warnings.extend(project.warn_of_small_blocks());
     let given = project.given().into_iter().filter(|(id, _)| plan.cells[*id].selected);
-    let given: u64 = given.map(|(_, table)| table.len() as u64).sum();
+    let given: u64 = given.map(|(_, table)| table.run_count() as u64).sum();
     let (least, most) = Schedule::size(plan);
     let stored = sweepgate_sweep::reusable_runs(
         &project.out_dir(&args.out),

@@ -1,6 +1,6 @@
 //! `replay`: play one run again, visibly, and compare it with the stored one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 
 use serde::Serialize;
@@ -51,17 +51,27 @@ struct Replayed<'a> {
 struct RunSummary {
     status: &'static str,
     cause: Option<String>,
+    /// Of the first row.
     metrics: BTreeMap<String, Value>,
+    /// Every row, if there are several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rows: Vec<BTreeMap<String, Value>>,
 }
 
 impl RunSummary {
     fn of(table: &RunTable) -> Self {
         let failure = table.failures().values().next();
+        let row = |row| table.row(row).map(|(name, value)| (name.to_owned(), value)).collect();
         Self {
             status: failure.map_or("ok", |failure| failure.kind.as_str()),
             cause: failure.map(|failure| failure.cause.clone()),
-            metrics: table.row(0).map(|(name, value)| (name.to_owned(), value)).collect(),
+            metrics: row(0),
+            rows: (0..table.len()).filter(|_| table.len() > 1).map(row).collect(),
         }
+    }
+
+    fn row(&self, row: usize) -> Option<&BTreeMap<String, Value>> {
+        if row == 0 { Some(&self.metrics) } else { self.rows.get(row) }
     }
 }
 
@@ -131,19 +141,22 @@ fn describe(plan: &Plan, replayed: &Replayed) -> Document {
             ("played", Tone::Unsure, "No such run is stored to compare it with.".to_owned())
         }
     };
-    let mut names: Vec<&String> =
-        now.metrics.keys().chain(stored.iter().flat_map(|run| run.metrics.keys())).collect();
-    names.sort_unstable();
-    names.dedup();
+    let runs = || stored.iter().chain([now]);
+    let rows = runs().map(|run| run.rows.len()).max().unwrap_or(0).max(1);
+    let names = |row| runs().filter_map(move |run| run.row(row)).flat_map(BTreeMap::keys);
+    let names: BTreeSet<_> =
+        (0..rows).flat_map(|row| names(row).map(move |name| (row, name))).collect();
     let mut table = Table::new(["metric", "now", "stored"]).right_aligned(1..);
-    for name in &names {
-        let text =
-            |run: &RunSummary| run.metrics.get(*name).map_or(NONE.to_owned(), Value::to_string);
+    for (row, name) in names {
+        let text = |run: &RunSummary| match run.row(row).and_then(|metrics| metrics.get(name)) {
+            Some(list @ Value::List(_)) => format!("[{list}]"),
+            value => value.map_or(NONE.to_owned(), Value::to_string),
+        };
         let before = stored.as_ref().map(text);
         let differs =
             before.as_ref().is_some_and(|before| *before != text(now)) && !plan.ignores(name);
         table.row([
-            name.as_str().into(),
+            if rows > 1 { format!("{name}, row {}", row + 1) } else { name.clone() }.into(),
             Text::new(text(now), if differs { Tone::Bad } else { Tone::Plain }),
             before.unwrap_or_default().into(),
         ]);

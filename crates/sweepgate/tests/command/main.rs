@@ -16,6 +16,7 @@ mod interruptions;
 mod resources;
 mod results_file;
 mod reuse;
+mod rows_and_lists;
 mod script_errors;
 mod searches;
 mod secrets;

@@ -356,9 +356,11 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
         for (seed, reading) in readings {
             self.emitted.insert(seed);
             match reading {
-                Ok(mut metrics) => {
-                    self.program.secrets.mask_results(&mut metrics);
-                    runs.push(seed, metrics);
+                Ok(rows) => {
+                    for mut metrics in rows {
+                        self.program.secrets.mask_results(&mut metrics);
+                        runs.push(seed, metrics);
+                    }
                 }
                 Err(cause) => {
                     runs.push_failure(seed, self.failure(self.program.secrets.mask(&cause)))

@@ -12,10 +12,14 @@ use sweepgate_spec::{Expr, Seeds};
 
 /// Every field becomes a column, so a dumped game state must not pass for a result.
 const MOST_FIELDS: usize = 5_000;
+/// Of one seed: its fields times the rows that are kept, and the items of its lists.
+const MOST_VALUES: usize = 1_000_000;
 const MOST_FOREIGN: usize = 3;
 
-/// A seed's metrics, or why it has none.
-pub(super) type SeedResult = Result<Vec<(String, Value)>, String>;
+type Metrics = Vec<(String, Value)>;
+
+/// A seed's rows, which are several only under `per_seed: all`, or why it has none.
+pub(super) type SeedResult = Result<Vec<Metrics>, String>;
 
 pub(super) struct Tally<'a> {
     command: &'a CommandSpec,
@@ -51,6 +55,10 @@ struct SeedRows {
     is_taken: bool,
     fields: Vec<FieldValues>,
     positions: HashMap<String, usize>,
+    /// Every row, under `per_seed: all`.
+    kept: Vec<Metrics>,
+    /// How many list items `kept` holds.
+    kept_items: usize,
     fault: Option<String>,
 }
 
@@ -126,7 +134,7 @@ impl<'a> Tally<'a> {
             entry.fault = (holds(condition, &names) == Some(true))
                 .then(|| format!("the result has `{condition}` (`output.failed_when`)"));
         }
-        entry.add(row, output.per_seed.is_some());
+        entry.add(row, output.per_seed);
     }
 
     /// Whether every seed has a row.
@@ -243,16 +251,26 @@ impl<'a> Tally<'a> {
 
 impl SeedRows {
     fn new() -> Self {
-        let (fields, positions) = Default::default();
-        Self { rows: 0, since: Instant::now(), is_taken: false, fields, positions, fault: None }
+        let (rows, is_taken, fields, positions, kept, kept_items, fault) = Default::default();
+        Self { rows, since: Instant::now(), is_taken, fields, positions, kept, kept_items, fault }
     }
 
-    fn add(&mut self, row: Row, combines: bool) {
+    fn add(&mut self, row: Row, per_seed: Option<PerSeed>) {
         self.rows += 1;
         // The second row changes the outcome, and later ones do not.
         self.is_taken &= self.rows > 2;
-        if self.rows > 1 && !combines {
+        if (self.rows > 1 && per_seed.is_none()) || self.fault.is_some() {
             return;
+        }
+        let items: usize = row.fields.iter().flat_map(|(_, value)| value).map(items_in).sum();
+        if self.kept.len() * self.fields.len() + self.kept_items + items > MOST_VALUES {
+            self.fault = Some(too_many_values());
+            return;
+        }
+        if per_seed == Some(PerSeed::All) {
+            let metric = |(name, value): (String, Option<Value>)| (name, or_nan(value));
+            self.kept.push(row.fields.iter().cloned().map(metric).collect());
+            self.kept_items += items;
         }
         for (name, value) in row.fields {
             if self.fields.len() == MOST_FIELDS && !self.positions.contains_key(&name) {
@@ -268,26 +286,48 @@ impl SeedRows {
         }
     }
 
-    /// Takes the fields that only `other` has, and its fault.
+    /// Gives every row the fields that only `other` has, and takes its fault.
     fn complete_from(&mut self, other: Self) {
         self.fault = self.fault.take().or(other.fault);
-        let new =
-            other.fields.into_iter().filter(|total| !self.positions.contains_key(&total.name));
-        self.fields.extend(new);
+        for field in other.fields.into_iter().filter(|f| !self.positions.contains_key(&f.name)) {
+            let metric = (field.name.clone(), or_nan(field.values.value(None)));
+            self.fields.push(field);
+            if self.kept.len() * self.fields.len() > MOST_VALUES {
+                self.fault = Some(too_many_values());
+                return;
+            }
+            self.kept.iter_mut().for_each(|row| row.push(metric.clone()));
+        }
     }
 
     fn reading(&self, per_seed: Option<PerSeed>) -> SeedResult {
         if self.rows > 1 && per_seed.is_none() {
             return Err(
                 "the output has several rows for one seed; pick one with `output.prefix`, \
-                 or combine them with `output.per_seed: last`, `mean` or `sum`"
+                 combine them with `output.per_seed: last`, `mean` or `sum`, or keep them with `all`"
                     .to_owned(),
             );
         }
-        let value = |total: &FieldValues| total.values.value(per_seed).unwrap_or(f64::NAN.into());
-        let metrics = self.fields.iter().map(|total| (total.name.clone(), value(total)));
-        self.fault.clone().map_or_else(|| Ok(metrics.collect()), Err)
+        let metric =
+            |field: &FieldValues| (field.name.clone(), or_nan(field.values.value(per_seed)));
+        match (&self.fault, per_seed) {
+            (Some(fault), _) => Err(fault.clone()),
+            (None, Some(PerSeed::All)) => Ok(self.kept.clone()),
+            (None, _) => Ok(vec![self.fields.iter().map(metric).collect()]),
+        }
     }
+}
+
+fn or_nan(value: Option<Value>) -> Value {
+    value.unwrap_or(f64::NAN.into())
+}
+
+fn items_in(value: &Value) -> usize {
+    value.as_list().map_or(0, |items| items.len() + items.iter().map(items_in).sum::<usize>())
+}
+
+fn too_many_values() -> String {
+    format!("the result has more than {}", count(MOST_VALUES, "value"))
 }
 
 /// The one of `seeds` that `text` names. Engines whose only number is a float print seed 7 as `7.0`

@@ -41,7 +41,7 @@ struct Checked {
     seed: u64,
     #[serde(flatten)]
     shown: Shown,
-    /// `None` where the run had no value.
+    /// The first value of each. `None` where the run had none.
     fields: BTreeMap<String, Option<Value>>,
     findings: Vec<Finding>,
 }
@@ -61,7 +61,9 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     };
     let mut trials = Trials::new(&project, context.catch_interrupts())?;
     let (first, shown) = trials.show(&plan.setting(cell), seeds.from)?;
-    let field = |column: &sweepgate_core::Column| (column.name.clone(), column.values.get(0));
+    let field = |column: &sweepgate_core::Column| {
+        (column.name.clone(), (0..first.len()).find_map(|row| column.values.get(row)))
+    };
     let checked = Checked {
         cell: cell.name.clone(),
         seed: seeds.from,

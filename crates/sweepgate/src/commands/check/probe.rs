@@ -74,7 +74,12 @@ impl<'a> Probe<'a> {
     fn ask(&mut self, first: RunTable) -> Result<(), Stop> {
         self.known = succeeded(first, "")?;
         let fields = count(self.known.columns().len(), "field");
-        self.found("result", Status::Ok, format!("The run gave a result with {fields}."));
+        let result = if self.known.len() > 1 {
+            count(self.known.len(), "row")
+        } else {
+            "a result".to_owned()
+        };
+        self.found("result", Status::Ok, format!("The run gave {result} with {fields}."));
         if !self.plan.is_seeded() {
             let detail = "With `seeded: false` no two runs are meant to agree, so a few runs \
                 cannot show whether a knob works.";
@@ -146,16 +151,19 @@ impl<'a> Probe<'a> {
 
     fn check_seed(&mut self) -> Result<(), Stop> {
         let seeds = self.seeds(4 * self.few);
-        for (row, &seed) in seeds.iter().enumerate().skip(1) {
+        for &seed in &seeds[1..] {
             self.learn(&[seed])?;
+            let values = |column: &Column, seed| -> Vec<_> {
+                self.known.rows_of(seed).map(|row| column.values.get(row)).collect()
+            };
             // A program may print its seed back, whether it uses it or not.
             let is_echo = |column: &Column| {
                 column.name.to_lowercase().contains("seed")
-                    && column.values.get(row) == Some((seed as f64).into())
+                    && values(column, seed).contains(&Some((seed as f64).into()))
             };
             let columns = self.known.columns().iter();
             let mut columns = columns.filter(|c| !self.plan.ignores(&c.name) && !is_echo(c));
-            if columns.any(|column| column.values.get(row) != column.values.get(0)) {
+            if columns.any(|column| values(column, seed) != values(column, seeds[0])) {
                 self.found("seed", Status::Ok, "Another seed gives another result.".to_owned());
                 return Ok(());
             }
@@ -244,9 +252,9 @@ impl<'a> Probe<'a> {
     }
 
     fn play_at(&mut self, setting: &KnobValues, seed: u64, how: &str) -> Result<RunTable, Stop> {
-        match self.known.row_of(seed).filter(|_| *setting == self.setting) {
-            Some(row) => Ok(self.known.select(&[row])),
-            None => self.play_singly(setting, &[seed], how),
+        match Vec::from_iter(self.known.rows_of(seed)) {
+            rows if !rows.is_empty() && *setting == self.setting => Ok(self.known.select(&rows)),
+            _ => self.play_singly(setting, &[seed], how),
         }
     }
 

@@ -44,7 +44,7 @@ fn check_reaches_the_game(plan: &Plan, knob: &str) -> Result<(), Error> {
     let names = links.flat_map(|link| &link.drives).map(|(name, _)| name.as_str()).chain([knob]);
     let mut ways =
         names.map(|name| Piece::Knob(name.to_owned())).chain([Piece::Knobs, Piece::KnobsFile]);
-    ways.any(|way| command.is_given(&way)).then_some(()).ok_or_else(|| {
+    (command.serve || ways.any(|way| command.is_given(&way))).then_some(()).ok_or_else(|| {
         let advice = r#"add "{knobs}" to the command's `run`"#;
         Error::Usage(format!("the program is never given `{knob}`; {advice}"))
     })

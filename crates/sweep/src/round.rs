@@ -141,7 +141,12 @@ impl Round<'_> {
                 });
                 let ids: Vec<RunId> = runs.rev().chain([any_run]).take(TEST_RUNS).collect();
                 files.change_after_test(&suspects, || {
-                    play_unstored(self.pool, self.cancel, &self.settings.entries, &ids).map(drop)
+                    // A served process may write only as it starts or ends.
+                    self.worker.close_servers();
+                    let played =
+                        play_unstored(self.pool, self.cancel, &self.settings.entries, &ids);
+                    self.worker.close_servers();
+                    played.map(drop)
                 })?
             }
             (change, _) => Some(change),

@@ -4,7 +4,7 @@
 //! any has succeeded, only probes are handed out until one succeeds; if they all fail, so would the
 //! rest. Probes are fixed in advance, so where a sweep gives up does not depend on `--jobs`.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
@@ -38,6 +38,8 @@ pub(crate) struct Queue {
     changed: Condvar,
     /// Each as a task and a seed.
     probes: Vec<(usize, u64)>,
+    /// By task, its setting's number. Empty unless a thread should stay with one setting.
+    groups: Vec<usize>,
     /// A copy of `health == Working` that can be read without the lock.
     works: AtomicBool,
     /// Set when the round is cut short. Runs in flight should then end too.
@@ -50,13 +52,15 @@ struct QueueState {
     /// Threads that hold a slice, and may give some of it back.
     busy: usize,
     idle: usize,
+    /// By thread, the group that it last played.
+    last_groups: BTreeMap<usize, usize>,
     health: Health,
     failed_probes: usize,
 }
 
 impl Queue {
     /// `tasks` are not empty of seeds. `works` says that the game is known to give results.
-    pub fn new(tasks: &[Seeds], works: bool) -> Self {
+    pub fn new(tasks: &[Seeds], groups: Vec<usize>, works: bool) -> Self {
         let pending_runs = tasks.iter().map(|seeds| seeds.count).sum();
         let works = works || pending_runs <= ALWAYS_PLAYED;
         let state = QueueState {
@@ -68,12 +72,14 @@ impl Queue {
             pending_runs,
             busy: 0,
             idle: 0,
+            last_groups: BTreeMap::new(),
             health: if works { Health::Working } else { Health::Unknown },
             failed_probes: 0,
         };
         Self {
             state: Mutex::new(state),
             changed: Condvar::new(),
+            groups,
             probes: if works { Vec::new() } else { choose_probes(tasks) },
             works: AtomicBool::new(works),
             stopped: AtomicBool::new(false),
@@ -82,13 +88,13 @@ impl Queue {
 
     /// The next slice, or `None` when the round is over. `size` gives its most runs, from the
     /// seeds that are next and the number of runs left. Call [`finish`](Self::finish) for each slice.
-    pub fn take(&self, size: impl Fn(Assignment, u64) -> u64) -> Option<Assignment> {
+    pub fn take(&self, thread: usize, size: impl Fn(Assignment, u64) -> u64) -> Option<Assignment> {
         let mut state = self.lock();
         while !self.is_stopped() {
             let only_probes = state.health == Health::OnlyFailures;
             let slice = match only_probes {
                 true => self.probes.iter().find_map(|&(task, seed)| state.take_run(task, seed)),
-                false => state.next(&size),
+                false => state.next(thread, &self.groups, &size),
             };
             if let Some(slice) = slice {
                 state.busy += 1;
@@ -165,12 +171,25 @@ impl Queue {
 }
 
 impl QueueState {
-    fn next(&mut self, size: impl Fn(Assignment, u64) -> u64) -> Option<Assignment> {
-        let first = self.pending.pop_front()?;
+    /// A thread stays with its group, then takes one that no other has, and at last helps another.
+    fn next(
+        &mut self,
+        thread: usize,
+        groups: &[usize],
+        size: impl Fn(Assignment, u64) -> u64,
+    ) -> Option<Assignment> {
+        let own = self.last_groups.get(&thread);
+        let is_open = |slice: &Assignment| {
+            let group = groups.get(slice.task);
+            group == own || self.last_groups.values().all(|taken| Some(taken) != group)
+        };
+        let at = self.pending.iter().position(is_open).unwrap_or(0);
+        let first = self.pending.remove(at)?;
+        self.last_groups.extend(groups.get(first.task).map(|&group| (thread, group)));
         let count = size(first, self.pending_runs).max(1);
         if count < first.seeds.count {
-            self.pending
-                .push_front(Assignment { seeds: first.seeds.slice(count, u64::MAX), ..first });
+            let rest = Assignment { seeds: first.seeds.slice(count, u64::MAX), ..first };
+            self.pending.insert(at, rest);
         }
         Some(Assignment { seeds: first.seeds.slice(0, count), ..first })
     }

@@ -88,7 +88,7 @@ impl Pool {
         let seeds: Vec<Seeds> = tasks.iter().map(|task| task.seeds).collect();
         let round = Arc::new(SharedWork {
             settings: tasks.iter().map(|task| Arc::clone(&task.setting)).collect(),
-            queue: Queue::new(&seeds, works),
+            queue: Queue::new(&seeds, groups_of(tasks), works),
             first_slot: self.first_slot,
             system_error: OnceLock::new(),
             buffers: (0..self.threads.current_num_threads())
@@ -120,6 +120,15 @@ impl Pool {
             }
         }
     }
+}
+
+/// For each task, a number that it shares with the adjacent tasks of its setting. Empty if a job changes
+/// settings at no cost.
+fn groups_of(tasks: &[Task]) -> Vec<usize> {
+    let is_slow = |task: &Task| matches!(&task.setting.ready, Ready::Command(program, _) if program.is_slow_to_switch());
+    let tasks = if tasks.first().is_some_and(is_slow) { tasks } else { &[] };
+    let settings = tasks.chunk_by(|a, b| Arc::ptr_eq(&a.setting, &b.setting));
+    settings.enumerate().flat_map(|(group, tasks)| tasks.iter().map(move |_| group)).collect()
 }
 
 struct SharedWork {
@@ -154,7 +163,7 @@ impl SharedWork {
                 Ready::Command(program, _) if next.seeds.step == 1 => program.batch_size(),
                 Ready::Command(..) => 1,
             };
-            let Some(slice) = self.queue.take(size) else { return };
+            let Some(slice) = self.queue.take(slot, size) else { return };
             match &self.settings[slice.task].ready {
                 Ready::Model(prepared) => {
                     let started = Instant::now();

@@ -96,6 +96,11 @@ impl Worker {
         self.program().and_then(Program::max_jobs).unwrap_or(usize::MAX)
     }
 
+    /// Ends a command's served processes. Later runs start new ones.
+    pub fn close_servers(&self) {
+        self.program().into_iter().for_each(Program::close_servers);
+    }
+
     /// What the user should hear of the runs so far, though none failed for it.
     pub fn notices(&self) -> Vec<String> {
         self.program().map(Program::notices).unwrap_or_default()

@@ -26,6 +26,8 @@ pub struct CommandSpec {
     pub knobs: BTreeMap<String, CommandKnob>,
     /// Seeds per process.
     pub batch: u64,
+    /// One process plays a run for each line of its input.
+    pub serve: bool,
     pub timeout: Duration,
     pub max_jobs: Option<usize>,
     /// Globs relative to `dir`. One that starts with `!` names files that are not inputs.
@@ -117,6 +119,7 @@ impl CommandSpec {
             knob_separator: None,
             knobs: BTreeMap::new(),
             batch: 1,
+            serve: false,
             timeout,
             max_jobs: None,
             inputs: Vec::new(),

@@ -57,6 +57,7 @@ pub struct Session<'a> {
     /// The file for whose change the last call failed, if starting again may help.
     restart_for: Option<String>,
     restarts: u32,
+    is_served: bool,
 }
 
 impl<'a> Session<'a> {
@@ -88,6 +89,7 @@ impl<'a> Session<'a> {
             cut_short: false,
             restart_for: None,
             restarts: 0,
+            is_served: matches!(&plan.player, Player::Command(command) if command.serve),
             worker,
             pool,
             store,
@@ -104,6 +106,7 @@ impl<'a> Session<'a> {
             return false;
         };
         self.notice(&format!("{file} changed while the game was being played; starting again"));
+        self.worker.iter().for_each(Worker::close_servers);
         self.worker.iter().filter_map(Worker::files).for_each(|files| files.accept_changes());
         (self.settings, self.attempt, self.cut_short) = (RunsBySetting::default(), None, false);
         self.restarts += 1;
@@ -128,10 +131,15 @@ impl<'a> Session<'a> {
 
     pub(crate) fn finish(&mut self) -> Result<(), Error> {
         let Some(attempt) = self.attempt.take() else { return Ok(()) };
+        self.worker()?.close_servers();
         for notice in self.worker()?.notices() {
             self.notice(&notice);
         }
         if let Some(files) = self.worker.as_ref().and_then(Worker::files) {
+            if self.is_served {
+                // Only to learn what the processes wrote as they ended. No run is left to store.
+                files.change();
+            }
             files.finish();
             history::save(&mut self.store, &files.history())?;
         }

@@ -20,6 +20,7 @@ mod rows_and_lists;
 mod script_errors;
 mod searches;
 mod secrets;
+mod serve;
 mod shapes;
 
 use std::time::{Duration, Instant};

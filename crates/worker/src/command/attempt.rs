@@ -1,7 +1,6 @@
 //! One process from start to end: reading it, timing it and saying what became of its seeds.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::process::ExitStatus;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -137,9 +136,9 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
             .transpose()?;
         let executable = program.executable(self.request.setting)?;
         let mut process = Native::spawn(invocation.command(&executable))
-            .map_err(|error| why_not_started(&invocation.words[0], &error))?;
+            .map_err(|error| RunError::not_started(&invocation.words[0], &error))?;
         let cut_short = self.follow(&mut process, file.as_ref())?;
-        let status = process.end().map_err(lost)?;
+        let status = process.end().map_err(RunError::lost)?;
         if matches!(cut_short, Some(ProcessEnd::Well)) {
             self.drain(&mut process)?;
         }
@@ -190,7 +189,7 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
                     fed = self.reader.feed(bytes, &mut |row| self.tally.add(row));
                 }
             };
-            let state = process.advance(TICK, &mut take).map_err(lost)?;
+            let state = process.advance(TICK, &mut take).map_err(RunError::lost)?;
             fed?;
             let now = Instant::now();
             if self.capture.errors.script_error().is_some() {
@@ -223,7 +222,7 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
     fn drain(&mut self, process: &mut Native) -> Result<(), RunError> {
         let started = Instant::now();
         let mut take = |pipe, bytes: &[u8]| self.capture.record(pipe, bytes);
-        while process.advance(TICK, &mut take).map_err(lost)? != ProcessState::Finished
+        while process.advance(TICK, &mut take).map_err(RunError::lost)? != ProcessState::Finished
             && started.elapsed() < LATE_OUTPUT_WAIT
         {}
         Ok(())
@@ -375,18 +374,4 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
     fn is_cancelled(&self) -> bool {
         self.request.cancel.load(Ordering::Relaxed)
     }
-}
-
-fn why_not_started(name: &str, error: &io::Error) -> RunError {
-    match error.kind() {
-        // The program itself was found a moment ago.
-        io::ErrorKind::NotFound => {
-            format!("cannot start `{name}`: its interpreter is missing; check its `#!` line").into()
-        }
-        _ => RunError::of(&format!("cannot start `{name}`"), error),
-    }
-}
-
-fn lost(error: io::Error) -> RunError {
-    RunError::system("lost track of the process", &error)
 }

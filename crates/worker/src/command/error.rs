@@ -34,6 +34,20 @@ impl RunError {
         }
     }
 
+    pub fn not_started(name: &str, error: &io::Error) -> Self {
+        match error.kind() {
+            // The program itself was found a moment ago.
+            ErrorKind::NotFound => Self::Game(format!(
+                "cannot start `{name}`: its interpreter is missing; check its `#!` line"
+            )),
+            _ => Self::of(&format!("cannot start `{name}`"), error),
+        }
+    }
+
+    pub fn lost(error: io::Error) -> Self {
+        Self::system("lost track of the process", &error)
+    }
+
     pub fn system(action: &str, error: &io::Error) -> Self {
         Self::System(format!("{action}: {error}"))
     }

@@ -206,7 +206,7 @@ impl Filler<'_> {
     }
 
     /// `{knobs_file}`: every knob that the spec sets, nested at dots.
-    fn knobs_json(&self) -> String {
+    pub fn knobs_json(&self) -> String {
         let mut root = serde_json::json!({});
         for (name, value) in self.setting {
             let place = self.program_name(name).split('.').fold(&mut root, |parent, key| {

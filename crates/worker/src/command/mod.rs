@@ -12,6 +12,7 @@ mod output_lock;
 mod process;
 mod results_file;
 mod secrets;
+mod serve;
 mod tally;
 mod transcript;
 
@@ -27,16 +28,19 @@ use sweepgate_spec::command::{CommandSpec, Piece};
 pub use attempt::NO_RESULT;
 use attempt::{Request, Unfinished};
 pub use capture::Seen;
+use capture::Watcher;
+use error::RunError;
 pub use files::is_output_option;
 pub use fingerprint::{
     FileChange, FileHistory, GameFiles, Snapshot, WrittenFiles, join_fingerprint, split_fingerprint,
 };
-use invocation::Filler;
+use invocation::{Filler, Invocation};
 pub use output::{Row, Syntax, clean};
 pub use process::Pipe;
 pub use process::survive_file_size_limit;
 use results_file::Appends;
 use secrets::Secrets;
+use serve::{ServedRun, Server, Servers};
 pub use transcript::Transcript;
 
 /// A `command:` section whose program and inputs have been found.
@@ -52,6 +56,8 @@ pub struct Program {
     files: GameFiles,
     syntax: Syntax,
     secrets: Secrets,
+    /// With `serve: true`.
+    servers: Option<Servers>,
     /// Set once the program is seen to keep the rows that its results file has.
     appends: OnceLock<Appends>,
     /// Some run has given a result.
@@ -70,6 +76,7 @@ impl Program {
             command: command.clone(),
             executable: None,
             secrets: Secrets::of(command)?,
+            servers: command.serve.then(|| Servers::new(&command.output)).transpose()?,
             appends: OnceLock::new(),
             has_worked: AtomicBool::new(false),
             notices: Mutex::default(),
@@ -150,6 +157,10 @@ impl Program {
         cancel: &AtomicBool,
         emit: &mut dyn FnMut(RunTable),
     ) -> Result<u64, String> {
+        if let Some(run) = self.serve(setting, seeds.from, slot, cancel, None) {
+            emit(run?);
+            return Ok(1);
+        }
         let mut emit = |runs: RunTable| {
             self.has_worked.fetch_or(runs.len() > runs.failures().len(), Ordering::Relaxed);
             emit(runs);
@@ -191,6 +202,10 @@ impl Program {
         cancel: &AtomicBool,
         watcher: &mut dyn FnMut(Seen),
     ) -> RunTable {
+        if self.command.serve {
+            let runs: Vec<_> = seeds.iter().map(|seed| (setting, seed)).collect();
+            return RunTable::merge(self.replay_in_turn(&runs, cancel, watcher));
+        }
         let mut tables = Vec::new();
         let emit = &mut |runs| tables.push(runs);
         let request = Request { setting, seeds, slot: 0, cancel, emit, watcher: Some(watcher) };
@@ -199,6 +214,56 @@ impl Program {
             Some(Unfinished { seeds, failure, has_stray_rows: false })
         });
         RunTable::merge(tables.into_iter().chain(unfinished.as_ref().map(failed)))
+    }
+
+    /// Plays `runs` one after another in a new served process, and returns a table for each.
+    pub fn replay_in_turn(
+        &self,
+        runs: &[(&KnobValues, u64)],
+        cancel: &AtomicBool,
+        watcher: &mut dyn FnMut(Seen),
+    ) -> Vec<RunTable> {
+        let play = |&(setting, seed): &(&KnobValues, u64)| {
+            let run = self.serve(setting, seed, 0, cancel, Some(&mut *watcher))?;
+            Some(run.unwrap_or_else(|why| {
+                let (seeds, failure) = (vec![seed], Failure::new(why));
+                failed(&Unfinished { seeds, failure, has_stray_rows: false })
+            }))
+        };
+        let tables = runs.iter().filter_map(play).collect();
+        self.close_servers();
+        tables
+    }
+
+    /// Ends the served processes, so that the next run starts from the game's files as they are.
+    pub fn close_servers(&self) {
+        self.servers.iter().for_each(Servers::close);
+    }
+
+    /// Whether it costs a job time to go from one setting to another.
+    pub fn is_slow_to_switch(&self) -> bool {
+        self.command.serve
+    }
+
+    /// `None` unless the command is served.
+    fn serve(
+        &self,
+        setting: &KnobValues,
+        seed: u64,
+        slot: usize,
+        cancel: &AtomicBool,
+        watcher: Option<Watcher>,
+    ) -> Option<Result<RunTable, String>> {
+        let (servers, command, secrets) = (self.servers.as_ref()?, &self.command, &self.secrets);
+        let start = || {
+            let seeds = Seeds::consecutive(seed, 1);
+            let invocation = Invocation::new(command, &self.dir, setting, seeds, slot)
+                .map_err(|why| RunError::system("cannot make a temporary folder", &why))?;
+            Server::start(invocation, &self.executable(setting)?)
+        };
+        let knobs_json = self.filler(setting).knobs_json();
+        let run = ServedRun { command, secrets, setting, seed, knobs_json, slot, cancel };
+        Some(servers.play(&run, start, watcher))
     }
 
     /// What the user should hear of the batches so far, though no run failed for it.

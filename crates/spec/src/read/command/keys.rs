@@ -17,7 +17,12 @@ pub(crate) const KEYS: &[Key] = &[
     key("dir", Scalar, "The working folder, relative to the spec. Default: the spec's folder"),
     key("env", Named(&Scalar), "Environment variables to add; values may hold placeholders"),
     key("batch", Whole, "Seeds per process; needs {count} or {last_seed}. Default: 1"),
-    key("timeout", Scalar, "The time limit for one process, such as 90s. Default: 10m"),
+    key("serve", Bool, "One process plays many runs: a line of JSON on its input for each"),
+    key(
+        "timeout",
+        Scalar,
+        "The time limit for one process or served run, such as 90s. Default: 10m",
+    ),
     key("max_jobs", Whole, "The most processes at once, for engines that lock their project"),
     key(
         "inputs",

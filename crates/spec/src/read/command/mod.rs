@@ -4,6 +4,7 @@ mod arguments;
 mod keys;
 mod output;
 mod registry;
+mod serve;
 
 use std::path::Path;
 use std::time::Duration;
@@ -44,6 +45,7 @@ pub(super) fn read(
         dir: (fields.get("dir").and_then(|node| reader.text(node)))
             .map_or(dir.to_owned(), |own| dir.join(own)),
         batch: fields.get("batch").and_then(|node| reader.whole(node, 1)).unwrap_or(1),
+        serve: fields.get("serve").and_then(|node| reader.boolean(node)).unwrap_or(false),
         timeout: fields.get("timeout").and_then(|n| duration(reader, n)).unwrap_or(DEFAULT_TIMEOUT),
         max_jobs: fields.get("max_jobs").and_then(|n| reader.whole(n, 1)).map(|n| n as usize),
         inputs: fields.get("inputs").map(|node| texts(reader, node)).unwrap_or_default(),
@@ -59,7 +61,10 @@ pub(super) fn read(
     if !reader.is_sound_since(mark) || command.run.is_empty() {
         return None;
     }
-    check_placeholders(reader, &fields, &command);
+    match command.serve {
+        true => serve::check(reader, &fields, &command),
+        false => check_placeholders(reader, &fields, &command),
+    }
     Some((command, space))
 }
 
@@ -84,7 +89,7 @@ pub(super) fn check_cells(
             );
         }
     }
-    let has_file = command.is_given(&Piece::KnobsFile);
+    let has_file = command.serve || command.is_given(&Piece::KnobsFile);
     let mut set = std::collections::BTreeSet::new();
     for name in played().flat_map(|cell| cell.set.keys()) {
         match knobs.links.iter().find(|link| link.name == *name) {
@@ -104,11 +109,12 @@ pub(super) fn check_cells(
         .map(|&name| command.knobs.get(name).and_then(|knob| knob.name.as_ref()).unwrap_or(name))
         .map(String::as_str)
         .collect();
+    let holder = if command.serve { "a request" } else { "`{knobs_file}`" };
     for path in &paths {
         let mut parents = path.match_indices('.').map(|(dot, _)| &path[..dot]);
         if let Some(parent) = parents.find(|parent| paths.contains(parent)) {
-            let message = format!("`{{knobs_file}}` cannot hold both `{parent}` and `{path}`");
-            reader.error(span, message).help("the file is nested at dots; rename one of them");
+            let message = format!("{holder} cannot hold both `{parent}` and `{path}`");
+            reader.error(span, message).help("its JSON is nested at dots; rename one of them");
         }
     }
 }

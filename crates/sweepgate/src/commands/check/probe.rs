@@ -7,12 +7,13 @@ use sweepgate_measure::compare_runs;
 use sweepgate_spec::command::CommandSpec;
 use sweepgate_spec::{Cell, Observed, Plan, Player, Seeds};
 
+use super::order::{other_settings, runs_in_turn};
 use super::trial::Trials;
 use crate::exit::Problem;
 
 #[derive(Serialize)]
 pub(super) struct Finding {
-    /// `result`, `repeats`, `batch`, `seed`, `knob`, `inputs` or `failed_when`.
+    /// `result`, `repeats`, `batch`, `serve`, `seed`, `knob`, `inputs` or `failed_when`.
     pub kind: &'static str,
     pub status: Status,
     pub detail: String,
@@ -99,6 +100,7 @@ impl<'a> Probe<'a> {
             return Ok(());
         }
         self.check_batch()?;
+        self.check_order()?;
         self.check_seed()?;
         self.plan.varied_knobs().iter().try_for_each(|knob| self.check_knob(knob))
     }
@@ -146,6 +148,32 @@ impl<'a> Probe<'a> {
             ),
         };
         self.found("batch", status, detail);
+        Ok(())
+    }
+
+    fn check_order(&mut self) -> Result<(), Stop> {
+        if !self.command().is_some_and(|command| command.serve) {
+            return Ok(());
+        }
+        let (own, others) = (self.setting.clone(), other_settings(self.plan, &self.setting));
+        let runs = runs_in_turn(&own, &others, &self.seeds(self.few));
+        for (&(setting, seed), served) in runs.iter().zip(self.trials.play_in_turn(&runs)?) {
+            let alone = self.play_at(setting, seed, "")?;
+            let differing =
+                self.differing(&alone, &succeeded(served, " after other runs")?, &[seed]);
+            if !differing.is_empty() {
+                let detail = format!(
+                    "A served run depends on the runs before it: seed {seed} gave another {} than \
+                     alone. For each request, reset the game, its generator and every knob, also \
+                     those that the request lacks; or remove `serve`.",
+                    list(differing)
+                );
+                self.found("serve", Status::Problem, detail);
+                return Ok(());
+            }
+        }
+        let detail = "A served run gives the same after other runs as alone.";
+        self.found("serve", Status::Ok, detail.to_owned());
         Ok(())
     }
 

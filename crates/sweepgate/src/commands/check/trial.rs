@@ -46,6 +46,13 @@ impl Trials {
         self.watch(setting, seeds, &mut |_| {})
     }
 
+    /// Plays `runs` one after another in one served process.
+    pub fn play_in_turn(&mut self, runs: &[(&KnobValues, u64)]) -> Result<Vec<RunTable>, Problem> {
+        let Game::Command(program) = &self.game else { return Ok(Vec::new()) };
+        let tables = program.replay_in_turn(runs, &self.cancel, &mut |_| {});
+        self.check_cancel().map(|()| tables)
+    }
+
     pub fn show(&mut self, setting: &KnobValues, seed: u64) -> Result<(RunTable, Shown), Problem> {
         let (mut command, mut pipes, mut file) =
             (None, Transcript::default(), Transcript::default());
@@ -96,10 +103,15 @@ impl Trials {
                 )
             }
         };
-        if self.cancel.load(Ordering::SeqCst) {
-            return Err(Problem::new(Exit::Interrupted, "interrupted"));
-        }
+        self.check_cancel()?;
         self.tables.push(table.clone());
         Ok(table)
+    }
+
+    fn check_cancel(&self) -> Result<(), Problem> {
+        match self.cancel.load(Ordering::SeqCst) {
+            true => Err(Problem::new(Exit::Interrupted, "interrupted")),
+            false => Ok(()),
+        }
     }
 }

@@ -20,6 +20,13 @@ pub(crate) fn check(
         if declared.iter().any(|known| known == label) {
             continue;
         }
+        if let Some(twin) = in_another_case(metric, label, cells) {
+            return Err(format!(
+                "the spec compares `{metric}` with `{label}`, and runs have `{twin}`; did you mean \
+                 `{twin}`? Print one spelling if they are one label; if they are two, list both \
+                 under `metrics: {{{metric}: {{labels: [...]}}}}`"
+            ));
+        }
         let Some(mut seen) = labels_besides(metric, label, cells) else { continue };
         seen.extend(declared.iter().cloned());
         // `boss3` is another boss than `boss2`, not a slip for it.
@@ -38,6 +45,16 @@ pub(crate) fn check(
         }
     }
     Ok(warnings)
+}
+
+/// A label of some run that differs from `label` only in letter case, and so would go uncounted.
+fn in_another_case(metric: &str, label: &str, cells: &[(&Cell, &RunTable)]) -> Option<Value> {
+    let lower = |text: &str| text.chars().flat_map(char::to_lowercase).collect::<String>();
+    let folded = lower(label);
+    let is_twin = |text: &str| text.len() == label.len() && text != label && lower(text) == folded;
+    let columns = cells.iter().filter_map(|(_, table)| table.column(metric));
+    let mut values = columns.flat_map(|values| (0..values.len()).filter_map(|row| values.get(row)));
+    values.find(|value| value.as_text().is_some_and(is_twin))
 }
 
 /// The values that runs have for `metric`; `None` if one of them is `label`.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use sweepgate_core::{Column, Value, Values};
-use sweepgate_spec::{DataSpec, MetricSpec};
+use sweepgate_spec::{DataSpec, MetricSpec, is_percent_name};
 
 use super::keys::KeyColumns;
 use crate::list;
@@ -17,6 +17,8 @@ pub(crate) struct ValueColumns {
     pub knobs: Vec<Column>,
     /// What an exported table says of its metrics.
     pub declared: Vec<MetricSpec>,
+    /// The metrics whose column has `%` in its name.
+    pub percentages: Vec<String>,
 }
 
 impl ValueColumns {
@@ -45,6 +47,7 @@ impl ValueColumns {
         }
         let names = names_in_spec(table, spec);
         let mut parser = ColumnParser::new(table, spec.decimal, REMEDY);
+        parser.reads_shares = true;
         for (at, name) in &keys.knobs {
             let values = parser.knob_values(&table.fields[*at], spec.uses.get(name))?;
             columns.knobs.push(Column { name: name.clone(), values });
@@ -59,8 +62,10 @@ impl ValueColumns {
             let said = parser.notices.len();
             let values = match (parser.values(field, compared), &field.cells) {
                 (Err(_), RawValues::Text(texts)) if !is_used => typing::labels(texts, &[]),
+                (Err(_), RawValues::Typed(values)) if !is_used => values.clone(),
                 (values, _) => values?,
             };
+            columns.percentages.extend(is_percent_name(&field.name).then(|| name.to_owned()));
             if !is_used {
                 parser.notices.truncate(said);
             }

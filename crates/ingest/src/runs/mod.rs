@@ -79,6 +79,7 @@ pub fn sort(mut table: RawTable, spec: &DataSpec) -> Result<RunData, String> {
         lacks_seeds: keys.seed.is_none(),
         unpaired: keys.seed.is_none() || table.notes.as_ref().is_some_and(|notes| !notes.seeded),
         per_seed,
+        percentages: columns.percentages,
     };
     let stop_early = table.notes.as_ref().is_some_and(|notes| notes.stop_early);
     Ok(RunData { shape, tables, notices, stop_early })

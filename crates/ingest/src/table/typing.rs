@@ -24,15 +24,13 @@ pub struct ColumnParser<'a> {
     evident: OnceCell<Option<char>>,
     /// Reads 45 under `Accuracy (%)` as 0.45, which is what `45%` means in a gate.
     pub reads_shares: bool,
-    /// The columns read so far that hold percentages, as shares.
-    pub percent_columns: Vec<String>,
     pub notices: Vec<String>,
 }
 
 impl<'a> ColumnParser<'a> {
     pub fn new(table: &'a RawTable, decimal: Option<char>, remedy: &'a str) -> Self {
-        let (evident, percent_columns, notices) = Default::default();
-        Self { table, decimal, remedy, evident, reads_shares: false, percent_columns, notices }
+        let (evident, notices) = Default::default();
+        Self { table, decimal, remedy, evident, reads_shares: false, notices }
     }
 
     /// Reads a column. `compared` is present if the user names it, and holds the labels that they
@@ -50,7 +48,6 @@ impl<'a> ColumnParser<'a> {
         if named != NamedUnit::Percent || values.kind() != Some(MetricKind::Number) {
             return Ok(values);
         }
-        self.percent_columns.push(field.name.clone());
         let shares = values.numbers();
         let bare = (0..shares.len())
             .find(|&row| shares[row].abs() > 0.0 && !field.text(row).contains('%'));
@@ -91,6 +88,9 @@ impl<'a> ColumnParser<'a> {
             RawValues::Typed(Values::Numbers(numbers)) if named == NamedUnit::Percent => {
                 return Ok(Values::Numbers(numbers.iter().map(|&n| shift(n, -2)).collect()));
             }
+            RawValues::Typed(Values::Mixed(values)) if named == NamedUnit::Percent => {
+                return Ok(Values::Mixed(values.iter().map(|v| v.as_ref().map(share)).collect()));
+            }
             RawValues::Typed(values) => return Ok(values.clone()),
             RawValues::Text(texts) => texts,
         };
@@ -128,10 +128,6 @@ impl<'a> ColumnParser<'a> {
         if let ([(_, row)], Some(_)) = (&profile.units[..], profile.bare) {
             let why = format!("{} has a unit that others lack, and is not converted", cell(*row));
             self.notices.push(in_column(why));
-        }
-        if named != NamedUnit::Percent && profile.units.first().is_some_and(|(unit, _)| unit == "%")
-        {
-            self.percent_columns.push(field.name.clone());
         }
         let is_bool = profile.bools > 0 && !profile.has_non_binary;
         let kind = if is_bool { MetricKind::Bool } else { MetricKind::Number };
@@ -217,6 +213,14 @@ impl<'a> ColumnParser<'a> {
                 self.remedy
             )
         })
+    }
+}
+
+fn share(percentage: &Value) -> Value {
+    match percentage {
+        Value::Number(number) => shift(*number, -2).into(),
+        Value::List(items) => items.iter().map(share).collect(),
+        other => other.clone(),
     }
 }
 

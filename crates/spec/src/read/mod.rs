@@ -9,6 +9,7 @@ mod gates;
 mod grid;
 mod metrics;
 mod names;
+mod percentages;
 mod player;
 mod reader;
 mod scope;
@@ -108,6 +109,8 @@ pub struct DataShape {
     pub unpaired: bool,
     /// The spec's `per_seed`, or else that of the sweep whose export this is.
     pub per_seed: Option<PerSeed>,
+    /// The metrics whose column has `%` in its name, and so was divided by 100.
+    pub percentages: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -6,10 +6,10 @@ use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{GameInfo, KnobInfo, KnobKind, MetricInfo};
 
 use super::reader::{Fields, Reader, is_keyword};
-use super::{DataShape, Environment, Observed, Options, command, uses};
+use super::{DataShape, Environment, Observed, Options, command, percentages, uses};
 use crate::command::PerSeed;
 use crate::yaml::Node;
-use crate::{DataSpec, Expr, KnobSpace, MetricSpec, Player, keys};
+use crate::{DataSpec, Expr, KnobSpace, MetricSpec, Player, is_percent_name, keys};
 
 /// What is known of the game. Without a `player` any name passes, so that one mistake in naming
 /// the game does not cause an error at every knob.
@@ -53,6 +53,12 @@ pub(super) fn read(
         }),
         _ => data(reader, top, &entry.value, dir, environment),
     });
+    if let Some(game) = &game {
+        percentages::check(reader, top, &|name| match &game.data {
+            Some(shape) => shape.percentages.iter().any(|metric| metric == name),
+            None => matches!(game.player, Some(Player::Command(_))) && is_percent_name(name),
+        });
+    }
     game.unwrap_or_else(|| Game {
         knobs: KnobSpace { open: true, ..KnobSpace::default() },
         is_data: top.get("data").is_some(),

@@ -1,4 +1,4 @@
-use crate::{HEAD, errors};
+use crate::{HEAD, errors, read};
 
 #[test]
 fn every_mistake_is_reported_at_once_with_its_place() {
@@ -137,8 +137,8 @@ fn faults_in_seeds_and_the_model_are_located() {
 }
 
 #[test]
-fn what_pasting_from_a_page_leaves_behind_is_named() {
-    let spaced = errors(&format!("name:\u{a0}mine\n{HEAD}"));
-    assert!(spaced.contains("no-break space") && spaced.contains("test.yaml:1:6"), "{spaced}");
-    assert!(errors(&format!("```yaml\n{HEAD}```")).contains("Markdown fences"));
+fn what_pasting_from_a_page_leaves_behind_is_passed_over() {
+    let pasted = format!("```yaml\nname:\u{a0}mine\n{HEAD}```\n");
+    assert_eq!(read(pasted.as_bytes(), &Default::default()).unwrap().name, "mine");
+    assert!(errors(&pasted.replace("mine", "[mine]")).contains("test.yaml:2:7"));
 }

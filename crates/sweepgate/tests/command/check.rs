@@ -45,8 +45,8 @@ fn a_game_that_ignores_its_seed_exits_1_but_a_rare_loss_is_waited_for() {
 
 #[test]
 fn no_result_exits_4_and_shows_the_output() {
-    let ran = check(&bot(r#"echo 'SCORE {"x": 1}'"#, SEED, "", 9, "")).exits(4);
-    ran.says(r#"SCORE {"x": 1}"#).says("`output.prefix`");
+    let ran = check(&bot("echo 'You scored 12'", SEED, "", 9, "")).exits(4);
+    ran.says("You scored 12").says("no JSON object");
 }
 
 #[test]

@@ -68,7 +68,11 @@ fn a_value_that_the_game_echoes_reaches_no_file_and_no_console() {
 #[test]
 fn json_that_a_value_breaks_is_quoted_without_it() {
     let sandbox = bot(r#"echo "{\"key\": $2}""#, "'{seed}', '{env.GIVEN}'", "", 1, "");
-    let ran = run(&sandbox, "Zq7/0123456789abcdefghijklmnopqrstuvwxyz", &["run", "spec.yaml"]);
+    // Without quotes it is a word of a printed dictionary, unless it holds a quote itself.
+    let replay = ["replay", "spec.yaml", "default", "1", "--json"];
+    let read = run(&sandbox, "Zq7/0123456789abcdefghijklmnopqrstuvwxyz", &replay).exits(0);
+    assert_eq!(read.json()["metrics"]["key"], "{env.GIVEN}");
+    let ran = run(&sandbox, "Zq7/0123456789\"abcdefghijklmnopqrstuvwxyz", &["run", "spec.yaml"]);
     let ran = ran.exits(4).says("the JSON is not valid at");
     assert!(!format!("{ran:?}").contains("0123456"), "{ran:?}");
 }

@@ -106,3 +106,20 @@ fn a_program_that_never_quits_is_stopped_at_a_json_file_without_a_line_end() {
     let sandbox = bot(script, "'{seed}', '{out}'", section, 1, "");
     assert_eq!(stat(&sandbox.sweep(0), "default", "median(x)"), 1.0);
 }
+
+#[test]
+fn a_label_in_two_spellings_is_not_counted_in_just_one() {
+    let script = r#"[ $1 = 1 ] && echo end=win || echo end=WIN"#;
+    let spec = |rest| bot(script, crate::SEED, "output: {format: key_value}", 4, rest);
+    let ran = spec("show: rate(end == 'win')").run(&["run", "spec.yaml"]);
+    ran.exits(2).says("`win`, and runs have `WIN`");
+    let report = spec("show: rate(end == 'win')\nmetrics: {end: {labels: [win, WIN]}}").sweep(0);
+    assert_eq!(stat(&report, "default", "rate(end == \"win\")"), 0.25);
+}
+
+#[test]
+fn a_field_of_percentages_is_not_compared_with_a_bare_number() {
+    let gate = |rest| bot(r#"echo "{\"hit%\": 4$1}""#, crate::SEED, "", 9, rest);
+    gate("gates: ['min(`hit%`) > 80%']").sweep(1);
+    gate("gates: ['max(`hit%`) < 40']").run(&["run", "spec.yaml"]).exits(2).says("write `40%`");
+}

@@ -90,7 +90,7 @@ fn a_sweep_may_not_replace_the_runs_that_it_is_held_against() {
 #[cfg(unix)]
 #[test]
 fn a_comma_in_a_grid_s_value_does_not_confuse_its_points() {
-    let spec = "command: {run: [sh, -c, 'echo x=${{#1}}', '{seed}', '{knob.w}'], \
+    let spec = "command: {run: [sh, -c, 'echo x=$0${{#1}}', '{seed}', '{knob.w}'], \
                 output: {format: key_value}}\n\
                 seeds: {A: {from: 0, count: 2}}\ngrid: {w: ['bow,axe', 'a,b=1', sword]}\n";
     let sandbox = Sandbox::with_spec(spec);

@@ -6,4 +6,5 @@ mod diff;
 mod earlier;
 mod export;
 mod fit;
+mod kinds;
 mod tables;

@@ -2,13 +2,13 @@ use serde_json::json;
 
 use crate::common::{Sandbox, cell};
 
-/// Twenty seeds whose times spread over 190 s, with `new` ahead by 2 or 3 s on each.
+/// Sixty seeds whose times spread over 590 s, with `new` ahead by 2 or 3 s on each.
 fn close_race() -> String {
     let row = |seed: u32| {
-        let (block, time) = (if seed < 10 { "A" } else { "B" }, 100 + 10 * seed);
+        let (block, time) = (if seed < 30 { "A" } else { "B" }, 100 + 10 * seed);
         format!("old,{block},{seed},{time}.5\nnew,{block},{seed},{}.5\n", time + 2 + seed % 2)
     };
-    format!("arm,block,seed,survival_s\n{}", (0..20).map(row).collect::<String>())
+    format!("arm,block,seed,survival_s\n{}", (0..60).map(row).collect::<String>())
 }
 
 const SPEC: &str = "data: {file: runs.csv}\nbaseline: old\ngates: [{check: mean(survival_s) > old, arms: [new]}]\n";
@@ -26,10 +26,10 @@ fn a_spreadsheet_s_copy_gives_the_clean_file_s_report() {
 
     let german =
         close_race().replace(',', ";").replace('.', ",").replace("survival_s", "Survival_S ");
-    let saved = format!("\u{feff}Woche 3;;;\n\n{german};;;\nSumme;;;7870\n").replace('\n', "\r\n");
+    let saved = format!("\u{feff}Woche 3;;;\n\n{german};;;\nSumme;;;47610\n").replace('\n', "\r\n");
     let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let ran = with_table(SPEC, utf16).run(&["run", "spec.yaml", "--json"]).exits(0);
-    assert_eq!(ran.says("skipped line 45, holding totals").json(), clean);
+    assert_eq!(ran.says("skipped line 125, holding totals").json(), clean);
 }
 
 #[test]
@@ -44,9 +44,9 @@ fn without_seeds_the_comparison_is_unpaired() {
 #[test]
 fn declared_seeds_pick_rows_and_must_all_be_there() {
     let spec = |count: u32| format!("{SPEC}seeds: {{late: {{from: 12, count: {count}}}}}");
-    let ran = with_table(&spec(8), close_race()).run(&["run", "spec.yaml", "--json"]).exits(0);
-    assert_eq!(ran.says("left out 24 rows outside the spec's `seeds`").json()["runs"], 16);
-    assert_eq!(cell(&with_table(&spec(9), close_race()).sweep(4), "new")["missing"], 1);
+    let ran = with_table(&spec(48), close_race()).run(&["run", "spec.yaml", "--json"]).exits(0);
+    assert_eq!(ran.says("left out 24 rows outside the spec's `seeds`").json()["runs"], 96);
+    assert_eq!(cell(&with_table(&spec(49), close_race()).sweep(4), "new")["missing"], 1);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::row::{LineFormat, RawField};
+use crate::LONGEST_LINE;
 use crate::json::after_json_comment;
 use crate::list;
 use crate::records::CsvRecords;
@@ -12,12 +13,16 @@ use crate::scalar::Scalar;
 const DELIMITERS: [u8; 3] = *b"\t;,";
 /// Bounds what a log full of commas can make us remember.
 const MOST_HEADERS: usize = 64;
+/// How many lines a quoted field may span.
+const MOST_LINES: usize = 100;
 
 #[derive(Default)]
 pub(super) struct CsvLines {
     /// The lines that may be headers, by their delimiter and number of fields.
     headers: BTreeMap<(u8, usize), HeaderLine>,
     splitters: BTreeMap<u8, CsvRecords<String>>,
+    /// The lines since a quote was left open, while none of them has been a row.
+    unfinished: Vec<String>,
 }
 
 struct HeaderLine {
@@ -36,19 +41,41 @@ struct Likeness {
 impl LineFormat for CsvLines {
     fn line(&mut self, line: &str, found: &mut dyn FnMut(Vec<RawField>)) {
         let line = after_json_comment(line).unwrap_or(line);
+        let has_odd_quotes = line.matches('"').count() % 2 == 1;
+        if has_odd_quotes && !self.unfinished.is_empty() {
+            let joined = std::mem::take(&mut self.unfinished).join("\n") + "\n" + line;
+            if let Some(fields) = self.read(&joined) {
+                return found(fields);
+            }
+        }
+        let row = self.read(line);
+        if row.is_some()
+            || self.unfinished.len() == MOST_LINES
+            || line.len() > LONGEST_LINE / MOST_LINES
+        {
+            self.unfinished.clear();
+        } else if has_odd_quotes || !self.unfinished.is_empty() {
+            self.unfinished.push(line.to_owned());
+        }
+        row.into_iter().for_each(found);
+    }
+}
+
+impl CsvLines {
+    /// The fields of a row. Any other line may be noted as a header.
+    fn read(&mut self, line: &str) -> Option<Vec<RawField>> {
         for delimiter in DELIMITERS.into_iter().filter(|byte| line.as_bytes().contains(byte)) {
             let Some(cells) = self.split(line, delimiter) else { continue };
             let shape = (delimiter, cells.len());
             if !cells.iter().any(is_measurement) {
                 self.note_header(line, shape, cells);
             } else if let Some(fields) = self.row(line, shape, cells) {
-                return found(fields);
+                return Some(fields);
             }
         }
+        None
     }
-}
 
-impl CsvLines {
     /// A line's cells, not yet named. Each line is split alone, so that an open quote in a log line
     /// does not run on.
     fn split(&mut self, line: &str, delimiter: u8) -> Option<Vec<RawField>> {
@@ -69,7 +96,10 @@ impl CsvLines {
         let named = || names.iter().filter(|name| !name.is_empty());
         // A rule of dashes or a row of units is not a header.
         let is_name = |name: &String| {
-            name.len() <= 200 && !name.contains(": ") && name.contains(char::is_alphabetic)
+            name.len() <= 200
+                && !name.contains(": ")
+                && !name.contains('\n')
+                && name.contains(char::is_alphabetic)
         };
         if named().count() < 2 || !named().all(is_name) {
             return;

@@ -52,7 +52,7 @@ impl Row {
         let has_comma = allows_comma && numbers().any(|number| number.with_point.is_none());
         let read = |number: &Number, text: &str| match (number.with_point, number.with_comma) {
             (point, comma) if point == comma || comma.is_none() || has_point => point,
-            (point, _) if !text.contains(',') => point.filter(|_| !has_comma),
+            (point, _) if !text.contains(',') && !has_comma => point,
             (_, comma) => comma.filter(|_| has_comma || separator == Some(b';')),
         };
         let mut row = Self::default();

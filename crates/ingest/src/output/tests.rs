@@ -148,7 +148,7 @@ fn csv_is_found_among_log_lines_that_have_commas() {
         ["1: score=10 why='a, \"b\"'", "2: score=20 why='fell'"]
     );
     assert_eq!(read(Format::Csv, None, "\u{feff}t;won\r\n1,5;TRUE\r\n"), ["t=1.5 won=true"]);
-    assert_eq!(read(Format::Csv, None, "t;gold\ns;-\n1,5;1.200"), ["t=1.5 gold='1.200'"]);
+    assert_eq!(read(Format::Csv, None, "t;gold\ns;-\n1,5;1.200"), ["t=1.5 gold=1200"]);
     assert_eq!(read(Format::Csv, None, "t;gold\n1,5;1.200,5"), ["t=1.5 gold=1200.5"]);
     assert_eq!(
         read(Format::Csv, None, "a\tt\tat\n0.875\t12.501\t3,4"),
@@ -160,6 +160,12 @@ fn csv_is_found_among_log_lines_that_have_commas() {
     );
     assert_eq!(read(Format::Csv, None, "t\tgold\n1.5\t1,200"), ["t=1.5 gold=1200"]);
     assert_eq!(read(Format::Csv, None, "hit rate\tgold\n45%\t3"), ["hit rate=0.45 gold=3"]);
+}
+
+#[test]
+fn a_quoted_field_may_span_lines_but_an_open_quote_swallows_no_row() {
+    let output = "x,why\n1,\"fell,\nthen died\"\nlog,\"oops\n2,won\nand so\"\n";
+    assert_eq!(read(Format::Csv, None, output), ["x=1 why='fell,\nthen died'", "x=2 why='won'"]);
 }
 
 #[test]

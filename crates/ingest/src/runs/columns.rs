@@ -46,6 +46,8 @@ impl ValueColumns {
             columns.declared.extend(note.metric.clone());
         }
         let names = names_in_spec(table, spec);
+        let patterns: Vec<_> =
+            spec.uses.keys().filter_map(|name| Some(name.split_once(".*")?.0)).collect();
         let mut parser = ColumnParser::new(table, spec.decimal, REMEDY);
         parser.reads_shares = true;
         for (at, name) in &keys.knobs {
@@ -58,7 +60,9 @@ impl ValueColumns {
                 None => (field.name.as_str(), None),
             };
             // A spec that names no metric shows them all.
-            let is_used = compared.is_some() || names.is_empty();
+            let is_used = compared.is_some()
+                || names.is_empty()
+                || patterns.iter().any(|start| name.starts_with(start));
             let said = parser.notices.len();
             let values = match (parser.values(field, compared), &field.cells) {
                 (Err(_), RawValues::Text(texts)) if !is_used => typing::labels(texts, &[]),
@@ -108,7 +112,7 @@ fn names_in_spec<'a>(
         let find = |name: &'a str| {
             Some((table.find(name).or_else(|| table.find(&format!("metric.{name}")))?, name))
         };
-        if let Some((at, name)) = lists.into_iter().find_map(find)
+        if let Some((at, name)) = lists.filter(|name| !name.contains(".*")).find_map(find)
             && (table.fields[at].name == *used || !names.contains_key(&at))
         {
             names.insert(at, (name, labels));

@@ -47,6 +47,8 @@ fn an_item_finds_its_list_and_brackets_alone_make_none() {
     let data = read_with("HP,note\n[3],[1]\n[4],fine\n[5,[sic]\n", &using(&["hp.0"])).unwrap();
     assert_eq!(data.notices, ["in column `HP`, `[5` on line 4 is not a JSON array"]);
     assert_eq!(data.tables[0].columns()[0].name, "hp");
+    let all = read_with("HP\n[3]\n", &using(&["hp.*"])).unwrap();
+    assert_eq!(all.tables[0].columns()[0].name, "hp");
     assert_eq!(rows(Ok(data))[0], r#"default 1 [3] "[1]""#);
 }
 

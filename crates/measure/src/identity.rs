@@ -1,6 +1,6 @@
 //! Seed-for-seed comparison.
 
-use sweepgate_core::RunTable;
+use sweepgate_core::{RunTable, Value};
 
 /// How two tables' runs compare on some seeds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub fn compare_runs(
     seeds: &[u64],
     ignore: impl Fn(&str) -> bool,
 ) -> Identity {
+    let (spread_a, spread_b) = (spread_like(a, b), spread_like(b, a));
+    let (a, b) = (spread_a.as_ref().unwrap_or(a), spread_b.as_ref().unwrap_or(b));
     let mut names: Vec<&str> =
         a.columns().iter().chain(b.columns()).map(|c| c.name.as_str()).collect();
     names.sort_unstable();
@@ -53,4 +55,75 @@ pub fn compare_runs(
     }
     let named = names.iter().zip(differs).filter(|(_, differs)| *differs);
     Identity { metrics: named.map(|(name, _)| (*name).to_owned()).collect(), ..identity }
+}
+
+/// `table` with a column for each item of those lists that `other` holds that way, as `hp.0` and
+/// `hp.1`: a spreadsheet does, and so do results of format 1. `None` if there are no such lists.
+fn spread_like(table: &RunTable, other: &RunTable) -> Option<RunTable> {
+    let firsts = other
+        .columns()
+        .iter()
+        .flat_map(|c| c.name.match_indices(".0").map(|(at, _)| &c.name[..at]));
+    let lists: Vec<&str> = firsts
+        .filter(|name| table.column(name).is_some() && other.column(name).is_none())
+        .collect();
+    if lists.is_empty() {
+        return None;
+    }
+    let mut spread = RunTable::default();
+    for (row, &seed) in table.seeds().iter().enumerate() {
+        let mut metrics = Vec::new();
+        for (name, value) in table.row(row) {
+            match lists.contains(&name) {
+                true => add_items(name.to_owned(), &value, &mut metrics),
+                false => metrics.push((name.to_owned(), value)),
+            }
+        }
+        match table.failures().get(&seed) {
+            Some(failure) => spread.push_failure(seed, failure.clone()),
+            None => spread.push(seed, metrics),
+        }
+    }
+    Some(spread)
+}
+
+fn add_items(name: String, value: &Value, metrics: &mut Vec<(String, Value)>) {
+    let Some(items) = value.as_list() else { return metrics.push((name, value.clone())) };
+    for (at, item) in items.iter().enumerate() {
+        add_items(format!("{name}.{at}"), item, metrics);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run(rows: &[&[(&str, Value)]]) -> RunTable {
+        let mut table = RunTable::default();
+        rows.iter().for_each(|row| table.push(1, row.iter().cloned()));
+        table
+    }
+
+    fn differing(a: &RunTable, b: &RunTable) -> Vec<String> {
+        compare_runs(a, b, a.seeds(), |_| false).metrics
+    }
+
+    #[test]
+    fn a_list_equals_a_column_for_each_of_its_items() {
+        let list =
+            |items: &[f64]| run(&[&[("hp", items.iter().map(|&n| Value::from(n)).collect())]]);
+        let columns = run(&[&[("hp.0", 5.0.into()), ("hp.1", 4.0.into())]]);
+        assert!(differing(&columns, &list(&[5.0, 4.0])).is_empty());
+        assert_eq!(differing(&list(&[5.0, 3.0, 1.0]), &columns), ["hp.1", "hp.2"]);
+    }
+
+    #[test]
+    fn a_seed_with_several_rows_is_one_run_and_each_row_counts() {
+        let (one, two) = ([("x", 1.0.into())], [("x", 2.0.into())]);
+        let both = run(&[&one, &two]);
+        assert_eq!(compare_runs(&both, &both, both.seeds(), |_| false).compared, 1);
+        for other in [run(&[&one]), run(&[&two, &one])] {
+            assert_eq!(differing(&both, &other), ["x"]);
+        }
+    }
 }

@@ -19,6 +19,8 @@ pub(super) struct ValueKinds {
     /// How deep the deepest list is, and how deep in lists the shallowest other value lies.
     depth: usize,
     least_depth: Option<usize>,
+    /// How many items all the lists hold.
+    pub items: usize,
 }
 
 impl ValueKinds {
@@ -30,6 +32,7 @@ impl ValueKinds {
     fn add_at(&mut self, value: &Value, depth: usize) {
         if let Value::List(items) = value {
             self.depth = self.depth.max(depth + 1);
+            self.items += items.len();
             items.iter().for_each(|item| self.add_at(item, depth + 1));
         } else if !value.is_missing() {
             self.least_depth = Some(self.least_depth.map_or(depth, |least| least.min(depth)));

@@ -11,6 +11,8 @@ use super::notes::Notes;
 use super::schema::{CellRuns, RunsSchema};
 
 const ROWS_IN_A_BATCH: usize = 1 << 16;
+/// Long lists make a batch shorter, so that it holds about this many items.
+const ITEMS_IN_A_BATCH: usize = 1 << 18;
 
 /// A row for each counted row of the selected cells: in the plan's order of cells, then by block,
 /// then by seed. It is built a batch at a time, so its memory does not grow with the sweep.
@@ -42,7 +44,11 @@ impl<'a> RunsFrame<'a> {
         &self,
         mut take: impl FnMut(&DataFrame) -> PolarsResult<()>,
     ) -> PolarsResult<()> {
-        let (mut columns, mut room) = (self.schema.columns.clone(), ROWS_IN_A_BATCH);
+        let rows: usize =
+            self.cells.iter().flat_map(|runs| &runs.counted.blocks).map(Vec::len).sum();
+        let items_a_row = self.schema.items / rows.max(1);
+        let batch = (ITEMS_IN_A_BATCH / items_a_row.max(1)).clamp(1, ROWS_IN_A_BATCH);
+        let (mut columns, mut room) = (self.schema.columns.clone(), batch);
         for CellRuns { cell, table, counted } in &self.cells {
             let evaluator = Evaluator::new(self.plan, cell, table);
             for (block, rows) in self.plan.blocks.iter().zip(&counted.blocks) {
@@ -53,7 +59,7 @@ impl<'a> RunsFrame<'a> {
                     (rest, room) = (later, room - rows.len());
                     if room == 0 {
                         take(&columns::drain(&mut columns)?)?;
-                        room = ROWS_IN_A_BATCH;
+                        room = batch;
                     }
                 }
             }

@@ -23,12 +23,15 @@ pub(super) struct RunsSchema {
     pub notes: Notes,
     /// The five fixed columns, then one for each knob and each metric of `notes`.
     pub columns: Vec<(String, ColumnBuilder)>,
+    /// How many items the metrics' lists hold.
+    pub items: usize,
 }
 
 impl RunsSchema {
     /// Looks only at runs that count, so that whatever else a store holds cannot change the file.
     pub fn new(plan: &Plan, cells: &[CellRuns]) -> Self {
         let ColumnsFound { knobs, metrics, has_huge_seeds } = ColumnsFound::among(plan, cells);
+        let items = metrics.values().map(|kinds| kinds.items).sum();
         let seeds = if has_huge_seeds {
             ColumnBuilder::Unsigned(vec![])
         } else {
@@ -71,7 +74,7 @@ impl RunsSchema {
             metrics,
             stop_early,
         };
-        Self { notes, columns }
+        Self { notes, columns, items }
     }
 }
 

@@ -35,6 +35,12 @@ impl KnobSite {
             && matches!(&self.values[0].literal, Literal::Number(_, style) if style.needs_whole())
     }
 
+    /// Whether the value is written as an integer.
+    pub fn is_whole(&self) -> bool {
+        !self.scales
+            && matches!(&self.values[0].literal, Literal::Number(_, style) if style.is_whole())
+    }
+
     /// The line of the first value.
     pub fn line(&self) -> usize {
         self.line

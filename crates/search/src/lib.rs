@@ -42,10 +42,13 @@ fn check_reaches_the_game(plan: &Plan, knob: &str) -> Result<(), Error> {
     let sweepgate_spec::Player::Command(command) = &plan.player else { return Ok(()) };
     let links = plan.knobs.links.iter().filter(|link| link.name == knob);
     let names = links.flat_map(|link| &link.drives).map(|(name, _)| name.as_str()).chain([knob]);
+    let is_in_file = names.clone().any(|name| command.patches.has_knob(name));
     let mut ways =
         names.map(|name| Piece::Knob(name.to_owned())).chain([Piece::Knobs, Piece::KnobsFile]);
-    (command.serve || ways.any(|way| command.is_given(&way))).then_some(()).ok_or_else(|| {
-        let advice = r#"add "{knobs}" to the command's `run`"#;
-        Error::Usage(format!("the program is never given `{knob}`; {advice}"))
-    })
+    (command.serve || is_in_file || ways.any(|way| command.is_given(&way)))
+        .then_some(())
+        .ok_or_else(|| {
+            let advice = r#"add "{knobs}" to the command's `run`"#;
+            Error::Usage(format!("the program is never given `{knob}`; {advice}"))
+        })
 }

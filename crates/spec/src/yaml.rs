@@ -181,7 +181,10 @@ impl Builder<'_> {
     fn may_hold_a_path(&self) -> bool {
         let maps = self.open.iter().filter(|open| open.is_map && open.children.len() % 2 == 1);
         let mut keys = maps.filter_map(|map| map.children.last()?.plain());
-        keys.any(|key| ["run", "dir", "env", "inputs", "from", "file", "results"].contains(&key))
+        keys.any(|key| {
+            ["run", "prepare", "at", "dir", "env", "inputs", "from", "file", "results"]
+                .contains(&key)
+        })
     }
 
     fn is_string_tag(&mut self, tag: &str, span: &Span) -> bool {

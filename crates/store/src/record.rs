@@ -2,6 +2,8 @@
 //!
 //! Stored as JSON under these field names. A later release may add fields, but not change these.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use sweepgate_core::{Cap, GameInfo, KnobValues, Value};
 
@@ -42,6 +44,9 @@ pub struct CommandRecord {
     /// The absolute paths of the spec's folder and of the results folder, at the time.
     pub spec_dir: String,
     pub results_dir: String,
+    /// A digest of each file that a knob or the seed lies in.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub patched_files: BTreeMap<String, String>,
 }
 
 /// The share of a sweep that a folder holds.

@@ -24,6 +24,7 @@ pub use error::Error;
 pub use event::{Event, Observer};
 pub use files::write_atomically;
 pub use merge::{Merged, merge};
+pub use record::{command_digest, patched_file_digests};
 pub use results::{Results, replay};
 pub use reuse::reusable_runs;
 pub use session::{Session, SessionOptions};

@@ -48,10 +48,11 @@ pub fn merge(
         of_cell.insert(id, *at);
     }
     let (mut builds, mut shards) = (Builds::default(), Vec::new());
+    let mut patched_files = BTreeMap::new();
     // One folder is open at a time: there may be more shards than a process may have open files.
     for dir in folders {
         let folder = Results::open(dir)?;
-        folder.check_command(plan)?;
+        patched_files = folder.patched_files(plan)?;
         builds.add(dir, &folder)?;
         read_parts(plan, dir, &folder, &mut settings)?;
         let sweep = folder.last_sweep();
@@ -72,8 +73,10 @@ pub fn merge(
     let series = save(&mut store, attempt, &settings.values().collect::<Vec<_>>())?;
     let series: BTreeMap<_, _> = settings.keys().zip(series).collect();
     let series = of_cell.into_iter().map(|(cell, at)| (cell, series[&at])).collect();
-    let record = record_of(plan, out, game, &series, if_complete(plan, &counted));
-    if record.command.is_some() {
+    let mut record = record_of(plan, out, game, &series, if_complete(plan, &counted));
+    if let Some(command) = &mut record.command {
+        // The files here may have been edited since the shards were played.
+        command.patched_files = patched_files;
         history::save(&mut store, &files)?;
     }
     store.set_last_sweep(&record)?;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use sweepgate_core::GameInfo;
 use sweepgate_gates::Counted;
+use sweepgate_spec::command::CommandSpec;
 use sweepgate_spec::{Block, CellId, MetricSpec, Plan, Player, Seeds};
 use sweepgate_store::{
     BlockRecord, CellRecord, CommandRecord, MetricRecord, SeedRange, SeriesId, SweepRecord,
@@ -58,16 +59,33 @@ pub(crate) fn record_of(
 /// The plan's command, as played into the results folder `dir`.
 pub(crate) fn command_record(plan: &Plan, dir: &Path) -> Option<CommandRecord> {
     let Player::Command(command) = &plan.player else { return None };
-    let mut section: serde_json::Value = serde_json::from_str(&command.identity).ok()?;
-    section.as_object_mut()?.shift_remove("inputs");
     let real = |dir: &Path| {
         Path::new(".").join(dir).canonicalize().unwrap_or_default().to_string_lossy().into_owned()
     };
     Some(CommandRecord {
-        digest: format!("{:032x}", xxh3_128(section.to_string().as_bytes())),
+        digest: command_digest(command),
         spec_dir: real(&plan.dir),
         results_dir: real(dir),
+        patched_files: patched_file_digests(command),
     })
+}
+
+/// A digest of the `command` section, less the keys that cannot change a run.
+pub fn command_digest(command: &CommandSpec) -> String {
+    let mut section: serde_json::Map<_, _> =
+        serde_json::from_str(&command.identity).unwrap_or_default();
+    section.shift_remove("inputs");
+    digest(serde_json::Value::from(section).to_string().as_bytes())
+}
+
+/// A digest of each file that a knob or the seed lies in, by name.
+pub fn patched_file_digests(command: &CommandSpec) -> BTreeMap<String, String> {
+    let files = command.patches.files().iter();
+    files.map(|file| (file.name().to_owned(), digest(file.bytes()))).collect()
+}
+
+fn digest(bytes: &[u8]) -> String {
+    format!("{:032x}", xxh3_128(bytes))
 }
 
 /// `counted`, if no played cell lacks a run.

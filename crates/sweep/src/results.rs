@@ -1,6 +1,6 @@
 //! Reads a results folder without the game that made it. Nothing here creates or changes a file.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -130,6 +130,22 @@ impl Results {
             )));
         }
         Ok(differs)
+    }
+
+    /// Digests of the files that knobs lie in, as they were in the last sweep, which must have played
+    /// the plan's command.
+    pub fn patched_files(&self, plan: &Plan) -> Result<BTreeMap<String, String>, Error> {
+        self.check_command(plan)?;
+        Ok(self.record.command.as_ref().map(|it| it.patched_files.clone()).unwrap_or_default())
+    }
+
+    /// Whether any run of `cell` is stored for the last sweep's build.
+    pub fn has_runs_of(&self, plan: &Plan, cell: &Cell) -> Result<bool, Error> {
+        let series = self.series_of(plan, cell, &self.last_build(plan)?)?;
+        Ok(series
+            .map(|series| self.reader.runs(series))
+            .transpose()?
+            .is_some_and(|it| !it.is_empty()))
     }
 
     /// Fails if the last sweep played another command than the plan's.

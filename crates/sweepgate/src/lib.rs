@@ -17,6 +17,7 @@ mod cli;
 mod commands;
 mod exit;
 mod folder;
+mod game_file;
 mod missing_metrics;
 mod out_dir;
 mod progress;

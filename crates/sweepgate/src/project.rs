@@ -18,7 +18,7 @@ use crate::app::Context;
 use crate::cli::{OutArgs, SpecArgs};
 use crate::exit::Problem;
 use crate::out_dir::out_dir;
-use crate::terminal;
+use crate::{game_file, terminal};
 
 pub(crate) struct Project {
     pub plan: Plan,
@@ -56,7 +56,12 @@ impl Project {
         let source = read_source(&args.spec)?;
         let games =
             stored.into_iter().chain(context.games.iter().map(Game::info)).cloned().collect();
-        let mut world = World { games, tables: HashMap::new(), data_stopped_early: false };
+        let mut world = World {
+            games,
+            tables: HashMap::new(),
+            game_files: HashMap::new(),
+            data_stopped_early: false,
+        };
         let options = Options { set: args.set.clone(), arms: arms.to_vec(), observed: None };
         let plan = sweepgate_spec::plan(&source, &mut world, &options)?;
         terminal::diagnose(&plan.warnings);
@@ -229,6 +234,8 @@ struct World {
     games: Vec<GameInfo>,
     /// By cell.
     tables: HashMap<String, Arc<RunTable>>,
+    /// By the spec's name for each. A command's spec is read twice, and must see the same bytes.
+    game_files: HashMap<String, Result<(String, Vec<u8>), String>>,
     data_stopped_early: bool,
 }
 
@@ -244,6 +251,11 @@ impl Environment for World {
         let names = data.shape.cells.iter().map(|cell| cell.name.clone());
         self.tables.extend(names.zip(data.tables.into_iter().map(Arc::new)));
         Ok(data.shape)
+    }
+
+    fn game_file(&mut self, dir: &Path, name: &str) -> Result<(String, Vec<u8>), String> {
+        let file = self.game_files.entry(name.to_owned());
+        file.or_insert_with(|| game_file::read_inside(dir, name)).clone()
     }
 
     fn earlier(&mut self, arm: &str, earlier: &Earlier) -> Result<Vec<DataCell>, String> {

@@ -3,10 +3,12 @@
 mod template;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use sweepgate_core::Value;
+use sweepgate_patch::Patches;
 
 use crate::Expr;
 pub use template::{Piece, Template};
@@ -24,6 +26,10 @@ pub struct CommandSpec {
     pub knob_separator: Option<String>,
     /// The registry, by the names that the spec uses.
     pub knobs: BTreeMap<String, CommandKnob>,
+    /// The knobs and the seed that lie in the game's files, with those files as they were read.
+    pub patches: Arc<Patches>,
+    /// A command line to run in each private copy, or nothing.
+    pub prepare: Vec<Template>,
     /// Seeds per process.
     pub batch: u64,
     /// One process plays a run for each line of its input.
@@ -52,6 +58,8 @@ pub struct CommandKnob {
     /// An argument that is present when the knob is true.
     pub flag: Option<String>,
     pub default: Option<Value>,
+    /// The spec says `integer: false`.
+    pub allows_fractions: bool,
 }
 
 /// Where a program's results are, and how to read them.
@@ -118,6 +126,8 @@ impl CommandSpec {
             knob_format: Vec::new(),
             knob_separator: None,
             knobs: BTreeMap::new(),
+            patches: Arc::default(),
+            prepare: Vec::new(),
             batch: 1,
             serve: false,
             timeout,
@@ -141,9 +151,56 @@ impl CommandSpec {
         self.given().any(|template| template.has(piece))
     }
 
-    /// The pieces of the arguments, the environment and the output's path.
+    /// The pieces of the arguments, the environment, `prepare` and the output's path.
     pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
-        self.given().chain(self.output.file()).flat_map(Template::pieces)
+        self.given().chain(&self.prepare).chain(self.output.file()).flat_map(Template::pieces)
+    }
+
+    /// Whether each job plays in a private copy of `dir`.
+    pub fn plays_in_copies(&self) -> bool {
+        !self.patches.is_empty() || !self.prepare.is_empty()
+    }
+
+    /// `prepare` as a command of its own, with the same folder and variables.
+    pub fn preparation(&self) -> Self {
+        Self { run: self.prepare.clone(), output: Output::default(), ..self.clone() }
+    }
+
+    /// Whether the seed may reach the game only through `prepare`. It does not if its file is a
+    /// script that `run` names, or one that Godot reads directly.
+    pub fn builds_seed(&self) -> bool {
+        let Some(file) = self.patches.seed_file().map(|file| file.name()) else { return false };
+        let is_run = self.run.iter().any(|word| match word.pieces() {
+            [Piece::Text(text)] => {
+                text.trim_start_matches("res://").trim_start_matches("./") == file
+            }
+            _ => false,
+        });
+        let only_imports = self.prepare.contains(&Template::literal("--import"))
+            && [".gd", ".tres", ".tscn", ".cfg"].iter().any(|end| file.ends_with(end));
+        !self.prepare.is_empty() && !is_run && !only_imports
+    }
+
+    /// Whether the program is told how many seeds to play. If not, it may play more than are needed.
+    pub fn is_told_count(&self) -> bool {
+        self.is_given(&Piece::Count) || self.is_given(&Piece::LastSeed)
+    }
+
+    /// Whether two processes that run at once might write the same results file.
+    pub fn shares_results_file(&self) -> bool {
+        let Some(path) = self.output.file() else { return false };
+        let stays_inside = |piece: &Piece| match piece {
+            Piece::Text(text) => {
+                !Path::new(text).components().any(|part| part == Component::ParentDir)
+            }
+            Piece::Env(_) | Piece::Knob(_) => false,
+            _ => true,
+        };
+        let is_absolute =
+            matches!(path.pieces(), [Piece::Text(text), ..] if Path::new(text).has_root());
+        let is_private =
+            self.plays_in_copies() && !is_absolute && path.pieces().iter().all(stays_inside);
+        !is_private && ![Piece::Out, Piece::Tmp, Piece::Slot].iter().any(|piece| path.has(piece))
     }
 }
 
@@ -153,11 +210,5 @@ impl Output {
             OutputSource::File(path) => Some(path),
             _ => None,
         }
-    }
-
-    /// Whether two processes that run at once might write the same file.
-    pub fn is_shared_file(&self) -> bool {
-        let own = [Piece::Out, Piece::Tmp, Piece::Slot];
-        self.file().is_some_and(|path| !own.iter().any(|piece| path.has(piece)))
     }
 }

@@ -18,6 +18,7 @@ mod slurm;
 mod tune;
 mod uses;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use sweepgate_core::text::count;
@@ -41,6 +42,11 @@ pub trait Environment {
 
     /// Reads a `data:` file.
     fn data(&mut self, _data: &DataSpec) -> Result<DataShape, String> {
+        Err(NO_FILES.to_owned())
+    }
+
+    /// Reads a file that a knob lies in. Returns its path from `dir`, spelt one way, and its bytes.
+    fn game_file(&mut self, _dir: &Path, _name: &str) -> Result<(String, Vec<u8>), String> {
         Err(NO_FILES.to_owned())
     }
 
@@ -183,8 +189,12 @@ fn read(
         accept::check_margin_is_possible(reader, node, &gates, &accept, &arms);
     }
     let metrics = scope.metrics;
+    let tune = top.get("tune").and_then(|node| tune::read(reader, node, &game.knobs, &arms));
+    if let Some(Player::Command(spec)) = &game.player {
+        command::infer_integers(spec, &mut game.knobs, &arms.cells, tune.as_ref());
+    }
     Some(Plan {
-        tune: top.get("tune").and_then(|node| tune::read(reader, node, &game.knobs, &arms)),
+        tune,
         slurm: top.get("slurm").and_then(|node| slurm::read(reader, node)).unwrap_or_default(),
         fail_on: accept::read_fail_on(reader, top.get("fail_on")),
         max_failed: top

@@ -46,11 +46,13 @@ pub(super) fn read(
     }
     let game = given.first().and_then(|entry| match &*entry.key.to_ascii_lowercase() {
         "model" => model(reader, &entry.value, &environment.games()),
-        "command" => command::read(reader, &entry.value, dir).map(|(command, knobs)| Game {
-            player: Some(Player::Command(command.into())),
-            knobs,
-            ..observed(options.observed.as_deref())
-        }),
+        "command" => {
+            command::read(reader, &entry.value, dir, environment).map(|(command, knobs)| Game {
+                player: Some(Player::Command(command.into())),
+                knobs,
+                ..observed(options.observed.as_deref())
+            })
+        }
         _ => data(reader, top, &entry.value, dir, environment),
     });
     if let Some(game) = &game {

@@ -340,7 +340,7 @@ fn check_may_run_side_by_side(plan: &Plan, shards: u64) -> Result<(), Error> {
     let (Player::Command(command), 2..) = (&plan.player, shards) else { return Ok(()) };
     let jobs = shards.saturating_mul(plan.slurm.cpus.unwrap_or(1));
     let why = match command.max_jobs {
-        _ if command.output.is_shared_file() => {
+        _ if command.shares_results_file() => {
             "every shard would write the file that `output.from` names; put `{out}`, `{tmp}` or \
              `{slot}` in its path"
                 .to_owned()

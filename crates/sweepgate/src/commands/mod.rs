@@ -1,11 +1,13 @@
 //! One module a command: its flags, and the few steps that it takes.
 
+pub(crate) mod apply;
 pub(crate) mod check;
 pub(crate) mod cliff;
 pub(crate) mod completions;
 pub(crate) mod diff;
 pub(crate) mod fit;
 pub(crate) mod init;
+pub(crate) mod knobs;
 mod line;
 pub(crate) mod merge;
 pub(crate) mod models;

@@ -8,6 +8,7 @@ use sweepgate_report::tune::{VALUE_FILES, document, files};
 use sweepgate_search::tune::{check, tune};
 use sweepgate_search::{Error as SearchError, Runner, Trial};
 
+use super::apply::tuned::TunedPatch;
 use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
@@ -58,7 +59,9 @@ fn search(mut project: Project, args: &Args, context: &Context) -> Result<Exit, 
 
     let dir = project.out_dir(&args.out);
     let accepted = tuning.outcome == Outcome::Accepted;
-    folder::write_files(&dir, &files(&tuning)?)?;
+    let mut files = files(&tuning)?;
+    files.extend(TunedPatch::file(&project.plan, &tuning.knobs).filter(|_| accepted));
+    folder::write_files(&dir, &files)?;
     terminal::show(context, &tuning, || document(&tuning))?;
     let [arm, flat] = VALUE_FILES;
     let values = if accepted { format!("{arm}, {flat}, ") } else { String::new() };

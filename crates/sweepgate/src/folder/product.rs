@@ -29,7 +29,7 @@ impl Product {
 /// The files whose names do not depend on the spec.
 pub(super) fn fixed_paths() -> impl Iterator<Item = &'static str> {
     "report.md report.json report.html junit.xml summary.csv runs.parquet stats.parquet \
-     tune.json tuned.yaml tuned.json charts/tune.svg charts/tune.png \
+     tune.json tuned.yaml tuned.json tuned.patch.json charts/tune.svg charts/tune.png \
      cliff.json charts/cliff.svg charts/cliff.png solve.json charts/solve.svg charts/solve.png"
         .split(' ')
 }
@@ -56,7 +56,7 @@ pub(super) fn looks_like_ours(dir: &Path, path: &str) -> bool {
         "junit.xml" => text(path).contains("<testsuites name=\"sweepgate\""),
         "summary.csv" => text(path).starts_with("cell,arm,block,stat,value,"),
         "tune.json" => has_fields(path, "format outcome search_runs"),
-        "tuned.json" | "tuned.yaml" => {
+        "tuned.json" | "tuned.patch.json" | "tuned.yaml" => {
             looks_like_ours(dir, "tune.json") && json("tune.json")["outcome"] == "accepted"
         }
         "cliff.json" | "solve.json" => has_fields(path, "finding between"),

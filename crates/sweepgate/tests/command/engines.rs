@@ -17,7 +17,7 @@ pub fn is_installed(program: &str) -> bool {
     is_found
 }
 
-fn example(name: &str, program: &str) -> Option<Sandbox> {
+pub fn example(name: &str, program: &str) -> Option<Sandbox> {
     is_installed(program).then(|| {
         let sandbox = Sandbox::new();
         sandbox.run(&["init", "spec.yaml", "--example", name]).exits(0);
@@ -25,7 +25,7 @@ fn example(name: &str, program: &str) -> Option<Sandbox> {
     })
 }
 
-fn edit(sandbox: &Sandbox, file: &str, from: &str, to: &str) {
+pub fn edit(sandbox: &Sandbox, file: &str, from: &str, to: &str) {
     let text = sandbox.read(file);
     assert!(text.contains(from), "{file} lacks `{from}`");
     sandbox.write(file, text.replace(from, to));

@@ -11,6 +11,7 @@ mod descendants;
 mod engines;
 mod examples;
 mod failures;
+mod file_knobs;
 mod init;
 mod interruptions;
 mod resources;

@@ -9,8 +9,11 @@ fn is_committed(path: &str) -> bool {
     path == "report.md" || path.starts_with("charts/")
 }
 
-fn has_godot() -> bool {
-    std::process::Command::new("godot3-server").arg("--version").output().is_ok()
+/// The program that `spec` needs, if it is not installed.
+fn missing_program(spec: &str) -> Option<&'static str> {
+    let needs = [("godot/", "godot3-server"), ("godot4/", "godot"), ("typescript/", "tsc")];
+    let (_, program) = needs.into_iter().find(|(folder, _)| spec.starts_with(folder))?;
+    std::process::Command::new(program).arg("--version").output().is_err().then_some(program)
 }
 
 fn flags_in(report: &Value) -> Vec<&str> {
@@ -27,8 +30,8 @@ fn every_experiment_runs_and_its_committed_report_is_current() {
     copy(&sandbox, "experiments", "experiments");
     let mut reports = BTreeMap::new();
     for spec in files_in(&repo("experiments")).keys().filter(|path| path.ends_with(".yaml")) {
-        if spec.starts_with("godot/") && !has_godot() {
-            eprintln!("skipped {spec}: godot3-server is not installed");
+        if let Some(program) = missing_program(spec) {
+            eprintln!("skipped {spec}: {program} is not installed");
             continue;
         }
         // A spec for `tune` starts from a setting that fails.

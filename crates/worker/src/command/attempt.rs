@@ -13,6 +13,7 @@ use sweepgate_spec::command::{Format, OutputSource, Piece};
 
 use super::Program;
 use super::capture::{Capture, Seen, Watcher};
+use super::copy::JobFolder;
 use super::error::RunError;
 use super::invocation::Invocation;
 use super::output_lock::OutputLock;
@@ -59,10 +60,10 @@ pub(super) fn play(program: &Program, mut request: Request) -> Result<Option<Unf
     let (setting, seeds, slot) = (*setting, *seeds, *slot);
     let mut repeats_left = if command.seeded { 1 } else { UNSEEDED_REPEATS };
     loop {
-        let invocation =
-            Invocation::new(command, &program.dir, setting, seeds, slot).map_err(|error| {
-                program.secrets.mask(&format!("cannot make a temporary folder: {error}"))
-            })?;
+        let launched = program.launch(setting, seeds, slot, request.cancel);
+        let Some((invocation, folder)) = launched.map_err(|why| program.secrets.mask(&why))? else {
+            return Ok(None);
+        };
         let mut attempt = Execution {
             reader: program.syntax.reader(),
             tally: Tally::new(command, setting, seeds),
@@ -70,6 +71,7 @@ pub(super) fn play(program: &Program, mut request: Request) -> Result<Option<Unf
             new_rows: NewRows::All,
             emitted: BTreeSet::new(),
             invocation: &invocation,
+            folder: &folder,
             program,
             request,
         };
@@ -80,6 +82,9 @@ pub(super) fn play(program: &Program, mut request: Request) -> Result<Option<Unf
             Err(RunError::Game(why)) => ProcessEnd::Refused(why),
             Err(RunError::System(why)) => return Err(program.secrets.mask(&why)),
         };
+        if !attempt.tally.is_complete() || !matches!(exit, ProcessEnd::Well) {
+            program.copies.check_space()?;
+        }
         if !matches!(exit, ProcessEnd::Well) || attempt.knows_own_rows(repeats_left == 0) {
             return Ok(attempt.conclude(exit));
         }
@@ -91,6 +96,7 @@ pub(super) fn play(program: &Program, mut request: Request) -> Result<Option<Unf
 struct Execution<'a, 'r: 'a> {
     program: &'a Program,
     invocation: &'a Invocation,
+    folder: &'a JobFolder,
     request: Request<'r>,
     reader: RowReader<'a>,
     tally: Tally<'a>,
@@ -119,10 +125,13 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
         if self.capture.watcher.is_some() {
             self.capture.show(Seen::Command(&invocation.command_line()));
         }
-        let is_temporary = command
-            .output
-            .file()
-            .is_some_and(|path| path.has(&Piece::Out) || path.has(&Piece::Tmp));
+        let is_temporary = command.output.file().is_some_and(|path| {
+            path.has(&Piece::Out)
+                || path.has(&Piece::Tmp)
+                || (command.plays_in_copies()
+                    && !command.shares_results_file()
+                    && !path.has(&Piece::Slot))
+        });
         let shared_file = invocation.output_file.as_deref().filter(|_| !is_temporary);
         let lock = shared_file.map(|path| OutputLock::take(path, self.request.cancel)).transpose();
         let _lock =
@@ -134,7 +143,7 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
         let file = (invocation.output_file.as_deref())
             .map(|path| ResultsFile::before_run(path, &program.syntax, appends))
             .transpose()?;
-        let executable = program.executable(self.request.setting)?;
+        let executable = program.executable_in(self.folder, self.request.setting)?;
         let mut process = Native::spawn(invocation.command(&executable))
             .map_err(|error| RunError::not_started(&invocation.words[0], &error))?;
         let cut_short = self.follow(&mut process, file.as_ref())?;
@@ -290,7 +299,9 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
         self.emit(finished);
         let seeds = self.request.seeds.iter().filter(|seed| !self.emitted.contains(seed));
         let seeds: Vec<u64> = seeds.collect();
-        if seeds.is_empty() && !self.tally.foreign().is_empty() {
+        let command = &self.program.command;
+        let may_play_more = command.patches.seed_file().is_some() && !command.is_told_count();
+        if seeds.is_empty() && !self.tally.foreign().is_empty() && !may_play_more {
             self.program.notice("foreign", || {
                 let seeds = self.program.secrets.mask(&list(self.tally.foreign()));
                 format!("rows for seeds that were not asked for, such as {seeds}, were left out")

@@ -63,6 +63,20 @@ pub(super) fn named_by(arguments: &[String], dir: &Path) -> Vec<PathBuf> {
     files
 }
 
+/// Fails on a path that leaves `dir` by `..`, since it would lead nowhere from a copy of `dir`.
+pub(super) fn check_inside(named: &[PathBuf], dir: &Path) -> Result<(), String> {
+    let relative = named.iter().filter_map(|path| path.strip_prefix(dir).ok());
+    let mut climbing = relative.filter(|path| path.iter().any(|part| part == ".."));
+    match climbing.find(|path| absolute(&dir.join(path)).is_ok_and(|real| !real.starts_with(dir))) {
+        Some(path) => Err(format!(
+            "`{}` lies outside the folder that is copied for each job; set `command.dir` to a \
+             folder that holds it",
+            path.display()
+        )),
+        None => Ok(()),
+    }
+}
+
 /// Whether an option's name says that the program writes the file. `--loadout` does not, nor do
 /// `--input-trace` and `--no-log`.
 pub fn is_output_option(option: &str) -> bool {

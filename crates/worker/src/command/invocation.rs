@@ -10,6 +10,7 @@ use sweepgate_spec::Seeds;
 use sweepgate_spec::command::{CommandKnob, CommandSpec, Format, Piece, Template};
 use tempfile::TempDir;
 
+use super::relocation::Relocation;
 use super::secrets::Secrets;
 
 /// What placeholders stand for.
@@ -33,6 +34,7 @@ pub(super) struct Invocation {
     /// Holds `{out}`, `{tmp}` and `{knobs_file}`, and is removed with the invocation.
     scratch: Option<TempDir>,
     knobs_json: Option<String>,
+    is_in_copy: bool,
 }
 
 impl Invocation {
@@ -72,7 +74,25 @@ impl Invocation {
             dir: dir.to_owned(),
             knobs_json,
             scratch,
+            is_in_copy: false,
         })
+    }
+
+    /// For a process in a private copy, which no path may lead back to the user's own files.
+    pub fn relocated(mut self, relocation: &Relocation) -> Self {
+        let is_search_path = |name: &String| name.to_ascii_uppercase().ends_with("PATH");
+        let inherited = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        let here = ("PWD".to_owned(), self.dir.to_string_lossy().into_owned());
+        // The spec's own variables come last, and so win.
+        self.env.splice(..0, inherited.filter(|(name, _)| is_search_path(name)).chain([here]));
+        let values = self.env.iter_mut().map(|(_, value)| value);
+        for text in self.words.iter_mut().skip(1).chain(values) {
+            *text = relocation.text(text);
+        }
+        let output_file = self.output_file.map(|file| relocation.path(&file));
+        Self { output_file, is_in_copy: true, ..self }
     }
 
     pub fn command(&self, executable: &Path) -> Command {
@@ -86,6 +106,9 @@ impl Invocation {
     pub fn command_line(&self) -> String {
         let quote = |path: &Path| shell_quote(&path.to_string_lossy());
         let mut steps = vec![format!("cd {}", quote(&self.dir))];
+        if self.is_in_copy {
+            steps.insert(0, ": 'a patched copy, since removed'".to_owned());
+        }
         if let Some(scratch) = self.scratch.as_ref().map(TempDir::path) {
             steps.push(format!("mkdir -p {}", quote(&scratch.join(TMP))));
             steps.extend(self.knobs_json.iter().map(|json| {
@@ -188,7 +211,10 @@ impl Filler<'_> {
 
     /// `{knobs}`: the knobs that have no place of their own, by name, and then the flags.
     fn other_knobs(&self) -> Vec<String> {
-        let is_other = |name: &&String| !self.command.is_given(&Piece::Knob((*name).clone()));
+        let is_other = |name: &&String| {
+            !self.command.is_given(&Piece::Knob((*name).clone()))
+                && !self.command.patches.has_knob(name)
+        };
         let is_flag = |name: &&String| self.registered(name).is_some_and(|k| k.flag.is_some());
         let mut arguments = Vec::new();
         for name in self.setting.keys().filter(is_other).filter(|name| !is_flag(name)) {
@@ -205,10 +231,12 @@ impl Filler<'_> {
         arguments
     }
 
-    /// `{knobs_file}`: every knob that the spec sets, nested at dots.
+    /// `{knobs_file}`: every knob that the spec sets and that lies in no file, nested at dots.
     pub fn knobs_json(&self) -> String {
         let mut root = serde_json::json!({});
-        for (name, value) in self.setting {
+        for (name, value) in
+            self.setting.iter().filter(|(name, _)| !self.command.patches.has_knob(name))
+        {
             let place = self.program_name(name).split('.').fold(&mut root, |parent, key| {
                 if !parent.is_object() {
                     *parent = serde_json::json!({});

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod capture;
+mod copy;
 mod engine_errors;
 mod error;
 mod files;
@@ -10,6 +11,7 @@ mod invocation;
 mod output;
 mod output_lock;
 mod process;
+mod relocation;
 mod results_file;
 mod secrets;
 mod serve;
@@ -23,18 +25,19 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use sweepgate_core::{Failure, KnobValues, RunTable};
 use sweepgate_spec::Seeds;
-use sweepgate_spec::command::{CommandSpec, Piece};
+use sweepgate_spec::command::{CommandSpec, Piece, Template};
 
 pub use attempt::NO_RESULT;
 use attempt::{Request, Unfinished};
 pub use capture::Seen;
 use capture::Watcher;
+use copy::{JobFolder, PrivateCopies};
 use error::RunError;
 pub use files::is_output_option;
 pub use fingerprint::{
     FileChange, FileHistory, GameFiles, Snapshot, WrittenFiles, join_fingerprint, split_fingerprint,
 };
-use invocation::{Filler, Invocation};
+use invocation::Filler;
 pub use output::{Row, Syntax, clean};
 pub use process::Pipe;
 pub use process::survive_file_size_limit;
@@ -58,6 +61,8 @@ pub struct Program {
     secrets: Secrets,
     /// With `serve: true`.
     servers: Option<Servers>,
+    /// After the servers, which run in them.
+    copies: PrivateCopies,
     /// Set once the program is seen to keep the rows that its results file has.
     appends: OnceLock<Appends>,
     /// Some run has given a result.
@@ -77,6 +82,7 @@ impl Program {
             executable: None,
             secrets: Secrets::of(command)?,
             servers: command.serve.then(|| Servers::new(&command.output)).transpose()?,
+            copies: PrivateCopies::default(),
             appends: OnceLock::new(),
             has_worked: AtomicBool::new(false),
             notices: Mutex::default(),
@@ -85,6 +91,9 @@ impl Program {
         if !command.run[0].pieces().iter().any(|piece| matches!(piece, Piece::Knob(_))) {
             program.executable = Some(program.executable(&no_knobs)?);
         }
+        if let Some(name) = command.prepare.first() {
+            program.find(name, &no_knobs, &program.dir)?;
+        }
         Ok(program)
     }
 
@@ -92,6 +101,9 @@ impl Program {
     pub fn fingerprinted(mut self, spec: &Path, history: FileHistory) -> Result<Self, String> {
         let mut named = self.named_paths(&KnobValues::new());
         named.extend(self.executable.clone().filter(|program| program.starts_with(&self.dir)));
+        let builder =
+            self.command.prepare.first().map(|name| self.find(name, &KnobValues::new(), &self.dir));
+        named.extend(builder.transpose()?.filter(|program| program.starts_with(&self.dir)));
         let masked = self.secrets.masked_in_results();
         let started = self.files.start(&self.command, &named, &masked, spec, history);
         started.map_err(|why| self.secrets.mask(&why))?;
@@ -100,8 +112,12 @@ impl Program {
 
     /// Names the game that `setting` plays. Where the folder is makes no difference.
     pub fn fingerprint(&self, setting: &KnobValues) -> Result<String, String> {
-        let fingerprint =
-            self.files.fingerprint(&self.executable(setting)?, &self.named_paths(setting));
+        let named = self.named_paths(setting);
+        if self.command.plays_in_copies() {
+            self.command.patches.check(setting)?;
+            files::check_inside(&named, &self.dir).map_err(|why| self.secrets.mask(&why))?;
+        }
+        let fingerprint = self.files.fingerprint(&self.executable(setting)?, &named);
         fingerprint.map_err(|why| self.secrets.mask(&why))
     }
 
@@ -132,8 +148,7 @@ impl Program {
 
     /// The most processes that may run at once.
     pub fn max_jobs(&self) -> Option<usize> {
-        let own =
-            if self.command.output.is_shared_file() { Some(1) } else { self.command.max_jobs };
+        let own = if self.command.shares_results_file() { Some(1) } else { self.command.max_jobs };
         Some(own.unwrap_or(usize::MAX).min(process::most_at_once()))
     }
 
@@ -242,7 +257,7 @@ impl Program {
 
     /// Whether it costs a job time to go from one setting to another.
     pub fn is_slow_to_switch(&self) -> bool {
-        self.command.serve
+        self.command.serve || (!self.command.prepare.is_empty() && !self.command.builds_seed())
     }
 
     /// `None` unless the command is served.
@@ -257,13 +272,17 @@ impl Program {
         let (servers, command, secrets) = (self.servers.as_ref()?, &self.command, &self.secrets);
         let start = || {
             let seeds = Seeds::consecutive(seed, 1);
-            let invocation = Invocation::new(command, &self.dir, setting, seeds, slot)
-                .map_err(|why| RunError::system("cannot make a temporary folder", &why))?;
-            Server::start(invocation, &self.executable(setting)?)
+            let launched = self.launch(setting, seeds, slot, cancel).map_err(RunError::System)?;
+            let (invocation, folder) = launched.ok_or(RunError::System("cancelled".to_owned()))?;
+            Server::start(invocation, &self.executable_in(&folder, setting)?, folder)
         };
         let knobs_json = self.filler(setting).knobs_json();
         let run = ServedRun { command, secrets, setting, seed, knobs_json, slot, cancel };
-        Some(servers.play(&run, start, watcher))
+        Some(match servers.play(&run, start, watcher) {
+            Err(_) if cancel.load(Ordering::Relaxed) => Ok(RunTable::default()),
+            Ok(run) if !run.failures().is_empty() => self.copies.check_space().map(|()| run),
+            played => played,
+        })
     }
 
     /// What the user should hear of the batches so far, though no run failed for it.
@@ -280,16 +299,44 @@ impl Program {
             .or_insert_with(text);
     }
 
+    /// The program in the user's folder. One that `prepare` has yet to build counts by its builder.
     fn executable(&self, setting: &KnobValues) -> Result<PathBuf, String> {
         if let Some(executable) = &self.executable {
             return Ok(executable.clone());
         }
+        let name = &self.command.run[0];
+        let builder = self.command.prepare.first().filter(|_| self.is_local(name, setting));
+        self.find(name, setting, &self.dir)
+            .or_else(|why| self.find(builder.ok_or(why)?, setting, &self.dir))
+    }
+
+    fn executable_in(&self, folder: &JobFolder, setting: &KnobValues) -> Result<PathBuf, String> {
+        let name = &self.command.run[0];
+        match folder.relocation() {
+            Some(relocation) if self.is_local(name, setting) => {
+                let copy = relocation.copy.to_string_lossy();
+                self.find(name, setting, &relocation.copy)
+                    .map_err(|why| why.replace(&*copy, "the copy"))
+            }
+            Some(relocation) => Ok(relocation.path(&self.executable(setting)?)),
+            None => self.executable(setting),
+        }
+    }
+
+    /// Whether the program is named by a relative path that stays in the working folder.
+    fn is_local(&self, name: &Template, setting: &KnobValues) -> bool {
+        let name = self.filler(setting).text(name);
+        let path = Path::new(&name);
+        name.contains(std::path::is_separator) && path.is_relative() && !path.starts_with("..")
+    }
+
+    fn find(&self, name: &Template, setting: &KnobValues, dir: &Path) -> Result<PathBuf, String> {
         let filler = self.filler(setting);
         let is_path =
             |name: &str| name == "PATH" || (cfg!(windows) && name.eq_ignore_ascii_case("PATH"));
         let own_path = self.command.env.iter().find(|(name, _)| is_path(name));
         let path = own_path.map(|(_, path)| filler.text(path).into()).or(std::env::var_os("PATH"));
-        files::find_program(&filler.text(&self.command.run[0]), &self.dir, path.as_deref())
+        files::find_program(&filler.text(name), dir, path.as_deref())
             .map_err(|why| self.secrets.mask(&why))
     }
 
@@ -308,8 +355,8 @@ impl Program {
     /// The files and folders that the arguments, the variables and the knobs name.
     fn named_paths(&self, setting: &KnobValues) -> Vec<PathBuf> {
         let filler = self.filler(setting);
-        let mut words: Vec<_> =
-            self.command.run.iter().skip(1).flat_map(|item| filler.arguments(item)).collect();
+        let items = self.command.run.iter().skip(1).chain(self.command.prepare.iter().skip(1));
+        let mut words: Vec<_> = items.flat_map(|item| filler.arguments(item)).collect();
         let variables = self.command.env.iter().map(|(name, value)| (name, filler.text(value)));
         let knobs = setting.iter().filter_map(|(n, value)| Some((n, value.as_text()?.to_owned())));
         words.extend(variables.chain(knobs).map(|(name, value)| format!("{name}={value}")));

@@ -12,12 +12,18 @@ pub(super) struct PlaceholderRules<'a> {
     pub has_separator: bool,
 }
 
-pub(super) fn read_run(reader: &mut Reader, node: &Node, place: PlaceholderRules) -> Vec<Template> {
+/// `key` is `run` or `prepare`.
+pub(super) fn read_run(
+    reader: &mut Reader,
+    node: &Node,
+    place: PlaceholderRules,
+    key: &str,
+) -> Vec<Template> {
     let items = reader.items(node);
     match (&node.content, items.first().map(|program| &program.content)) {
         (_, None) => {
-            (reader.error(&node.span, "`run` names no program"))
-                .help(r#"such as `run: [./bot, "--seed={seed}"]`"#);
+            (reader.error(&node.span, format!("`{key}` names no program")))
+                .help(format!("such as `{key}: [./bot, --quick]`"));
         }
         (Content::Scalar { text, .. }, _) if text.trim().contains(char::is_whitespace) => {
             let word = |word: &str| match word.contains(|c| " {}[],:#&*!|>'\"%@`".contains(c)) {
@@ -26,8 +32,9 @@ pub(super) fn read_run(reader: &mut Reader, node: &Node, place: PlaceholderRules
             };
             let words = shell_words::split(text).unwrap_or_else(|_| vec![text.to_string()]);
             let words: Vec<_> = words.iter().map(|text| word(text)).collect();
-            (reader.error(&node.span, "no shell splits this text, so `run` takes a list"))
-                .help(format!("write `run: [{}]`", words.join(", ")));
+            (reader
+                .error(&node.span, format!("no shell splits this text, so `{key}` takes a list")))
+            .help(format!("write `{key}: [{}]`", words.join(", ")));
             return Vec::new();
         }
         _ => check_commas(reader, items),
@@ -36,12 +43,12 @@ pub(super) fn read_run(reader: &mut Reader, node: &Node, place: PlaceholderRules
         let template = read_template(reader, item, place, index > 0)?;
         let is_fixed = |p: &Piece| matches!(p, Piece::Text(_) | Piece::Knob(_) | Piece::Env(_));
         if index == 0 && (template.pieces().is_empty() || !template.pieces().iter().all(is_fixed)) {
-            (reader.error(&item.span, "the first item of `run` must name the program"))
+            (reader.error(&item.span, format!("the first item of `{key}` must name the program")))
                 .help("of the placeholders, it may hold only `{knob.NAME}` and `{env.NAME}`");
         }
         if let Some(operator @ ("|" | ">" | ">>" | "&&" | "2>&1")) = item_text(item) {
             (reader.warning(&item.span, format!("the program gets `{operator}` as an argument")))
-                .help(r#"no shell reads `run`; for one, write [sh, -c, "..."]"#);
+                .help(format!(r#"no shell reads `{key}`; for one, write [sh, -c, "..."]"#));
         }
         Some(template)
     };

@@ -41,6 +41,16 @@ pub(crate) const KEYS: &[Key] = &[
         Named(&Either(&[Object(KNOB), Scalar])),
         "The program's knobs; other names are errors",
     ),
+    key(
+        "seed",
+        Object(SEED),
+        "Where the game's files hold their seed, for a program that takes none",
+    ),
+    key(
+        "prepare",
+        TEXTS,
+        "A command that runs in each private copy, and again when a knob's file has changed",
+    ),
     key("seeded", Bool, "False if the program takes no seed; comparisons are then unpaired"),
 ];
 
@@ -62,7 +72,19 @@ pub(super) const OUTPUT: &[Key] = &[
     key("stop_after_result", Bool, "End the process once it has given its rows"),
 ];
 
+const FILE: Key =
+    key("file", Text, "A file of the game's, relative to dir, that is patched in a private copy");
+const AT: Key = key("at", Text, "The value's path in the file, such as enemies.boss.hp");
+const PATTERN: Key =
+    key("pattern", Text, "In place of at: a regular expression whose group is the value");
+
+pub(super) const SEED: &[Key] = &[FILE, AT, PATTERN];
+
 pub(super) const KNOB: &[Key] = &[
+    FILE,
+    AT,
+    PATTERN,
+    key("scale", Bool, "The knob multiplies the file's numbers; at may then hold *"),
     key("default", Scalar, "The value that the program uses when it is not told"),
     key("min", Number, "The lowest value that a spec may set"),
     key("max", Number, "The highest value that a spec may set"),

@@ -1,6 +1,7 @@
 //! The `command:` section.
 
 mod arguments;
+mod files;
 mod keys;
 mod output;
 mod registry;
@@ -11,10 +12,13 @@ use std::time::Duration;
 
 use sweepgate_core::text::list;
 
+use super::Environment;
 use super::reader::{Fields, Reader};
 use crate::command::{CommandSpec, Piece};
 use crate::yaml::{Content, Node};
 use crate::{Cell, KnobSpace};
+use files::PatchReader;
+pub(super) use files::infer_integers;
 pub(crate) use keys::KEYS;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
@@ -24,6 +28,7 @@ pub(super) fn read(
     reader: &mut Reader,
     node: &Node,
     dir: &Path,
+    environment: &mut dyn Environment,
 ) -> Option<(CommandSpec, KnobSpace)> {
     if matches!(node.content, Content::Scalar { .. } | Content::List(_)) {
         (reader.error(&node.span, "`command` takes a mapping"))
@@ -33,17 +38,24 @@ pub(super) fn read(
     let fields = reader.object(node, KEYS)?;
     let mark = reader.mark();
     let run = reader.required(&fields, "run");
-    let (knobs, space) = registry::read(reader, fields.get("knobs"));
+    let dir = (fields.get("dir").and_then(|node| reader.text(node)))
+        .map_or(dir.to_owned(), |own| dir.join(own));
+    let mut in_files = PatchReader::new(environment, &dir);
+    let (knobs, space) = registry::read(reader, fields.get("knobs"), &mut in_files);
+    if let Some(node) = fields.get("seed") {
+        in_files.seed(reader, node);
+    }
     let knob_separator = fields.get("knob_separator").and_then(|node| reader.string(node));
     let place =
         arguments::PlaceholderRules { knobs: &space, has_separator: knob_separator.is_some() };
     let command = CommandSpec {
-        run: run.map(|node| arguments::read_run(reader, node, place)).unwrap_or_default(),
+        run: run.map(|node| arguments::read_run(reader, node, place, "run")).unwrap_or_default(),
         env: arguments::read_env(reader, fields.get("env"), place),
         knob_format: arguments::read_knob_format(reader, fields.get("knob_format"), place),
         output: output::read(reader, fields.get("output"), place),
-        dir: (fields.get("dir").and_then(|node| reader.text(node)))
-            .map_or(dir.to_owned(), |own| dir.join(own)),
+        patches: in_files.patches.into(),
+        prepare: (fields.get("prepare").map(|node| files::read_prepare(reader, node, place)))
+            .unwrap_or_default(),
         batch: fields.get("batch").and_then(|node| reader.whole(node, 1)).unwrap_or(1),
         serve: fields.get("serve").and_then(|node| reader.boolean(node)).unwrap_or(false),
         timeout: fields.get("timeout").and_then(|n| duration(reader, n)).unwrap_or(DEFAULT_TIMEOUT),
@@ -54,6 +66,7 @@ pub(super) fn read(
         seeded: fields.get("seeded").and_then(|node| reader.boolean(node)).unwrap_or(true),
         identity: identity(node, &["timeout", "max_jobs"]).to_string(),
         spec_text: reader.source.to_owned(),
+        dir,
         knob_separator,
         knobs,
     };
@@ -97,6 +110,14 @@ pub(super) fn check_cells(
             None => set.extend([name]),
         }
     }
+    set.retain(|name| !command.patches.has_knob(name));
+    files::check_values(
+        reader,
+        entries.iter().find(|e| &*e.key == "knobs").map_or(node, |e| &e.value),
+        command,
+        knobs,
+        played(),
+    );
     let is_lost = |name: &&&String| !command.is_given(&Piece::Knob((**name).clone()));
     let lost: Vec<_> = set.iter().filter(is_lost).collect();
     if let Some(first) = lost.first().filter(|_| !has_file && !command.is_given(&Piece::Knobs)) {
@@ -121,14 +142,16 @@ pub(super) fn check_cells(
 
 fn check_placeholders(reader: &mut Reader, fields: &Fields, command: &CommandSpec) {
     let span = |key: &str| fields.get(key).map_or(&fields.span, |node| &node.span);
-    let has_seed = command.is_given(&Piece::Seed) || command.is_given(&Piece::LastSeed);
+    let is_in_file = command.patches.seed_file().is_some();
+    let has_seed =
+        is_in_file || command.is_given(&Piece::Seed) || command.is_given(&Piece::LastSeed);
     if command.seeded && !has_seed {
         reader.error(span("run"), "the program is given no seed").help(
-            r#"add an argument such as "--seed={seed}"; if it takes none, say `seeded: false`"#,
+            r#"add an argument such as "--seed={seed}"; if it takes none, name its constant with `seed: {file: bot.py, at: SEED}`, or say `seeded: false`"#,
         );
     }
     let has_range = command.is_given(&Piece::Seed) && command.is_given(&Piece::LastSeed);
-    if command.batch > 1 && !has_range && !command.is_given(&Piece::Count) {
+    if command.batch > 1 && !is_in_file && !has_range && !command.is_given(&Piece::Count) {
         (reader.error(span("batch"), "the program is not told how many seeds a batch has"))
             .help(r#"add an argument such as "--runs={count}" or "{seed}:{last_seed}""#);
     }
@@ -139,7 +162,7 @@ fn check_placeholders(reader: &mut Reader, fields: &Fields, command: &CommandSpe
                 .help(format!(r#"add an argument such as "--out={name}" to `run`"#));
         }
     }
-    if command.output.is_shared_file() && command.max_jobs != Some(1) {
+    if command.shares_results_file() && command.max_jobs != Some(1) {
         let message = "jobs would write the same file, so only one runs at a time";
         reader.warning(span("output"), message).help(
             r#"give the program "{out}" as its path and read from that, or say `max_jobs: 1`"#,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use sweepgate_core::{KnobInfo, KnobKind, Value};
 
+use super::files::PatchReader;
 use super::keys::KNOB;
 use crate::KnobSpace;
 use crate::command::CommandKnob;
@@ -14,12 +15,13 @@ use crate::yaml::{Content, Entry, Node};
 pub(super) fn read(
     reader: &mut Reader,
     node: Option<&Node>,
+    files: &mut PatchReader,
 ) -> (BTreeMap<String, CommandKnob>, KnobSpace) {
     let mut space = KnobSpace { open: node.is_none(), ..KnobSpace::default() };
     let mut knobs = BTreeMap::new();
     let mut taken = BTreeMap::new();
     for entry in node.and_then(|node| reader.entries(node)).unwrap_or_default() {
-        let (info, knob) = read_knob(reader, entry);
+        let (info, knob) = read_knob(reader, entry, files);
         let name = knob.name.clone().unwrap_or_else(|| info.name.clone());
         if let Some(other) = taken.insert(name.clone(), &entry.key) {
             let message =
@@ -33,7 +35,11 @@ pub(super) fn read(
 }
 
 /// A knob is a mapping, or only its default.
-fn read_knob(reader: &mut Reader, entry: &Entry) -> (KnobInfo, CommandKnob) {
+fn read_knob(
+    reader: &mut Reader,
+    entry: &Entry,
+    files: &mut PatchReader,
+) -> (KnobInfo, CommandKnob) {
     let mut info = KnobInfo::new(&entry.key, KnobKind::Any);
     let mut knob = CommandKnob::default();
     let mut default = Some(&entry.value);
@@ -44,9 +50,13 @@ fn read_knob(reader: &mut Reader, entry: &Entry) -> (KnobInfo, CommandKnob) {
         (info.unit, info.help) =
             (text("unit").unwrap_or_default(), text("help").unwrap_or_default());
         read_type(reader, &fields, &mut info);
+        files.knob(reader, &fields, &mut info);
+        knob.allows_fractions = fields.get("integer").is_some() && info.kind != KnobKind::Integer;
         default = fields.get("default");
     }
-    info.default = default.and_then(|node| settings::value(reader, node, &info));
+    if let Some(node) = default {
+        info.default = settings::value(reader, node, &info);
+    }
     if knob.flag.is_some() {
         info.default.get_or_insert(false.into());
     }

@@ -11,6 +11,10 @@ pub(super) fn check(reader: &mut Reader, fields: &Fields, command: &CommandSpec)
             r#"remove {seed}, {last_seed} and {count}: each run comes as a line {"seed": 7, "knobs": {...}} on standard input"#,
         );
     }
+    if command.patches.seed_file().is_some() {
+        (reader.error(span("seed"), "a served process is given each seed on its input"))
+            .help("remove `seed`, or `serve`");
+    }
     if command.batch > 1 {
         (reader.error(span("batch"), "a served process plays any number of seeds"))
             .help("remove `batch`, or `serve`");

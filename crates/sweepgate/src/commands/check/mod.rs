@@ -1,5 +1,6 @@
 //! `check`: try a game on a few seeds before a long sweep.
 
+mod file_knobs;
 mod order;
 mod probe;
 mod trial;

@@ -31,21 +31,21 @@ pub(super) enum Status {
 }
 
 pub(super) struct Probe<'a> {
-    plan: &'a Plan,
-    cell: &'a Cell,
-    setting: KnobValues,
+    pub plan: &'a Plan,
+    pub cell: &'a Cell,
+    pub setting: KnobValues,
     /// The first block's. Seeds past its end are used too.
     block: Seeds,
     /// How many seeds a comparison takes.
-    few: u64,
+    pub few: u64,
     trials: &'a mut Trials,
     /// The cell's runs, each played in a process of its own.
-    known: RunTable,
+    pub known: RunTable,
     findings: Vec<Finding>,
 }
 
 /// Why the questions end early.
-enum Stop {
+pub(super) enum Stop {
     RunFailed(String),
     Problem(Problem),
 }
@@ -85,7 +85,7 @@ impl<'a> Probe<'a> {
             let detail = "With `seeded: false` no two runs are meant to agree, so a few runs \
                 cannot show whether a knob works.";
             self.found("repeats", Status::Skipped, detail.to_owned());
-            return Ok(());
+            return self.check_file_knobs();
         }
         // Yes-or-no results often agree by chance, so they need more seeds to tell anything.
         let is_number = |seen: &Observed| {
@@ -102,7 +102,10 @@ impl<'a> Probe<'a> {
         self.check_batch()?;
         self.check_order()?;
         self.check_seed()?;
-        self.plan.varied_knobs().iter().try_for_each(|knob| self.check_knob(knob))
+        let mut knobs = self.plan.varied_knobs();
+        knobs.retain(|knob| !self.command().is_some_and(|command| command.patches.has_knob(knob)));
+        knobs.iter().try_for_each(|knob| self.check_knob(knob))?;
+        self.check_file_knobs()
     }
 
     fn check_repeats(&mut self) -> Result<bool, Stop> {
@@ -196,9 +199,13 @@ impl<'a> Probe<'a> {
                 return Ok(());
             }
         }
+        let advice = match self.command().and_then(|command| command.patches.seed_file()) {
+            Some(file) => format!("that the game reads {} and not a build of it", file.name()),
+            None => "how the program spells the argument".to_owned(),
+        };
         let detail = format!(
-            "The game ignores its seed: {} all gave the same result. Check how the program spells \
-             the argument, and that it reaches the random generator.",
+            "The game ignores its seed: {} all gave the same result. Check {advice}, and that the \
+             seed reaches the random generator.",
             count(seeds.len(), "seed")
         );
         self.found("seed", Status::Problem, detail);
@@ -271,7 +278,7 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn learn(&mut self, seeds: &[u64]) -> Result<(), Stop> {
+    pub fn learn(&mut self, seeds: &[u64]) -> Result<(), Stop> {
         let new: Vec<u64> =
             seeds.iter().copied().filter(|&seed| self.known.row_of(seed).is_none()).collect();
         let runs = self.play_singly(&self.setting.clone(), &new, "")?;
@@ -286,7 +293,7 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn play_singly(
+    pub fn play_singly(
         &mut self,
         setting: &KnobValues,
         seeds: &[u64],
@@ -297,23 +304,23 @@ impl<'a> Probe<'a> {
         Ok(RunTable::merge(seeds.iter().map(play).collect::<Result<Vec<_>, _>>()?))
     }
 
-    fn seeds(&self, most: u64) -> Vec<u64> {
+    pub fn seeds(&self, most: u64) -> Vec<u64> {
         let next = |seed: &u64| seed.checked_add(self.block.step);
         std::iter::successors(Some(self.block.from), next).take(most as usize).collect()
     }
 
-    fn differing(&self, a: &RunTable, b: &RunTable, seeds: &[u64]) -> Vec<String> {
+    pub fn differing(&self, a: &RunTable, b: &RunTable, seeds: &[u64]) -> Vec<String> {
         compare_runs(a, b, seeds, |metric| self.plan.ignores(metric)).metrics
     }
 
-    fn command(&self) -> Option<&'a CommandSpec> {
+    pub fn command(&self) -> Option<&'a CommandSpec> {
         match &self.plan.player {
             Player::Command(command) => Some(command),
             _ => None,
         }
     }
 
-    fn found(&mut self, kind: &'static str, status: Status, detail: String) {
+    pub fn found(&mut self, kind: &'static str, status: Status, detail: String) {
         self.findings.push(Finding { kind, status, detail });
     }
 }

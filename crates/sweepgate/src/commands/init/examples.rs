@@ -71,6 +71,27 @@ const EXAMPLES: &[Example] = &[
         "game/meteors.gd",
         "game/bot.gd"
     ),
+    example!(
+        "godot4",
+        "godot4/",
+        "arena.yaml",
+        "game/project.godot",
+        "game/rules.gd",
+        "game/arena.gd",
+        "game/data/enemies.json",
+        "game/items/weapon.gd",
+        "game/items/sword.tres",
+        "game/tools/bot.gd"
+    ),
+    example!(
+        "typescript",
+        "typescript/",
+        "caravan.yaml",
+        "game/tsconfig.json",
+        "game/src/balance.ts",
+        "game/src/journey.ts",
+        "game/src/bot.ts"
+    ),
 ];
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {

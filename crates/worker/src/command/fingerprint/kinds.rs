@@ -1,5 +1,6 @@
 //! What a file's name says about its part in a game.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 
@@ -28,14 +29,28 @@ pub(super) fn is_tool_state(path: &Path) -> bool {
     let is_ours = name.starts_with(".lock")
         || name == ".gdignore"
         || (name.starts_with('.') && name.ends_with(".part"));
-    let stem = name.split('.').next().unwrap_or_default();
     is_editors
         || is_ours
         || [VERSION_CONTROL, CACHES, DESKTOP_STATE].iter().any(|names| has(names, &name))
         || (has(UNITY_STATE, &name) && path.with_file_name("ProjectSettings").is_dir())
         || (has(CARGO_STATE, &name) && path.with_file_name(".cargo-lock").exists())
-        // `--out` may name a folder that also holds files of the game.
-        || (has(RESULTS, stem) && !is_source(&name) && path.parent().is_some_and(holds_results))
+        || is_result(path)
+}
+
+/// Whether `path` belongs to version control or to sweepgate, and so is left out of a private copy.
+pub(in crate::command) fn is_history_or_results(path: &Path, is_dir: bool) -> bool {
+    // A file such as `stats.json` may be the game's own, also in a folder that `--out` names.
+    let is_store = |name: &OsStr| name.to_string_lossy().starts_with("runs.sqlite");
+    has(VERSION_CONTROL, &path.file_name().unwrap_or_default().to_string_lossy())
+        || (is_dir && holds_only_results(path))
+        || (!is_dir && path.file_name().is_some_and(is_store))
+}
+
+/// `--out` may name a folder that also holds files of the game.
+fn is_result(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let stem = name.split('.').next().unwrap_or_default();
+    has(RESULTS, stem) && !is_source(&name) && path.parent().is_some_and(holds_results)
 }
 
 /// Installed packages are large and hold machine-specific paths. Their lock files do count.

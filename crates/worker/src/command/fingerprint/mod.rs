@@ -13,12 +13,14 @@ mod watch;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use sweepgate_spec::command::{CommandSpec, Piece, Template};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use hashes::{FileStamp, HashCache, lock};
 pub use history::{FileHistory, Snapshot, WrittenFiles, join_fingerprint, split_fingerprint};
+pub(super) use kinds::is_history_or_results;
 use search::FileSearch;
 use watch::FolderWatch;
 
@@ -36,12 +38,15 @@ pub struct GameFiles {
     search: FileSearch,
     /// What `inputs` matches.
     inputs: BTreeSet<PathBuf>,
+    /// The files that knobs lie in, each with the hash of the bytes that are patched.
+    patched: Vec<(PathBuf, u128)>,
     /// The hash of the section and the pinned `inputs`.
     shared: u128,
     cache: HashCache,
     pinned: Mutex<BTreeMap<PathBuf, (Option<FileStamp>, u128)>>,
     /// `None` until [`start`](Self::start).
     watch: Option<Mutex<FolderWatch>>,
+    revision: AtomicU64,
 }
 
 impl GameFiles {
@@ -57,8 +62,10 @@ impl GameFiles {
             }
             inputs.append(&mut found);
         }
-        let (cache, pinned) = Default::default();
-        Ok(Self { search, inputs, shared: 0, cache, pinned, watch: None })
+        let (cache, pinned, revision) = Default::default();
+        let patched = command.patches.files().iter();
+        let patched = patched.map(|file| (dir.join(file.name()), xxh3_128(file.bytes()))).collect();
+        Ok(Self { search, inputs, patched, shared: 0, cache, pinned, watch: None, revision })
     }
 
     /// Fingerprints what all settings share. `named` are the paths in the arguments and variables,
@@ -78,7 +85,9 @@ impl GameFiles {
         add_text(&mut hasher, &command.identity);
         hasher.update(masked.as_bytes());
         // The program counts by its content, wherever a variable says that it is.
-        for piece in command.given().skip(1).flat_map(Template::pieces) {
+        for piece in
+            command.given().skip(1).chain(command.prepare.iter().skip(1)).flat_map(Template::pieces)
+        {
             if let Piece::Env(name) = piece {
                 add_text(&mut hasher, &std::env::var(name).unwrap_or_default());
             }
@@ -131,6 +140,11 @@ impl GameFiles {
         format!("{:032x}", self.shared ^ executable.unwrap_or_default())
     }
 
+    /// How often changes have been accepted.
+    pub(super) fn revision(&self) -> u64 {
+        self.revision.load(Ordering::Relaxed)
+    }
+
     /// False for a folder that is too large to fingerprint whole.
     pub fn is_complete(&self) -> bool {
         self.watch.as_ref().is_none_or(|watch| lock(watch).is_complete())
@@ -171,6 +185,7 @@ impl GameFiles {
 
     /// Takes the watched files as they are now for the game. Fingerprints change with them.
     pub fn accept_changes(&self) {
+        self.revision.fetch_add(1, Ordering::Relaxed);
         self.watch.iter().for_each(|watch| lock(watch).take_snapshot(&self.cache));
     }
 
@@ -240,6 +255,12 @@ impl GameFiles {
     }
 
     fn pin_inputs(&self, hasher: &mut Xxh3) -> Result<(), String> {
+        for (file, hash) in &self.patched {
+            if self.pin(file)? != *hash {
+                return Err(format!("{} changed just now; try again", self.search.name(file)));
+            }
+            hasher.update(&hash.to_le_bytes());
+        }
         for file in &self.inputs {
             if !self.search.is_incidental(file) && !self.search.is_spec(file) {
                 add_text(hasher, &self.search.name(file));

@@ -4,6 +4,9 @@ use std::io;
 use std::process::{ChildStdin, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
+/// How the name of each temporary folder starts that holds the children's working folders.
+pub(crate) const COPIES_PREFIX: &str = "sweepgate-copies-";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pipe {
     Stdout,

@@ -15,7 +15,7 @@ mod watchdog;
 mod windows;
 
 pub use child::Pipe;
-pub(super) use child::{Process, ProcessState};
+pub(super) use child::{COPIES_PREFIX, Process, ProcessState};
 #[cfg(windows)]
 pub(super) use portable::Threaded as Native;
 #[cfg(unix)]
@@ -27,6 +27,15 @@ pub(super) use windows::{EXTENSIONS, HOW_TO_EXECUTE, is_executable, signal_name}
 pub fn survive_file_size_limit() {
     #[cfg(unix)]
     unix::survive_file_size_limit();
+}
+
+/// A temporary folder whose name starts with this is removed if this process is killed.
+pub(super) fn watched_folder_prefix() -> String {
+    #[cfg(unix)]
+    return watchdog::Watchdog::get()
+        .map_or(COPIES_PREFIX.to_owned(), |_| watchdog::folder_prefix());
+    #[cfg(not(unix))]
+    COPIES_PREFIX.to_owned()
 }
 
 /// The most processes that can be watched at once within the limit on open files.

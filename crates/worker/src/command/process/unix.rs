@@ -34,7 +34,7 @@ impl Process for Polled {
         // None of this needs code between fork and exec, so the standard library uses posix_spawn.
         command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         let tag = descendants::new_tag();
-        let mut child = command.env(TAG_VARIABLE, &tag).spawn()?;
+        let mut child = spawn_when_free(command.env(TAG_VARIABLE, &tag))?;
         let watch = watchdog.and_then(|watchdog| watchdog.watch(child.id() as i32));
         let pipes =
             [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
@@ -165,6 +165,20 @@ pub(crate) fn signal_name(status: ExitStatus) -> Option<String> {
         other => return Some(format!("signal {other}")),
     };
     Some(name.to_owned())
+}
+
+/// A program that was just copied or patched is busy for as long as a child that another thread is
+/// starting still shares the descriptor that it was written through.
+fn spawn_when_free(command: &mut Command) -> io::Result<Child> {
+    for _ in 0..200 {
+        match command.spawn() {
+            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            spawned => return spawned,
+        }
+    }
+    command.spawn()
 }
 
 /// Which descriptors can be read without blocking.

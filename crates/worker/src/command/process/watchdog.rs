@@ -1,4 +1,5 @@
-//! Ends the children and their descendants when this process dies, even by SIGKILL.
+//! Ends the children and their descendants when this process dies, even by SIGKILL, and removes the
+//! private copies that they ran in.
 //!
 //! One forked process waits on a pipe that only we hold open. The groups are listed in memory that
 //! it shares, so watching a child costs no system call.
@@ -6,9 +7,11 @@
 
 use std::io::PipeWriter;
 use std::os::fd::AsRawFd;
+use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, Ordering};
 
+use super::child::COPIES_PREFIX;
 use super::descendants;
 
 /// More children than any machine runs at once.
@@ -52,11 +55,11 @@ impl Watchdog {
             (memory != libc::MAP_FAILED)
                 .then(|| std::slice::from_raw_parts(memory.cast::<AtomicI32>(), MOST_GROUPS))?
         };
-        let tag = descendants::tag_prefix();
+        let (tag, temporary) = (descendants::tag_prefix(), std::env::temp_dir());
         // SAFETY: the child takes no lock that another thread may hold. The C library resets the
         // allocator's at a fork.
         match unsafe { libc::fork() } {
-            0 => kill_on_hangup(reader.as_raw_fd(), writer.as_raw_fd(), groups, tag),
+            0 => kill_on_hangup(reader.as_raw_fd(), writer.as_raw_fd(), groups, tag, &temporary),
             -1 => None,
             _ => Some(Self { groups, _writer: writer }),
         }
@@ -69,8 +72,25 @@ impl Drop for WatchedGroup {
     }
 }
 
+/// How the names of the temporary folders start that this process's watchdog removes.
+pub(super) fn folder_prefix() -> String {
+    format!("{COPIES_PREFIX}{}", descendants::tag_prefix())
+}
+
+fn remove_folders(temporary: &Path) {
+    const TRIES: usize = 20;
+    let prefix = folder_prefix();
+    let entries = std::fs::read_dir(temporary).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix)) {
+        // A process that has just been killed may still finish a write.
+        for _ in (0..TRIES).take_while(|_| std::fs::remove_dir_all(entry.path()).is_err()) {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+        }
+    }
+}
+
 /// The forked process. It must not return.
-fn kill_on_hangup(pipe: i32, writer: i32, groups: &[AtomicI32], tag: &str) -> ! {
+fn kill_on_hangup(pipe: i32, writer: i32, groups: &[AtomicI32], tag: &str, temporary: &Path) -> ! {
     // Descriptors are handed out lowest first, and a sweep has a few dozen open.
     const MOST_DESCRIPTORS: i32 = 1_024;
     // SAFETY: plain system calls, whose only pointers are to a static name and a local byte.
@@ -92,6 +112,7 @@ fn kill_on_hangup(pipe: i32, writer: i32, groups: &[AtomicI32], tag: &str) -> ! 
         {}
         let leaders = groups.iter().map(|place| place.load(Ordering::SeqCst));
         descendants::kill(leaders.filter(|&id| id > 0), tag);
+        remove_folders(temporary);
         libc::_exit(0)
     }
 }

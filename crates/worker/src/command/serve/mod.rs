@@ -117,10 +117,12 @@ impl Drop for Servers {
     }
 }
 
-/// The knobs that a process is told as it starts, so that a change to one needs a new process.
+/// The knobs that a process is told or reads as it starts, so that a change to one needs a new process.
 fn knobs_of_start(command: &CommandSpec, setting: &KnobValues) -> KnobValues {
     let has_all = command.is_given(&Piece::Knobs) || command.is_given(&Piece::KnobsFile);
-    let is_told = |name: &String| has_all || command.is_given(&Piece::Knob(name.clone()));
+    let is_told = |name: &String| {
+        has_all || command.patches.has_knob(name) || command.is_given(&Piece::Knob(name.clone()))
+    };
     let told = setting.iter().filter(|(name, _)| is_told(name));
     told.map(|(name, value)| (name.clone(), value.clone())).collect()
 }

@@ -7,6 +7,7 @@ use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use super::pipe;
+use crate::command::copy::JobFolder;
 use crate::command::error::RunError;
 use crate::command::invocation::Invocation;
 use crate::command::process::{Native, Process, ProcessState};
@@ -24,14 +25,16 @@ pub(crate) struct Server {
     pub(super) has_answered: bool,
     /// For CSV: the output up to the first row, which has the header.
     pub(super) preamble: Vec<u8>,
-    /// Comes last, so that its temporary files outlive the process.
+    /// These come last, so that their files outlive the process.
     pub(super) invocation: Invocation,
+    _folder: JobFolder,
 }
 
 impl Server {
     pub(in crate::command) fn start(
         invocation: Invocation,
         executable: &Path,
+        folder: JobFolder,
     ) -> Result<Self, RunError> {
         let cannot_pipe = |error| RunError::system("cannot make a pipe", &error);
         let (input_end, mut writer) = io::pipe().map_err(cannot_pipe)?;
@@ -48,7 +51,15 @@ impl Server {
         (std::thread::Builder::new().spawn(write))
             .map_err(|error| RunError::system("cannot start a thread", &error))?;
         let (input, preamble) = (Some(input), Vec::new());
-        Ok(Self { process, input, input_end, has_answered: false, preamble, invocation })
+        Ok(Self {
+            process,
+            input,
+            input_end,
+            has_answered: false,
+            preamble,
+            invocation,
+            _folder: folder,
+        })
     }
 
     pub(super) fn send(&self, line: &str) {

@@ -1,10 +1,12 @@
 """The speed targets, and how each is measured. Ratios of time are of the wall clock."""
 
 import json
+import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from large_project import LargeProject
 from timing import Cost, side_by_side
 from workloads import Workloads, joblib_coin
 
@@ -117,8 +119,21 @@ def again(work: Workloads, repeats: int) -> Iterator[Figure]:
     yield Figure("normal.yaml again, against the first time", share, at_most=0.05, form="{:.1%}")
 
 
+def copies(work: Workloads, repeats: int) -> Iterator[Figure]:
+    project = LargeProject(work.release / "sweepgate", work.scratch / "large")
+    project.create()
+    turns = [(project.set_up_seconds(), project.cp_seconds()) for _ in range(repeats)]
+    ours, peer = map(statistics.median, zip(*turns, strict=True))
+    print(f"1 GB project: set up in {ours:.3f} s, a cp -r for each job in {peer:.3f} s", flush=True)
+    yield Figure("1 GB project, setting up against a cp -r a job", ours / peer, at_most=1)
+    switch = 1000 * project.seconds_per_cell()
+    yield Figure("1 GB project, from cell to cell", switch, at_most=50, form="{:.1f} ms")
+    share = project.share_read_again()
+    yield Figure("1 GB project, read again to fingerprint it", share, at_most=0.01, form="{:.2%}")
+
+
 def coin(work: Workloads, cells: int, seeds: int, *, baseline: bool = False) -> Callable[[], Cost]:
     return partial(work.coin(cells, seeds, baseline=baseline).of_size, cells * seeds)
 
 
-ROWS = {row.__name__: row for row in (rayon, jobs, ticks, joblib, scale, xargs, again)}
+ROWS = {row.__name__: row for row in (rayon, jobs, ticks, joblib, scale, xargs, again, copies)}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from large_project import LargeProject
+import serving
 from timing import Cost, side_by_side
 from workloads import Workloads, joblib_coin
 
@@ -132,8 +133,35 @@ def copies(work: Workloads, repeats: int) -> Iterator[Figure]:
     yield Figure("1 GB project, read again to fingerprint it", share, at_most=0.01, form="{:.2%}")
 
 
+def serve(work: Workloads, repeats: int) -> Iterator[Figure]:
+    sweep = serving.slow_starter(work, 2000)
+    ours, start_up = side_by_side(
+        {
+            "2,000 served runs": partial(sweep.of_size, 2000),
+            "their game's start-up": serving.start_up_alone,
+        },
+        repeats,
+    )
+    time = ours.wall_seconds / start_up.wall_seconds
+    yield Figure("2,000 served runs, time against one start-up", time, at_most=1.5)
+
+
+def godot(work: Workloads, repeats: int) -> Iterator[Figure]:
+    sweeps, runs = serving.godot(work), len(serving.GODOT_CELLS) * serving.GODOT_SEEDS
+    served, singly = side_by_side(
+        {
+            "Godot 4 example, served": partial(sweeps.served.of_size, runs),
+            "Godot 4 example, a process a run": partial(sweeps.singly.of_size, runs),
+        },
+        repeats,
+    )
+    sweeps.expect_equal_results()
+    speed_up = singly.wall_seconds / served.wall_seconds
+    yield Figure("Godot 4 example, served against a process a run", speed_up, at_least=10)
+
+
 def coin(work: Workloads, cells: int, seeds: int, *, baseline: bool = False) -> Callable[[], Cost]:
     return partial(work.coin(cells, seeds, baseline=baseline).of_size, cells * seeds)
 
 
-ROWS = {row.__name__: row for row in (rayon, jobs, ticks, joblib, scale, xargs, again, copies)}
+ROWS = {row.__name__: row for row in (rayon, jobs, ticks, joblib, scale, xargs, again, serve, godot, copies)}

@@ -60,6 +60,10 @@ impl Problem {
     pub fn incomplete(message: impl Display) -> Self {
         Self::new(Exit::Incomplete, message)
     }
+
+    pub fn is_interruption(&self) -> bool {
+        self.exit == Exit::Interrupted
+    }
 }
 
 impl From<Diagnostics> for Problem {

@@ -52,7 +52,7 @@ impl Template {
         self.0.contains(piece)
     }
 
-    pub(crate) fn literal(text: &str) -> Self {
+    pub fn literal(text: &str) -> Self {
         Self(vec![Piece::Text(text.to_owned())])
     }
 

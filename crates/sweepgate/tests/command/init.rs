@@ -60,12 +60,12 @@ fn the_suggestions_work_once_uncommented_in_a_spec_in_another_folder() {
     sandbox.write("bot.sh", r#"echo "{\"x\": $(($2 + $4))}""#);
     let words = ["init", "specs/a.yaml", "--", "sh", "bot.sh", "--seed", "1", "--max-hp", "10"];
     sandbox.run(&words).exits(0).says("`max_hp`");
-    let spec = ["# grid", "#   ", "# gates", "# inputs"]
+    let spec = ["# grid", "#   ", "# gates"]
         .into_iter()
         .fold(sandbox.read("specs/a.yaml"), |spec, start| spec.replace(start, &start[2..]));
     let report =
         sandbox.write("specs/a.yaml", spec).run(&["run", "specs/a.yaml", "--json"]).exits(0).json();
-    assert_eq!(stat(&report, "max_hp=20", "median(x)"), 40.5);
+    assert_eq!(stat(&report, "max_hp=13", "median(x)"), 33.5);
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod examples;
 mod failures;
 mod file_knobs;
 mod init;
+mod init_projects;
 mod interruptions;
 mod resources;
 mod results_file;

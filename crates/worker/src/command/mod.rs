@@ -31,6 +31,7 @@ pub use attempt::NO_RESULT;
 use attempt::{Request, Unfinished};
 pub use capture::Seen;
 use capture::Watcher;
+pub use copy::ScratchCopy;
 use copy::{JobFolder, PrivateCopies};
 use error::RunError;
 pub use files::is_output_option;

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use sweepgate_worker::command::is_output_option;
 
+use super::scan::files::words_of;
+
 /// One word of the command line. It reads `{lead}{value}`, as in `--seed=` and `7`.
-pub(super) struct Argument<'a> {
-    pub lead: &'a str,
-    pub value: &'a str,
+pub(super) struct Argument {
+    pub lead: String,
+    pub value: String,
     /// The option that the value belongs to, which may be the word before.
-    pub option: Option<&'a str>,
+    pub option: Option<String>,
     pub role: Role,
 }
 
@@ -23,6 +25,8 @@ pub(super) enum Role {
     Count,
     /// A file that the program may write.
     Written,
+    /// One that it turned out not to write.
+    Unwritten,
     /// The file that the results are in.
     Results,
     Knob(String),
@@ -34,7 +38,8 @@ const COUNTS: [&str; 10] =
 const LAST: [&str; 6] = ["last", "end", "ending", "stop", "to", "max"];
 
 /// Options of engines and launchers, which take a value and are not the game's.
-const NOT_KNOBS: [&str; 16] = [
+const NOT_KNOBS: [&str; 17] = [
+    "fixed-fps",
     "path",
     "script",
     "scene",
@@ -57,7 +62,7 @@ const NOT_KNOBS: [&str; 16] = [
 const SWITCHES: [&str; 8] =
     ["headless", "no-window", "batchmode", "nographics", "quit", "release", "quiet", "verbose"];
 
-pub(super) fn read(words: &[String]) -> Vec<Argument<'_>> {
+pub(super) fn read(words: &[String]) -> Vec<Argument> {
     // What stands before `--` is for the engine or the launcher.
     let game_starts = words.iter().rposition(|word| word == "--").map_or(1, |at| at + 1);
     let mut arguments: Vec<Argument> = Vec::new();
@@ -78,7 +83,7 @@ pub(super) fn read(words: &[String]) -> Vec<Argument<'_>> {
 pub(super) fn expected_runs(arguments: &[Argument]) -> u64 {
     let value = |role| arguments.iter().find(|a| a.role == role)?.value.parse::<u64>().ok();
     let range = arguments.iter().find_map(|argument| {
-        seed_range(argument.value).filter(|_| matches!(argument.role, Role::SeedRange(_)))
+        seed_range(&argument.value).filter(|_| matches!(argument.role, Role::SeedRange(_)))
     });
     let ends = range
         .map(|(first, _, last)| (first, last))
@@ -87,7 +92,7 @@ pub(super) fn expected_runs(arguments: &[Argument]) -> u64 {
     value(Role::Count).or(spanned).unwrap_or(1)
 }
 
-fn split<'a>(word: &'a str, before: Option<&'a str>) -> Argument<'a> {
+fn split(word: &str, before: Option<&str>) -> Argument {
     let before = before.filter(|before| {
         is_option(before) && !before.contains('=') && !SWITCHES.contains(&&*bare_name(before))
     });
@@ -98,11 +103,18 @@ fn split<'a>(word: &'a str, before: Option<&'a str>) -> Argument<'a> {
         }
         _ => ("", word, before.filter(|_| !is_option(word) && word != "--")),
     };
-    Argument { lead, value, option, role: Role::Fixed }
+    Argument {
+        lead: lead.into(),
+        value: value.into(),
+        option: option.map(Into::into),
+        role: Role::Fixed,
+    }
 }
 
 fn role(argument: &Argument, is_for_game: bool) -> Role {
-    let (Some(option), value) = (argument.option, argument.value) else { return Role::Fixed };
+    let (Some(option), value) = (argument.option.as_deref(), argument.value.as_str()) else {
+        return Role::Fixed;
+    };
     let name = bare_name(option);
     let is_whole = value.parse::<u64>().is_ok();
     let counted = name.trim_start_matches("num").trim_start_matches("n-").trim_start_matches("n_");
@@ -145,13 +157,4 @@ fn is_option(word: &str) -> bool {
 
 fn bare_name(option: &str) -> String {
     option.trim_start_matches('-').to_lowercase()
-}
-
-/// `-simLastSeed` and `--sim-last_seed` alike, in lower case.
-fn words_of(option: &str) -> Vec<String> {
-    let spaced: String = option
-        .chars()
-        .flat_map(|c| c.is_uppercase().then_some('-').into_iter().chain([c]))
-        .collect();
-    spaced.split(['-', '_', '.']).map(str::to_lowercase).collect()
 }

@@ -13,7 +13,7 @@ pub(super) struct OutputGuess {
 }
 
 /// Results come last, so prefixes and prose are looked for among the last lines only.
-const LAST_LINES: usize = 200;
+pub(super) const LAST_LINES: usize = 200;
 
 /// The best reading of output that should hold `runs` results, as JSON, CSV or pairs. A program
 /// that `never_quits` needs rows that are recognised while it runs.
@@ -44,26 +44,6 @@ pub(super) fn structured(bytes: &[u8], runs: u64, never_quits: bool) -> Option<O
     Some(best)
 }
 
-/// A pattern for the sentences with numbers that end the output, such as `Survived 12.5 s`.
-pub(super) fn prose(bytes: &[u8], runs: u64) -> Option<OutputGuess> {
-    const MOST_SENTENCES: usize = 8;
-    let text = text_of(bytes);
-    let has_number = |line: &&str| line.split_whitespace().any(|word| number_in(word).is_some());
-    let lines = text.lines().rev().take(LAST_LINES).skip_while(|line| !has_number(line));
-    let (mut shapes, mut names, mut sentences) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-    for line in lines.take_while(has_number).take(MOST_SENTENCES) {
-        if shapes.insert(sentence(line, &mut BTreeSet::new())) {
-            sentences.insert(0, sentence(line, &mut names));
-        }
-    }
-    let format = Format::Regex { pattern: sentences.join("|") };
-    let mut reading = read(Output { format, ..Output::default() }, &text)?;
-    if sentences.len() > 1 || reading.has_several_rows_a_seed(runs) {
-        reading.output.per_seed = Some(PerSeed::Last);
-    }
-    Some(reading)
-}
-
 impl OutputGuess {
     /// Greater is better. A tag such as `RESULT` outweighs all else.
     pub fn fit(&self, runs: u64) -> impl Ord + use<> {
@@ -81,21 +61,25 @@ impl OutputGuess {
             && !self.names_seeds()
     }
 
+    pub fn names(&self) -> BTreeSet<&str> {
+        self.rows.iter().flat_map(|row| &row.fields).map(|(name, _)| name.as_str()).collect()
+    }
+
     pub fn names_seeds(&self) -> bool {
         self.rows.iter().any(|row| row.seed.is_some())
     }
 
-    fn has_several_rows_a_seed(&self, runs: u64) -> bool {
+    pub fn has_several_rows_a_seed(&self, runs: u64) -> bool {
         let seeds: BTreeSet<_> = self.rows.iter().map(|row| &row.seed).collect();
         self.rows.len() as u64 > runs && seeds.len() < self.rows.len()
     }
 }
 
-fn text_of(bytes: &[u8]) -> String {
+pub(super) fn text_of(bytes: &[u8]) -> String {
     clean(decode(bytes).as_ref().map_or(bytes, String::as_bytes)).into_owned()
 }
 
-fn read(output: Output, text: &str) -> Option<OutputGuess> {
+pub(super) fn read(output: Output, text: &str) -> Option<OutputGuess> {
     let rows = Syntax::new(&output).ok()?.rows(text.as_bytes()).ok()?;
     let is_measured = |row: &Row| {
         row.fields.iter().any(|(_, v)| v.as_ref().is_some_and(|v| v.as_number().is_some()))
@@ -134,45 +118,4 @@ fn with_array_of_runs(reading: &OutputGuess, text: &str, runs: u64) -> Option<Ou
             inner.rows[0].seed.is_some() || runs > 1 || ["runs", "results"].contains(&path);
         (is_runs && inner.rows.len() as u64 == runs).then_some(inner)
     })
-}
-
-/// A line as a pattern, with a group for each number. A group is named after the word before it,
-/// or else the word after it, and no name is used twice.
-fn sentence(line: &str, names: &mut BTreeSet<String>) -> String {
-    const FILLERS: [&str; 10] =
-        ["in", "of", "at", "with", "for", "and", "after", "is", "was", "to"];
-    let words: Vec<&str> = line.split_whitespace().collect();
-    let name_at = |index: usize| {
-        let word = words.get(index)?.trim_matches(|c: char| !c.is_ascii_alphanumeric());
-        let name = word.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        (name.starts_with(char::is_alphabetic) && !FILLERS.contains(&&*name)).then_some(name)
-    };
-    let mut parts = Vec::new();
-    for (index, word) in words.iter().enumerate() {
-        let Some(number) = number_in(word) else {
-            parts.push(escape(word));
-            continue;
-        };
-        let stem = index.checked_sub(1).and_then(name_at).or_else(|| name_at(index + 1));
-        let stem = stem.unwrap_or("value".to_owned());
-        let numbered = (2..).map(|n| format!("{stem}_{n}"));
-        let name =
-            [stem.clone()].into_iter().chain(numbered).find(|name| names.insert(name.clone()));
-        let after = escape(&word[number.len()..]);
-        parts.push(format!(r"(?<{}>\S+){after}", name.unwrap_or_default()));
-    }
-    parts.join(r"\s+")
-}
-
-/// The number that a word is, less the punctuation after it.
-fn number_in(word: &str) -> Option<&str> {
-    let number = word.trim_end_matches([',', '.', ':', ';', ')', '!']);
-    let digits = number.trim_end_matches(['%', 's']).trim_end_matches('m');
-    (digits.contains(|c: char| c.is_ascii_digit()) && digits.parse::<f64>().is_ok())
-        .then_some(number)
-}
-
-fn escape(text: &str) -> String {
-    let backslash = |c| r"\.+*?()|[]{}^$".contains(c).then_some('\\');
-    text.chars().flat_map(|c| backslash(c).into_iter().chain([c])).collect()
 }

@@ -1,9 +1,9 @@
-//! Runs the user's command line once, as it was typed, and keeps what it wrote.
+//! Runs a command line once, and keeps what it wrote.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use sweepgate_core::text::with_slashes;
 use sweepgate_core::{Failure, FailureKind, KnobValues};
@@ -17,31 +17,35 @@ use crate::exit::{Exit, Problem};
 /// Results come at the end of a log, so that is the part that is kept.
 const MOST_BYTES: usize = 4 << 20;
 
-pub(super) struct FirstRun {
+pub(super) struct Sample {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     /// For each of the paths asked about, its content if the program wrote it.
     pub files: Vec<Option<Vec<u8>>>,
     /// The tables that it wrote in the working folder, named by no argument, with their paths.
     pub other_files: Vec<(String, Vec<u8>)>,
+    /// One of these files was there before.
+    pub has_rewritten_a_file: bool,
+    pub took: Duration,
     /// Why the run would count as failed, as it does when nothing is known of its output.
     pub failure: Failure,
 }
 
-impl FirstRun {
+impl Sample {
     /// Fails if the program cannot be started or crashes.
     pub fn take(
-        words: &[String],
-        paths: &[&str],
-        timeout: Duration,
+        command: &CommandSpec,
+        paths: &[String],
         cancel: &AtomicBool,
     ) -> Result<Self, Problem> {
-        let mut command = CommandSpec::literal(words, timeout);
+        let mut command = command.clone();
         // No line starts with a line end, so nothing is taken for a result yet.
         command.output.prefix = Some("\n".to_owned());
         let program = Program::new(&command).map_err(Problem::bad_input)?;
+        let dir = &command.dir;
+        let paths: Vec<_> = paths.iter().map(|path| dir.join(path)).collect();
         let before: Vec<_> = paths.iter().map(|path| written_at(path)).collect();
-        let tables_before = tables_here();
+        let (tables_before, started) = (tables_in(dir), Instant::now());
         let mut pipes = [Vec::new(), Vec::new()];
         let mut keep = |seen: Seen| {
             if let Seen::Output(pipe, bytes) = seen {
@@ -53,29 +57,28 @@ impl FirstRun {
             }
         };
         let runs = program.replay(&KnobValues::new(), Seeds::consecutive(0, 1), cancel, &mut keep);
+        let took = started.elapsed();
         let failure = runs.failures().get(&0).filter(|_| !cancel.load(Ordering::SeqCst)).cloned();
         let failure = failure.ok_or_else(|| Problem::new(Exit::Interrupted, "interrupted"))?;
         if failure.kind == FailureKind::Failed && !failure.cause.starts_with(NO_RESULT) {
             return Err(no_spec(&format!("the program failed: {}", failure.cause), &failure));
         }
-        let read = |(path, before): (&&str, Option<SystemTime>)| {
-            let is_small = Path::new(path).metadata().ok()?.len() <= 16 * MOST_BYTES as u64;
-            (is_small && written_at(path) != before).then(|| std::fs::read(path).ok())?
+        let mut has_rewritten_a_file = false;
+        let mut read = |path: &Path, before: Option<SystemTime>| {
+            let is_small = path.metadata().ok()?.len() <= 16 * MOST_BYTES as u64;
+            let content =
+                (is_small && written_at(path) != before).then(|| std::fs::read(path).ok())??;
+            has_rewritten_a_file |= before.is_some();
+            Some(content)
         };
+        let files = paths.iter().zip(before).map(|(path, before)| read(path, before)).collect();
         let other = |path: PathBuf| {
-            let name = with_slashes(path.strip_prefix(".").ok()?.to_str()?);
-            let content = read((&name.as_str(), tables_before.get(&path).copied()))?;
-            Some((name, content))
+            let name = with_slashes(path.strip_prefix(dir).ok()?.to_str()?);
+            Some((name, read(&path, tables_before.get(&path).copied())?))
         };
-        let other_files = tables_here().into_keys().filter_map(other).collect();
+        let other_files = tables_in(dir).into_keys().filter_map(other).collect();
         let [stdout, stderr] = pipes;
-        Ok(Self {
-            files: paths.iter().zip(before).map(read).collect(),
-            other_files,
-            stdout,
-            stderr,
-            failure,
-        })
+        Ok(Self { stdout, stderr, files, other_files, has_rewritten_a_file, took, failure })
     }
 
     pub fn never_quit(&self) -> bool {
@@ -94,8 +97,8 @@ impl FirstRun {
     }
 }
 
-/// The files near the working folder that may hold rows, and when each was written.
-fn tables_here() -> BTreeMap<PathBuf, SystemTime> {
+/// The files near the working folder `dir` that may hold rows, and when each was written.
+fn tables_in(dir: &Path) -> BTreeMap<PathBuf, SystemTime> {
     const MOST_ENTRIES: usize = 50_000;
     let is_shown = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -107,12 +110,12 @@ fn tables_here() -> BTreeMap<PathBuf, SystemTime> {
         Some((entry.path().to_owned(), entry.metadata().ok()?.modified().ok()?))
     };
     let entries =
-        WalkDir::new(".").max_depth(3).sort_by_file_name().into_iter().filter_entry(is_shown);
+        WalkDir::new(dir).max_depth(6).sort_by_file_name().into_iter().filter_entry(is_shown);
     entries.take(MOST_ENTRIES).flatten().filter_map(table).collect()
 }
 
-fn written_at(path: &str) -> Option<SystemTime> {
-    Path::new(path).metadata().ok().filter(|metadata| metadata.is_file())?.modified().ok()
+fn written_at(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok().filter(|metadata| metadata.is_file())?.modified().ok()
 }
 
 fn no_spec(why: &str, failure: &Failure) -> Problem {

@@ -6,6 +6,7 @@
 mod patched;
 mod prepare;
 mod root;
+mod scratch;
 mod tree;
 
 use std::path::Path;
@@ -20,6 +21,7 @@ use super::invocation::Invocation;
 use super::relocation::Relocation;
 use patched::PatchedFiles;
 use root::CopiesRoot;
+pub use scratch::ScratchCopy;
 use tree::FileTree;
 
 /// The copies of one program. They are removed once this and every lease is dropped.

@@ -41,13 +41,7 @@ impl PatchedFiles {
     /// Writes each file that differs from what is wanted, as after a game has saved over it.
     pub fn restore(&self, command: &CommandSpec, dir: &Path) -> Result<(), String> {
         for (file, bytes) in command.patches.files().iter().zip(&self.wanted) {
-            let path = dir.join(file.name());
-            if !fs::read(&path).is_ok_and(|found| found == *bytes) {
-                replace(&path, bytes)
-                    .and_then(|()| remove_bytecode(&path))
-                    .and_then(|()| remove_godot_imports(&path, dir))
-                    .map_err(|error| cannot_write(&format!("patch {}", file.name()), &error))?;
-            }
+            write_patched(dir, file.name(), bytes)?;
         }
         Ok(())
     }
@@ -59,6 +53,19 @@ impl PatchedFiles {
     pub fn note_prepared(&mut self) {
         self.is_prepared = true;
     }
+}
+
+/// Returns false if the file has these bytes already.
+pub(super) fn write_patched(dir: &Path, name: &str, bytes: &[u8]) -> Result<bool, String> {
+    let path = dir.join(name);
+    if fs::read(&path).is_ok_and(|found| found == bytes) {
+        return Ok(false);
+    }
+    replace(&path, bytes)
+        .and_then(|()| remove_bytecode(&path))
+        .and_then(|()| remove_godot_imports(&path, dir))
+        .map_err(|error| cannot_write(&format!("patch {name}"), &error))?;
+    Ok(true)
 }
 
 /// Caches and build tools go by a file's time, many in whole seconds. So the new file is dated to a

@@ -1,7 +1,7 @@
 //! What is asked of a child process on every system.
 
 use std::io;
-use std::process::{ChildStdin, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 /// How the name of each temporary folder starts that holds the children's working folders.
@@ -21,9 +21,6 @@ pub(crate) trait Process: Sized {
     }
 
     fn spawn_with_input(command: Command, input: Stdio) -> io::Result<Self>;
-
-    /// The end of a piped input to write to.
-    fn take_input(&mut self) -> Option<ChildStdin>;
 
     /// Waits at most `timeout` for output or the program's exit, and hands over what came.
     fn advance(

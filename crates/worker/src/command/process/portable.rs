@@ -2,7 +2,7 @@
 //! Unix too, so that it is tested there.
 
 use std::io::{self, Read};
-use std::process::{ChildStdin, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::Duration;
 
@@ -30,10 +30,6 @@ impl Process for Threaded {
         forward(process.child.stdout().take(), Pipe::Stdout, sender.clone())?;
         forward(process.child.stderr().take(), Pipe::Stderr, sender)?;
         Ok(process)
-    }
-
-    fn take_input(&mut self) -> Option<ChildStdin> {
-        self.child.stdin().take()
     }
 
     fn advance(

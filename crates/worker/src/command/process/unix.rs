@@ -7,7 +7,7 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use super::child::{CHUNK_BYTES, Pipe, Process, ProcessState};
@@ -49,10 +49,6 @@ impl Process for Polled {
             watch,
             child,
         })
-    }
-
-    fn take_input(&mut self) -> Option<ChildStdin> {
-        self.child.stdin.take()
     }
 
     fn advance(
@@ -142,8 +138,8 @@ pub(super) fn survive_file_size_limit() {
 pub(super) fn most_at_once() -> usize {
     // For the store, its lock and whatever was inherited.
     const RESERVED: libc::rlim_t = 32;
-    // While a process starts: its input, and both ends of three pipes.
-    const EACH: libc::rlim_t = 7;
+    // While a process starts: up to three ends of its input, and both ends of three pipes.
+    const EACH: libc::rlim_t = 9;
     let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
     // SAFETY: the pointer is to a local, which keeps its value if the call fails.
     unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) };
@@ -186,7 +182,7 @@ fn poll(descriptors: [Option<i32>; 3], timeout: Duration) -> io::Result<[bool; 3
     let entry =
         |fd: Option<i32>| libc::pollfd { fd: fd.unwrap_or(-1), events: libc::POLLIN, revents: 0 };
     let mut entries = descriptors.map(entry);
-    let milliseconds = timeout.as_millis().clamp(1, 60_000) as i32;
+    let milliseconds = timeout.as_millis().min(60_000) as i32;
     // SAFETY: the pointer and the length are those of `entries`.
     if unsafe { libc::poll(entries.as_mut_ptr(), 3, milliseconds) } < 0 {
         let error = io::Error::last_os_error();

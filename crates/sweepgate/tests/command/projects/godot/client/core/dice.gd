@@ -1,0 +1,3 @@
+extends Node
+
+var rng := RandomNumberGenerator.new()

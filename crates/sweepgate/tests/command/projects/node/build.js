@@ -1,0 +1,1 @@
+require("node:fs").cpSync("lib", "dist", { recursive: true });

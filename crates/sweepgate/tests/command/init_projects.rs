@@ -105,12 +105,23 @@ fn each_way_of_taking_a_seed_is_found_and_a_false_one_is_not_believed() {
         p.add_argument('--games', type=int, default=1000)\n\
         p.add_argument('--boss-hp', type=int, default=40)\na = p.parse_args()";
     let row = "print(json.dumps({'seed': s, 'score': random.Random(s).random()}))";
+    let (win, totals) = ("random.Random(s).random() < 0.5", "print(json.dumps({'wins': wins}))");
     for (script, in_spec) in [
         (format!("{options}\nfor s in range(a.seed, a.seed + a.games): {row}"), "batch: 10"),
         (format!("{options}\ns = a.seed\n{row}"), "boss_hp: 40"),
         (format!("s = int(os.environ.get('GAME_SEED', 0))\n{row}"), "GAME_SEED: \"{seed}\""),
         (format!("seed = s = int(sys.argv[1])\n{row}"), "- \"{seed}\""),
         (format!("SEED = 7\ns = SEED\n{row}"), "seed: {file: sim.py, at: SEED}"),
+        (
+            format!("wins = 0\nSEED = 1\nfor s in range(SEED, 50): wins += {win}\n{totals}"),
+            "seeded: false",
+        ),
+        (
+            format!(
+                "wins = 0\nfor i in range(50):\n  s = random.Random(70 + i).random()\n  wins += {win}\n{totals}"
+            ),
+            "step: 100003",
+        ),
         ("SEED = 7\nprint(json.dumps({'score': random.random()}))".to_owned(), "seeded: false"),
     ] {
         let sandbox = Sandbox::new();

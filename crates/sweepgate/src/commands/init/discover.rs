@@ -144,8 +144,9 @@ fn refine(
     let repeats = workspace.can_patch() && workspace.has_time() && repeats(workspace, draft)?;
     if repeats && !draft.is_seeded() {
         draft.findings.push(
-            "Two starts gave the same results. If the harness has a fixed seed, every run will be \
-             the same one until the spec can set it."
+            "Two starts gave the same results, so every run will be the same one. If the harness \
+             counts its seeds from 0, add a constant such as FIRST_SEED to them, and run `init \
+             --force`."
                 .to_owned(),
         );
     }

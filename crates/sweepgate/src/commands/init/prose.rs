@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use sweepgate_spec::command::{Format, Output, PerSeed};
 
-use super::recognise::{LAST_LINES, OutputGuess, read as read_rows, text_of};
+use super::recognise::{GAME_COUNTS, LAST_LINES, OutputGuess, read as read_rows, text_of};
 use super::scan::files::{fixed_regex, is_among};
 
 const MOST_SENTENCES: usize = 12;
@@ -25,7 +25,7 @@ pub(super) fn read(bytes: &[u8], runs: u64) -> Option<OutputGuess> {
     });
     let mut found: Vec<(String, &str)> = Vec::new();
     for line in lines.take_while(has_number) {
-        let shape = sentence(line, &mut BTreeSet::new());
+        let shape = sentence(line, false, &mut BTreeSet::new());
         match found.iter().position(|(known, _)| *known == shape) {
             None if found.len() < MOST_SENTENCES => found.push((shape, line)),
             // What repeats above a summary is a log of the games that it sums up.
@@ -37,8 +37,13 @@ pub(super) fn read(bytes: &[u8], runs: u64) -> Option<OutputGuess> {
         }
     }
     let mut names = BTreeSet::new();
+    // Lines that differ only in their first word are about one thing each, such as a strategy.
+    let rest = |shape: &str| shape.split_once(r"\s+").map(|(_, rest)| without_names(rest));
+    let has_subject =
+        |shape: &str| found.iter().filter(|it| rest(&it.0) == rest(shape)).count() > 1;
+    let lines = found.iter().rev();
     let sentences: Vec<_> =
-        found.iter().rev().map(|(_, line)| sentence(line, &mut names)).collect();
+        lines.map(|(it, line)| sentence(line, has_subject(it), &mut names)).collect();
     let format = Format::Regex { pattern: sentences.join("|") };
     let mut reading = read_rows(Output { format, ..Output::default() }, &text)?;
     if sentences.len() > 1 || reading.has_several_rows_a_seed(runs) {
@@ -47,10 +52,12 @@ pub(super) fn read(bytes: &[u8], runs: u64) -> Option<OutputGuess> {
     Some(reading)
 }
 
-/// A line as a pattern, with a group for each number. No name is used twice.
-fn sentence(line: &str, names: &mut BTreeSet<String>) -> String {
+/// A line as a pattern, with a group for each number. No name is used twice. With `has_subject`
+/// each name starts with the line's first word.
+fn sentence(line: &str, has_subject: bool, names: &mut BTreeSet<String>) -> String {
     let words: Vec<&str> = line.split_whitespace().collect();
-    let mut parts = Vec::new();
+    let subject = word_as_name(&words, 0).filter(|_| has_subject);
+    let (mut parts, mut previous) = (Vec::new(), "value".to_owned());
     for (index, word) in words.iter().enumerate() {
         let Some([before, after]) = number_in(word) else {
             // The digits of `p50` belong to a name, and those of `seed=7` or `#7` do not.
@@ -58,7 +65,15 @@ fn sentence(line: &str, names: &mut BTreeSet<String>) -> String {
             parts.push(if is_name { escape(word) } else { with_any_digits(word) });
             continue;
         };
-        let stem = name_of_number(&words, index).unwrap_or("value".to_owned());
+        let stem = match (name_of_number(&words, index), &subject) {
+            (Some(name), Some(subject)) if !name.starts_with(subject) => {
+                format!("{subject}_{name}")
+            }
+            (Some(name), _) => name,
+            (None, _) if after.starts_with('/') => format!("{previous}_count"),
+            (None, _) => previous.clone(),
+        };
+        previous.clone_from(&stem);
         let numbered = (2..).map(|n| format!("{stem}_{n}"));
         let name =
             [stem.clone()].into_iter().chain(numbered).find(|name| names.insert(name.clone()));
@@ -70,13 +85,14 @@ fn sentence(line: &str, names: &mut BTreeSet<String>) -> String {
 
 /// The label before the number, or else the word after it.
 fn name_of_number(words: &[&str], index: usize) -> Option<String> {
-    let name_at = |index: usize| {
-        let word = words.get(index)?.trim_matches(|c: char| !c.is_ascii_alphanumeric());
-        let name = word.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        (name.starts_with(char::is_alphabetic) && !is_among(&name, FILLERS)).then_some(name)
-    };
+    let name_at = |index: usize| word_as_name(words, index);
     let mut label: Vec<String> = (0..index).rev().map_while(name_at).take(3).collect();
     let is_whole_label = index > 0 && words[index - 1].ends_with(':');
+    let games = name_at(index + 1).filter(|word| is_among(word, GAME_COUNTS));
+    let is_won = label.first().is_some_and(|word| is_among(word, "won lost wins"));
+    if games.is_some() && !is_whole_label && !is_won {
+        return games;
+    }
     let is_qualified = label.get(1).is_some_and(|word| is_among(word, QUALIFIERS));
     // As in `knight: win rate 54%`.
     let starts_line = label.len() == index && words[0].ends_with(':');
@@ -85,6 +101,17 @@ fn name_of_number(words: &[&str], index: usize) -> Option<String> {
     }
     label.reverse();
     if label.is_empty() { name_at(index + 1) } else { Some(label.join("_")) }
+}
+
+fn word_as_name(words: &[&str], index: usize) -> Option<String> {
+    let word = words.get(index)?.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+    let name = word.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    (name.starts_with(char::is_alphabetic) && !is_among(&name, FILLERS)).then_some(name)
+}
+
+fn without_names(pattern: &str) -> String {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"\(\?<\w+>"));
+    NAME.replace_all(pattern, "(").into_owned()
 }
 
 /// What stands before and after the number that a word is.
@@ -128,7 +155,7 @@ mod tests {
             let rows = read_as(guess.output, &summary(wins, turns)).unwrap().rows;
             let fields: Vec<_> = rows.iter().flat_map(|row| &row.fields).collect();
             let names: Vec<_> = fields.iter().map(|(name, _)| name.as_str()).collect();
-            prop_assert_eq!(names, ["simulated", "win_rate", "value", "avg_turns", "p90"]);
+            prop_assert_eq!(names, ["games", "win_rate", "win_rate_count", "avg_turns", "p90"]);
             let wins = f64::from(wins);
             for ((_, value), expected) in fields.iter().zip([200.0, wins / 200.0, wins, turns, wins]) {
                 let value = value.as_ref().and_then(|value| value.as_number()).unwrap();
@@ -138,7 +165,7 @@ mod tests {
 
         #[test]
         fn any_line_fits_its_own_pattern(line in r"[ -~é]{0,40}") {
-            let pattern = Regex::new(&sentence(&line, &mut BTreeSet::new())).unwrap();
+            let pattern = Regex::new(&sentence(&line, true, &mut BTreeSet::new())).unwrap();
             prop_assert!(pattern.is_match(&line));
         }
     }

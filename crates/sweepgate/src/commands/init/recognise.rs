@@ -12,6 +12,9 @@ pub(super) struct OutputGuess {
     pub rows: Vec<Row>,
 }
 
+/// Words for the games that a harness plays.
+pub(super) const GAME_COUNTS: &str = "games runs matches episodes trials sims simulations";
+
 /// Results come last, so prefixes and prose are looked for among the last lines only.
 pub(super) const LAST_LINES: usize = 200;
 

@@ -8,11 +8,9 @@ use sweepgate_worker::command::Row;
 
 use super::arguments::{Argument, Role};
 use super::prose;
-use super::recognise::{self, OutputGuess, text_of};
+use super::recognise::{self, GAME_COUNTS, OutputGuess, text_of};
 use super::sample::Sample;
 use super::scan::files::{fixed_regex, has_word, is_among, words_of};
-
-const GAME_COUNTS: &str = "games runs matches episodes trials sims simulations";
 
 pub(super) struct ResultsGuess {
     pub reading: OutputGuess,
@@ -155,7 +153,7 @@ impl ResultsGuess {
 }
 
 /// Whether a field is a share or a count of games won.
-pub(super) fn is_win_total(name: &str, value: Option<&Value>) -> bool {
+fn is_win_total(name: &str, value: Option<&Value>) -> bool {
     let is_share = has_word(name, "win clear victory survival success")
         && has_word(name, "rate pct percent ratio");
     let is_total =

@@ -24,7 +24,7 @@ const MOST_SEEDS: u64 = 8;
 /// How a start differs from the first.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Variation<'a> {
-    /// The position of a seed among those that the spec would play. `None` for the first start's.
+    /// The position of a seed among some that lie far apart. `None` for the first start's.
     pub seed: Option<u64>,
     pub count: Option<u64>,
     pub knob: Option<(&'a FileKnob, f64)>,
@@ -109,8 +109,7 @@ pub(super) fn observe(
     draft: &Draft,
     mut variation: Variation,
 ) -> Result<Option<Observation>, Problem> {
-    let step = if draft.games == GamesPerSeed::One { 100 } else { SEED_STEP };
-    variation.seed = variation.seed.map(|position| 1 + position * step);
+    variation.seed = variation.seed.map(|position| 1 + position * SEED_STEP);
     let trial = trial(&draft.launch, &draft.arguments, draft.seed_way.as_ref(), variation)?;
     remove_results(workspace, Some(&draft.results.place), &trial);
     match workspace.run(&trial) {
@@ -155,7 +154,9 @@ pub(super) fn repeats(workspace: &mut Workspace, draft: &mut Draft) -> Result<bo
     Ok(repeats)
 }
 
-/// Whether the draft's seed decides the results: one seed repeats, and another differs.
+/// Whether the draft's seed decides the results: one seed repeats, and two others differ. The first
+/// is not among those two: where the value only starts a loop up to a fixed last seed, any higher one
+/// differs from it by playing no games at all.
 pub(super) fn obeys_seed(workspace: &mut Workspace, draft: &mut Draft) -> Result<bool, Problem> {
     if draft.never_quits {
         return Ok(true);
@@ -163,14 +164,17 @@ pub(super) fn obeys_seed(workspace: &mut Workspace, draft: &mut Draft) -> Result
     if !repeats(workspace, draft)? {
         return Ok(false);
     }
+    let mut earlier: Option<Vec<Row>> = None;
     for position in 1..=MOST_SEEDS {
         let variation = Variation { seed: Some(position), ..Variation::default() };
-        let Some(other) = observe(workspace, draft, variation)? else { continue };
-        let differing = differing(&draft.results.reading.rows, &other.rows);
-        if !other.rows.is_empty() && !differing.is_subset(&draft.wall_clock_fields) {
-            return Ok(true);
+        let rows = observe(workspace, draft, variation)?.map(|it| it.rows).unwrap_or_default();
+        if !rows.is_empty() {
+            let earlier = earlier.get_or_insert_with(|| rows.clone());
+            if !differing(earlier, &rows).is_subset(&draft.wall_clock_fields) {
+                return Ok(true);
+            }
         }
-        if !workspace.has_time() {
+        if position >= 2 && !workspace.has_time() {
             break;
         }
     }

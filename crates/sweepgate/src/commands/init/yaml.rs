@@ -8,7 +8,8 @@ use sweepgate_spec::command::{Format, OutputSource, PerSeed};
 use super::arguments::{Argument, Role};
 use super::draft::{Draft, SEED_STEP};
 use super::effects::neighbours;
-use super::results::{GamesPerSeed, ResultsPlace, is_win_total};
+use super::results::{GamesPerSeed, ResultsPlace};
+use super::scan::files::{has_word, words_of};
 use super::scan::seed::{FilePlace, SeedWay};
 use super::workspace::{USER_DATA, USER_DATA_VARIABLE};
 
@@ -211,12 +212,12 @@ fn suggested_gate(draft: &Draft) -> Vec<String> {
             && *name != "seed"
     });
     let numbers = || metrics.iter().filter_map(|(name, it)| Some((*name, (*it)?.as_number()?)));
-    let wins = || numbers().filter(|(name, _)| is_win_total(name, metrics[name]));
+    let wins = || numbers().filter(|(name, _)| has_word(name, "win won winrate clear victory"));
     let of_totals = match draft.games {
         GamesPerSeed::Totals(games) => {
             let share = wins().find(|(_, value)| value.fract() != 0.0).or(wins().next());
             share.map(|(name, value)| match games {
-                Some(games) if name.ends_with('s') => {
+                Some(games) if words_of(name).iter().any(|it| it == "wins" || it == "count") => {
                     format!("mean({name} / {games}) between 40% and 80%")
                 }
                 _ if value <= 1.0 => format!("mean({name}) between 40% and 80%"),

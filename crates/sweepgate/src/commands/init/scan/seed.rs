@@ -41,8 +41,8 @@ pub(crate) fn ways(harness: &TextFile, files: &ProjectFiles) -> Vec<SeedWay> {
     let variable = variable.captures(&harness.text).map(|found| found[1].to_owned());
     let others = files.0.iter().filter(|file| file.name != harness.name);
     let others = others.filter(|file| !has_word(&file.name, "test spec save"));
-    let mentions =
-        [harness].into_iter().chain(others).filter(|it| it.has_any(&["eed", "EED", "andom"]));
+    let others = others.filter(|file| file.has_any(&["eed", "EED", "andom", "Rng", "rng"]));
+    let mentions = [harness].into_iter().chain(others);
     let places = mentions.take(50).flat_map(places_in).take(MOST_PLACES);
     (arguments(harness).into_iter().map(SeedWay::Arguments))
         .chain(variable.map(SeedWay::Variable))

@@ -45,9 +45,11 @@ impl PatchFile {
         let address = Address::parse(at).map_err(|why| format!("{}: {why}", self.name()))?;
         let outline = self.outline()?;
         let mut found = address.find(&outline);
-        // An expression stays, to be refused: to pass over it would scale only some of the values.
+        // An expression or text such as `1,200` stays, to be refused: to pass over it would scale only
+        // some of the values.
         found.retain(|&id| match outline.names[id].content {
             Literal::Number(..) | Literal::Expression => true,
+            Literal::Label(ref text, _) if text.starts_with(|c: char| c.is_ascii_digit()) => true,
             Literal::Empty => !address.has_wildcard(),
             _ => !(scales && address.ends_with_wildcard()),
         });

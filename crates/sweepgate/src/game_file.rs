@@ -18,6 +18,9 @@ pub(crate) fn read_inside(dir: &Path, name: &str) -> Result<(String, Vec<u8>), S
             std::fs::read_dir(path.parent().unwrap_or(&dir)).into_iter().flatten().flatten();
         let beside = beside.map(|entry| entry.file_name().to_string_lossy().into_owned());
         let hint = did_you_mean(&path.file_name().unwrap_or_default().to_string_lossy(), beside);
+        let from_here = Path::new(name).canonicalize().unwrap_or_default();
+        let meant = from_here.strip_prefix(&dir).map(|it| with_slashes(&it.to_string_lossy()));
+        let hint = meant.map(|it| format!("from there, it is `{it}`")).ok().or(hint);
         let hint = hint.unwrap_or_else(|| "the path starts at `command.dir`".to_owned());
         format!("there is no file `{name}` in {}; {hint}", shown.display())
     })?;

@@ -18,6 +18,7 @@ mod commands;
 mod exit;
 mod folder;
 mod game_file;
+mod idle_knobs;
 mod missing_metrics;
 mod out_dir;
 mod progress;

@@ -18,7 +18,7 @@ use crate::app::Context;
 use crate::cli::{OutArgs, SpecArgs};
 use crate::exit::Problem;
 use crate::out_dir::out_dir;
-use crate::{game_file, terminal};
+use crate::{game_file, idle_knobs, terminal};
 
 pub(crate) struct Project {
     pub plan: Plan,
@@ -137,6 +137,7 @@ impl Project {
         let warnings = warnings
             .map_err(|why| Problem::bad_input(format!("{}: {why}", self.source.path.display())))?;
         warnings.iter().for_each(|warning| terminal::warn(warning));
+        idle_knobs::warnings(&self.plan, runs).iter().for_each(|warning| terminal::warn(warning));
         Ok(())
     }
 

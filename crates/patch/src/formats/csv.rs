@@ -47,6 +47,10 @@ pub(super) fn read(text: &str) -> Outline {
         let is_comma_number = has_decimal_comma && !label.contains('.');
         let number = if is_comma_number { label.replace(',', ".") } else { label.clone() };
         match Literal::unquoted(&number, quoting) {
+            // Among decimal commas, `1.200` is more likely a thousand and two hundred.
+            Literal::Number(..) if has_decimal_comma && !is_comma_number => {
+                (span.clone(), Literal::Expression)
+            }
             Literal::Number(number, mut style) => {
                 style.has_decimal_comma = is_comma_number;
                 (inner, Literal::Number(number, style))

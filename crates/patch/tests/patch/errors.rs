@@ -77,6 +77,14 @@ fn a_multiplier_does_not_pass_over_an_expression() {
 }
 
 #[test]
+fn a_number_with_grouped_digits_is_neither_misread_nor_passed_over() {
+    for text in ["n;a;b\nx;1.200;0,5\n", "n,a,b\nx,\"1,200\",0.5\n"] {
+        let error = file("a.csv", text).locate(Locator::At("x.*"), true).unwrap_err();
+        assert!(error.starts_with("a.csv:2: ") && error.contains("200"), "{error}");
+    }
+}
+
+#[test]
 fn two_knobs_cannot_set_one_value() {
     let (file, mut patches) = (file("a.py", "HP = 1"), Patches::default());
     let site = || file.locate(Locator::At("HP"), false).unwrap();

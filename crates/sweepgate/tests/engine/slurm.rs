@@ -17,6 +17,7 @@ fn sweeps_on_a_real_cluster() {
         a_task_that_cannot_repeat_the_stored_runs_stops_the_sweep();
         a_shard_that_is_lost_too_often_is_given_up();
         a_model_gives_the_local_reports_and_is_not_submitted_twice();
+        knobs_in_files_give_the_local_reports();
         inherited_defaults_do_no_harm_and_a_throttle_holds();
         return what_the_cluster_refuses_is_a_bad_spec();
     }
@@ -138,6 +139,19 @@ fn a_model_gives_the_local_reports_and_is_not_submitted_twice() {
     sandbox.run(&["run", "spec.yaml", "--out", "local"]).exits(0);
     assert_same_reports(&sandbox, "local", OUT);
     assert!(!sandbox.run(ON_SLURM).exits(0).stderr.contains("submitted"));
+}
+
+fn knobs_in_files_give_the_local_reports() {
+    let sandbox = Sandbox::with_spec(
+        "command: {run: [sh, bot.sh], output: {from: out.json}, \
+         seed: {file: bot.sh, pattern: 'SEED=(0)'}, knobs: {hp: {file: bot.sh, pattern: 'HP=(5)'}}}\n\
+         seeds: {A: {from: 1, count: 4}}\ngrid: {hp: [10, 20]}\nslurm: {shards: 2}",
+    );
+    sandbox.write("bot.sh", r#"SEED=0; HP=5; echo "{\"x\": $((SEED + HP))}" > out.json"#);
+    sandbox.run(ON_SLURM).exits(0).says("submitted 2 shards");
+    sandbox.run(&["run", "spec.yaml", "--out", "local"]).exits(0);
+    assert_same_reports(&sandbox, "local", OUT);
+    sandbox.run(&["apply", "spec.yaml", "hp=20"]).exits(0).says("+SEED=0; HP=20;");
 }
 
 fn inherited_defaults_do_no_harm_and_a_throttle_holds() {

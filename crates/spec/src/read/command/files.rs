@@ -117,6 +117,36 @@ pub(super) fn read_prepare(
     words
 }
 
+/// Refuses a command that plainly runs an earlier build of a patched source file.
+pub(super) fn check_is_rebuilt(reader: &mut Reader, fields: &Fields, command: &CommandSpec) {
+    let word = |template: &Template| match template.pieces() {
+        [Piece::Text(text)] => text.to_lowercase(),
+        _ => String::new(),
+    };
+    let words: Vec<_> = command.run.iter().map(word).collect();
+    let has = |test: &dyn Fn(&str) -> bool| words.iter().any(|word| test(word));
+    let program = words[0].rsplit(['/', '\\']).next().unwrap_or_default();
+    let runs_built_script = program.starts_with("node")
+        && has(&|word| {
+            word.ends_with("js")
+                && word.split('/').any(|part| ["dist", "build", "out"].contains(&part))
+        });
+    let runs_assembly = (program.starts_with("godot") && !has(&|word| word == "--build-solutions"))
+        || (program.starts_with("dotnet")
+            && has(&|word| word.ends_with(".dll") || word == "--no-build"));
+    for file in command.patches.files().iter().filter(|_| command.prepare.is_empty()) {
+        let build = match file.name().rsplit('.').next() {
+            Some("ts" | "tsx" | "mts" | "cts") if runs_built_script => "[npx, tsc]",
+            Some("cs") if runs_assembly => "[dotnet, build]",
+            _ => continue,
+        };
+        let message = format!("this runs an earlier build of {}, without its knobs", file.name());
+        (reader.error(fields.get("run").map_or(&fields.span, |node| &node.span), message))
+            .help(format!("name the command that builds the game, such as `prepare: {build}`"));
+        return;
+    }
+}
+
 /// Reports the first cell whose values cannot be written.
 pub(super) fn check_values<'c>(
     reader: &mut Reader,

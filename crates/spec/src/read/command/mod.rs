@@ -74,6 +74,7 @@ pub(super) fn read(
     if !reader.is_sound_since(mark) || command.run.is_empty() {
         return None;
     }
+    files::check_is_rebuilt(reader, &fields, &command);
     match command.serve {
         true => serve::check(reader, &fields, &command),
         false => check_placeholders(reader, &fields, &command),

@@ -26,6 +26,14 @@ fn each_knob_is_tried_though_no_cell_varies_it() {
 }
 
 #[test]
+fn a_sweep_warns_of_a_knob_that_changed_no_run() {
+    let sandbox = project(KNOBS, "grid: {hp: [1, 2], old: [1, 2]}");
+    sandbox.write("game/old.ini", BALANCE);
+    let ran = run(&sandbox, "run spec.yaml").exits(0).says("`old` (old.ini:2) changed no run");
+    assert!(!ran.stderr.contains("`hp`"), "{}", ran.stderr);
+}
+
+#[test]
 fn an_unseeded_game_shows_an_effect_that_is_beyond_its_noise() {
     let sandbox = project("", "");
     let command = format!("command: {{run: [sh, bot.sh], dir: game, seeded: false, {KNOBS}}}");

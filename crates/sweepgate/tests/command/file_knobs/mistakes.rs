@@ -13,6 +13,7 @@ fn a_mistake_is_shown_in_the_spec_and_in_the_file_before_anything_is_played() {
         ("file: balance.ini", "", "`file` needs one of `at` and `pattern`"),
         ("at: boss", "", "`file`"),
         ("file: balanse.ini, at: boss", "", "did you mean `balance.ini`?"),
+        ("file: game/balance.ini, at: boss", "", "from there, it is `balance.ini`"),
         ("file: ../outside.ini, at: boss", "", "outside the folder that is copied"),
         ("file: link.ini, at: boss", "", "outside the folder that is copied"),
         ("file: a.gd, at: HALF", "", "a.gd:2: `HALF` is the expression `HP / 2`"),
@@ -37,6 +38,16 @@ fn an_argument_that_leaves_the_copy_is_refused() {
     let sandbox = project("run: [sh, ../tools/bot.sh]", "");
     sandbox.write("tools/bot.sh", "");
     run(&sandbox, "run spec.yaml").exits(2).says("`../tools/bot.sh` lies outside the folder");
+}
+
+#[test]
+fn a_build_that_nothing_renews_is_refused() {
+    for (run_line, file) in [("[node, dist/bot.js]", "a.ts"), ("[godot, --headless]", "A.cs")] {
+        let sandbox =
+            project(&format!("run: {run_line}, knobs: {{k: {{file: {file}, at: HP}}}}"), "");
+        sandbox.write(&format!("game/{file}"), "var HP = 1;");
+        run(&sandbox, "run spec.yaml").exits(2).says(&format!("runs an earlier build of {file}"));
+    }
 }
 
 #[test]

@@ -15,7 +15,7 @@ use crate::command::process::COPIES_PREFIX;
 use crate::command::relocation::Relocation;
 
 const MOST_ENTRIES: usize = 500_000;
-const COPYING_THREADS: usize = 4;
+const MOST_THREADS: usize = 4;
 /// Threads take this many files at a time, so that they seldom write into one folder.
 const FILES_PER_TURN: usize = 64;
 
@@ -92,7 +92,8 @@ impl FileTree {
             })
         };
         std::thread::scope(|scope| {
-            let helpers = (COPYING_THREADS - 1).min(self.files.len() / FILES_PER_TURN);
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            let helpers = (cores.min(MOST_THREADS) - 1).min(self.files.len() / FILES_PER_TURN);
             let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, take_turns).ok();
             let helpers: Vec<_> = (0..helpers).filter_map(spawn).collect();
             take_turns()?;

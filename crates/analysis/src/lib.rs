@@ -11,4 +11,4 @@ pub mod report;
 pub mod responses;
 mod sweep;
 
-pub use sweep::{analyse, failing_flags};
+pub use sweep::{BanTrial, analyse, ban_trials, failing_flags};

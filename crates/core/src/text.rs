@@ -168,3 +168,14 @@ pub fn file_stem(text: &str) -> String {
     let hash = crate::Rng::new(0, text).next_u64() >> 24;
     format!("{readable}_{hash:010x}")
 }
+
+/// Orders names as people do: the numbers in them as numbers, so `hp.2` comes before `hp.10`.
+pub fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
+    fn parts(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|part| {
+            let digits = &part[part.iter().take_while(|&&byte| byte == b'0').count()..];
+            (if part[0].is_ascii_digit() { b'0' } else { part[0] }, digits.len(), digits)
+        })
+    }
+    parts(a).cmp(parts(b)).then_with(|| a.cmp(b))
+}

@@ -1,10 +1,44 @@
 //! Holds a stat against one bound of a check.
 
-use sweepgate_measure::{Estimator, Pair, Slice};
-use sweepgate_spec::{Bound, Side};
+use std::sync::Arc;
+
+use sweepgate_measure::{Estimator, LEVEL, Pair, Slice};
+use sweepgate_spec::{Bound, CellId, Check, Plan, Side};
 use sweepgate_stats::{Basis, Estimate, Interval};
 
 use crate::verdict::Standing;
+
+/// A band is two one-sided tests, of which only one can be wrong, so each gets the full 5%.
+const BAND_LEVEL: f64 = 0.90;
+
+/// The confidence at which `check` is judged, widened for a `family` of cells (Bonferroni).
+pub fn level_for(check: &Check, family: usize) -> f64 {
+    let level = if check.bounds().len() > 1 { BAND_LEVEL } else { LEVEL };
+    1.0 - (1.0 - level) / family as f64
+}
+
+/// How many candidates a pass could have been picked from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Correction {
+    /// Those of which one must pass; 1 for a cell that is not among them.
+    pub candidates: usize,
+    /// All that have gates.
+    pub gated: usize,
+}
+
+impl Correction {
+    /// Counts the whole spec, whatever `--arm` leaves out.
+    pub fn gated_candidates(plan: &Plan) -> usize {
+        let gated = plan.cells.iter().filter(|cell| !cell.gates.is_empty());
+        gated.map(|cell| cell.candidate).collect::<std::collections::HashSet<_>>().len().max(1)
+    }
+
+    /// The correction of each of a sweep's cells.
+    pub(crate) fn in_a_sweep(plan: &Plan) -> impl Fn(CellId) -> Self + Sync {
+        let gated = Self::gated_candidates(plan);
+        move |id| Self { candidates: plan.accept.candidates_with(id), gated }
+    }
+}
 
 /// A bound's threshold, and how far some runs are from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,10 +57,10 @@ pub struct Limit {
 }
 
 /// One bound, ready to be read at any level of confidence.
-pub(crate) struct BoundTest<'a> {
+struct BoundTest<'a> {
     bound: &'a Bound,
     /// The stat, or its difference from another arm's.
-    estimator: Estimator,
+    estimator: Arc<Estimator>,
     /// What that is compared with.
     shift: f64,
     threshold: f64,
@@ -34,40 +68,70 @@ pub(crate) struct BoundTest<'a> {
     shared_seeds: Option<usize>,
 }
 
-impl<'a> BoundTest<'a> {
-    /// `other` has the runs of the arm that the bound is measured from, if there is one.
-    pub fn new(bound: &'a Bound, own: &Slice, other: Option<Slice>) -> Self {
-        let Some(other) = other else {
-            let (estimator, shift) = (own.estimator(), bound.target.shift);
-            let (censored_target, shared_seeds) = (false, None);
-            return Self {
-                bound,
-                estimator,
-                shift,
-                threshold: shift,
-                censored_target,
-                shared_seeds,
-            };
+/// All the bounds of a check.
+pub(crate) struct CheckTest<'a> {
+    bounds: Vec<BoundTest<'a>>,
+    /// The stat itself, if some bound is a number.
+    pub estimator: Option<Arc<Estimator>>,
+}
+
+impl<'a> CheckTest<'a> {
+    /// `other` gives the runs that the bound at a position is measured from, if there are any.
+    pub fn new(bounds: &'a [Bound], own: &Slice, other: impl Fn(usize) -> Option<Slice>) -> Self {
+        let mut estimator = None;
+        let test = |(index, bound)| match other(index) {
+            Some(other) => BoundTest::against(bound, own, other),
+            None => {
+                let estimator = estimator.get_or_insert_with(|| Arc::new(own.estimator()));
+                BoundTest::of_number(bound, Arc::clone(estimator))
+            }
         };
+        Self { bounds: bounds.iter().enumerate().map(test).collect(), estimator }
+    }
+
+    pub fn misses(&self) -> bool {
+        self.bounds.iter().any(BoundTest::misses)
+    }
+
+    pub fn read(&self, level: f64) -> (Standing, Vec<Limit>) {
+        let (each, limits): (Vec<Standing>, _) = self.bounds.iter().map(|b| b.read(level)).unzip();
+        (each.into_iter().fold(Standing::certain(true), Standing::and), limits)
+    }
+}
+
+impl<'a> BoundTest<'a> {
+    fn of_number(bound: &'a Bound, estimator: Arc<Estimator>) -> Self {
+        let shift = bound.target.shift;
+        Self {
+            bound,
+            estimator,
+            shift,
+            threshold: shift,
+            censored_target: false,
+            shared_seeds: None,
+        }
+    }
+
+    fn against(bound: &'a Bound, own: &Slice, other: Slice) -> Self {
         let pair = Pair::new(own.clone(), other);
         let arm = pair.other.without_interval();
         let target = bound.target_given(arm.value);
         Self {
             bound,
-            estimator: pair.contrast(target.scale),
+            estimator: pair.contrast(target.scale).into(),
             shift: target.shift,
             threshold: target.scale * arm.value + target.shift,
             censored_target: arm.is_censored(),
-            shared_seeds: Some(pair.own.len()).filter(|&seeds| seeds < own.len()),
+            shared_seeds: (pair.own.len() < own.len()).then(|| pair.own.seed_count()),
         }
     }
 
     /// Whether the estimate is on the failing side, whichever way the open values went.
-    pub fn misses(&self) -> bool {
+    fn misses(&self) -> bool {
         self.refuses(self.estimator.toward(self.bound.side).value)
     }
 
-    pub fn read(&self, level: f64) -> (Standing, Limit) {
+    fn read(&self, level: f64) -> (Standing, Limit) {
         let side = self.bound.side;
         let (worst, best) = (self.estimator.toward(side.opposite()), self.estimator.toward(side));
         let (near_end, far_end) = if side == Side::Above { (0, 1) } else { (1, 0) };
@@ -101,6 +165,6 @@ impl<'a> BoundTest<'a> {
     }
 
     fn refuses(&self, value: f64) -> bool {
-        !value.is_nan() && !self.admits(value)
+        !(value - self.shift).is_nan() && !self.admits(value)
     }
 }

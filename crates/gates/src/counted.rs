@@ -20,6 +20,12 @@ impl<'a> CellRuns<'a> {
     pub fn of(plan: &'a Plan, runs: &'a Runs, counted: &'a [Counted], id: CellId) -> Self {
         Self { cell: &plan.cells[id], table: &runs[id], counted: &counted[id] }
     }
+
+    /// How many runs `rows` belong to. The rows of one run are adjacent.
+    pub fn count(&self, rows: &[usize]) -> usize {
+        let seeds = self.table.seeds();
+        rows.chunk_by(|&a, &b| seeds[a] == seeds[b]).count()
+    }
 }
 
 /// The runs of one cell that count.
@@ -37,6 +43,13 @@ impl Counted {
     /// Every block's rows, block after block.
     pub fn pooled(&self) -> Vec<usize> {
         self.blocks.concat()
+    }
+
+    /// Whether `max_failed` allows `failed` of these `runs`. A cell that was dropped early keeps the
+    /// allowance of all of its seeds: on the first few alone, one failure would be too many.
+    pub(crate) fn allows(&self, plan: &Plan, failed: usize, runs: usize) -> bool {
+        let all = || plan.blocks.iter().map(Block::size).sum();
+        plan.allows_failures(failed, self.stopped_after().map_or(runs as u64, |_| all()))
     }
 
     /// The rows of some blocks.

@@ -10,8 +10,9 @@ use sweepgate_measure::{Evaluator, LEVEL, StatColumn};
 use sweepgate_spec::{Cell, CellGate, CellId, Check, FlagKind, Plan, Side};
 use sweepgate_stats::sequential::{Decision, Look, boundaries, look_sizes};
 
+use crate::bound::Correction;
 use crate::counted::{CellRuns, Counted, Runs, Settled, Stop, rows_in, rows_of};
-use crate::judge::{Correction, Judge};
+use crate::judge::Judge;
 
 /// The boundaries of one gate, for each of the three kinds of pass in turn.
 type Boundaries = Arc<[Vec<Look>; 3]>;
@@ -39,8 +40,8 @@ struct SuccessCount {
 }
 
 impl Watch {
-    /// A watch for each cell that can stop early. One that others are compared with cannot: they
-    /// need its seeds.
+    /// A watch for each cell that can stop early. One that others are compared or pooled with cannot:
+    /// they need its seeds. Nor can one whose runs are split into groups.
     pub fn for_cells(plan: &Plan) -> Vec<Option<Self>> {
         if !plan.takes_looks() {
             return plan.cells.iter().map(|_| None).collect();
@@ -49,15 +50,15 @@ impl Watch {
             plan.cells.iter().flat_map(|cell| cell.targets().chain(cell.baseline)).collect();
         let most = plan.blocks.iter().map(|block| block.size() as usize).sum();
         let looks: Arc<[usize]> = look_sizes(most).into();
-        let mut cache: HashMap<(usize, usize), Option<Boundaries>> = HashMap::new();
-        let gated = Correction::gated_cells(plan);
+        let mut cache: HashMap<(u64, usize), Boundaries> = HashMap::new();
+        let gated = Correction::gated_candidates(plan);
         let watch = |(id, cell): (CellId, &Cell)| {
             let candidates = plan.accept.candidates_with(id);
             let tally = |gate: &CellGate| {
-                let compute =
-                    || boundaries_of(&plan.gates[gate.gate].check, most, [1, candidates, gated]);
+                let chance = chance_at_threshold(&plan.check_in(gate.gate, cell))?;
+                let compute = || boundaries_of(chance, most, [1, candidates, gated]);
                 let boundaries =
-                    cache.entry((gate.gate, candidates)).or_insert_with(compute).clone()?;
+                    Arc::clone(cache.entry((chance.to_bits(), candidates)).or_insert_with(compute));
                 Some(SuccessCount {
                     boundaries,
                     sure: 0,
@@ -71,6 +72,7 @@ impl Watch {
             let can_stop = cell.selected
                 && cell.earlier.is_none()
                 && !compared.contains(&id)
+                && cell.gates.iter().all(|gate| plan.gates[gate.gate].grouped.is_none())
                 && tallies.iter().any(Option::is_some);
             let enough = can_pass.then_some(match plan.fail_on.contains(&FlagKind::MayBeLuck) {
                 true => Settled::PassedAmongAll,
@@ -170,7 +172,7 @@ impl Watch {
         let rows: Vec<usize> = (0..fresh.len()).collect();
         let is_last = look + 1 == self.looks.len();
         for (gate, tally) in cell.gates.iter().zip(&mut self.tallies) {
-            let check = &plan.gates[gate.gate].check;
+            let check = plan.check_in(gate.gate, cell);
             let (Some(tally), Some(stat), [bound]) = (tally, check.stat(), check.bounds()) else {
                 continue;
             };
@@ -206,12 +208,10 @@ impl SuccessCount {
     }
 }
 
-/// Boundaries over `most` runs, corrected for each size of family. `None` if `check` counts no
-/// successes.
-fn boundaries_of(check: &Check, most: usize, families: [usize; 3]) -> Option<Boundaries> {
-    let chance = chance_at_threshold(check)?;
+/// Boundaries over `most` runs for a `chance` of success, corrected for each size of family.
+fn boundaries_of(chance: f64, most: usize, families: [usize; 3]) -> Boundaries {
     let false_passes = |family: usize| (1.0 - LEVEL) / 2.0 / family as f64;
-    Some(Arc::new(families.map(|family| boundaries(chance, most, false_passes(family)))))
+    Arc::new(families.map(|family| boundaries(chance, most, false_passes(family))))
 }
 
 /// The chance of a success in a cell that sits on the gate's threshold, if the gate counts them.
@@ -219,7 +219,8 @@ fn chance_at_threshold(check: &Check) -> Option<f64> {
     let (stat, [bound]) = (check.stat()?, check.bounds()) else { return None };
     let share_above = if stat.is_rate() { bound.target.shift } else { 1.0 - stat.quantile()? };
     let chance = if bound.side == Side::Above { share_above } else { 1.0 - share_above };
-    (bound.target.arm.is_none() && chance > 0.0 && chance < 1.0).then_some(chance)
+    (bound.target.is_number() && stat.filter.is_none() && chance > 0.0 && chance < 1.0)
+        .then_some(chance)
 }
 
 /// Gates against another arm are left out: that arm may not have played these seeds yet.

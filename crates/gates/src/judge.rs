@@ -1,33 +1,15 @@
 //! Verdicts on a cell's gates.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use sweepgate_measure::{Evaluator, Identity, LEVEL, Slice, StatColumn, Variation, compare_runs};
-use sweepgate_spec::{Block, CellGate, CellId, Check, Plan, Stat};
+use sweepgate_measure::{Evaluator, Identity, Slice, StatColumn, Variation, compare_runs};
+use sweepgate_spec::{CellGate, CellId, Check, Plan, Stat};
 
-use crate::bound::{BoundTest, Limit};
+use crate::bound::{CheckTest, Correction, Limit, level_for};
 use crate::counted::{CellRuns, Counted, Runs, Settled};
+use crate::groups::{self, LineResult};
 use crate::verdict::{Standing, Verdict, verdict};
-
-/// A band is two one-sided tests, of which only one can be wrong, so each gets the full 5%.
-const BAND_LEVEL: f64 = 0.90;
-
-/// How many cells a pass could have been picked from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Correction {
-    /// Those of which one must pass; 1 for a cell that is not among them.
-    pub candidates: usize,
-    /// All gated cells.
-    pub gated: usize,
-}
-
-impl Correction {
-    /// Counts the whole spec, whatever `--arm` leaves out.
-    pub fn gated_cells(plan: &Plan) -> usize {
-        plan.cells.iter().filter(|cell| !cell.gates.is_empty()).count().max(1)
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct CellVerdict {
@@ -76,15 +58,17 @@ pub struct GateVerdict {
     pub without_variation: bool,
     /// The gate would pass, but every cell played one game over and over.
     pub on_one_game: bool,
+    /// For a grouped gate, the groups of the cell's line. `limits` and `blocks` are the worst one's.
+    pub groups: Option<Arc<LineResult>>,
 }
 
 /// A verdict for each of the plan's cells. One that `--arm` leaves out gets none.
 pub fn judge_all(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Vec<CellVerdict> {
     let runs_of = |id: CellId| CellRuns::of(plan, runs, counted, id);
-    let (judge, gated) = (Judge::new(plan, &runs_of), Correction::gated_cells(plan));
+    let correction = Correction::in_a_sweep(plan);
+    let judge = Judge::new(plan, &runs_of).with_groups(&correction);
     let of_cell = |id: CellId| match plan.cells[id].selected {
-        true => judge
-            .cell(runs_of(id), Correction { candidates: plan.accept.candidates_with(id), gated }),
+        true => judge.cell(runs_of(id), correction(id)),
         false => CellVerdict::default(),
     };
     (0..plan.cells.len()).into_par_iter().map(of_cell).collect()
@@ -96,11 +80,31 @@ pub struct Judge<'a, 'f> {
     /// Finds the runs of any of the plan's cells.
     runs_of: &'f (dyn Fn(CellId) -> CellRuns<'a> + Sync),
     ignores_seed: OnceLock<bool>,
+    /// By gate and then by line, once [`Self::with_groups`] has judged them.
+    lines: Vec<Vec<Option<Arc<LineResult>>>>,
 }
 
 impl<'a, 'f> Judge<'a, 'f> {
     pub fn new(plan: &'a Plan, runs_of: &'f (dyn Fn(CellId) -> CellRuns<'a> + Sync)) -> Self {
-        Self { plan, runs_of, ignores_seed: OnceLock::new() }
+        Self { plan, runs_of, ignores_seed: OnceLock::new(), lines: Vec::new() }
+    }
+
+    /// Judges the grouped gates of the selected cells, which is needed for any cell that has one.
+    pub fn with_groups(self, correction: &(dyn Fn(CellId) -> Correction + Sync)) -> Self {
+        let plan = self.plan;
+        let lines_of = |gate: &sweepgate_spec::Gate| {
+            let found = gate
+                .grouped
+                .map(|at| groups::measure(plan, &plan.grouped[at], self.runs_of, correction));
+            // Too many groups are refused before a report is written.
+            found
+                .and_then(Result::ok)
+                .into_iter()
+                .flatten()
+                .map(|line| line.map(Arc::new))
+                .collect()
+        };
+        Self { lines: plan.gates.iter().map(lines_of).collect(), ..self }
     }
 
     pub fn cell(&self, own: CellRuns<'a>, correction: Correction) -> CellVerdict {
@@ -113,7 +117,10 @@ impl<'a, 'f> Judge<'a, 'f> {
         let judge = |(index, gate)| {
             let judged = self.gate(own, evaluator.as_ref()?, gate, correction);
             let mut judged = hold_to_looks(judged, counted, index);
-            if (constant.is_some() || self.plan.deterministic) && judged.verdict.passes() {
+            // One lopsided cell does not make its pool constant.
+            let is_constant =
+                constant.is_some() && (judged.groups.is_none() || self.ignores_seed());
+            if (is_constant || self.plan.deterministic) && judged.verdict.passes() {
                 judged.without_variation = true;
                 judged.on_one_game = constant.is_some() && self.ignores_seed();
                 judged.verdict =
@@ -123,9 +130,9 @@ impl<'a, 'f> Judge<'a, 'f> {
         };
         let gates: Vec<GateVerdict> = cell.gates.iter().enumerate().filter_map(judge).collect();
         let rows = counted.blocks.iter().flatten();
-        let failed = rows.clone().filter(|&&row| table.has_failed(row)).count();
+        let failed = rows.filter(|&&row| table.has_failed(row)).count();
         let incomplete = counted.missing > 0
-            || !self.allows(failed, rows.count(), counted)
+            || !counted.allows(self.plan, failed, own.count(&counted.pooled()))
             || gates.iter().any(|gate| gate.beyond_allowance);
         let verdict = gates.iter().map(|gate| gate.verdict).min();
         CellVerdict { verdict, gates, incomplete, constant }
@@ -135,13 +142,16 @@ impl<'a, 'f> Judge<'a, 'f> {
     pub(crate) fn estimates_meet(&self, own: CellRuns<'a>) -> bool {
         let evaluator = Evaluator::new(self.plan, own.cell, own.table);
         own.cell.gates.iter().all(|gate| {
-            let (check, targets) = (&self.plan.gates[gate.gate].check, self.targets(gate));
+            // Among many groups, some estimate nearly always misses.
+            if let Some(judged) = self.of_groups(gate) {
+                return judged.verdict != Verdict::Fail;
+            }
+            let (check, targets) = (&*self.plan.check_in(gate.gate, own.cell), self.targets(gate));
             let Some(stat) = check.stat() else {
                 return !self.identical(own, &targets).blocks.contains(&Some(false));
             };
             let sides = self.sides(own, &evaluator, stat, &targets);
-            let meets =
-                |&block: &usize| !sides.tests(check, &[block]).iter().any(BoundTest::misses);
+            let meets = |&block: &usize| !sides.test(check, &[block]).misses();
             own.counted.played().iter().all(meets)
         })
     }
@@ -171,14 +181,30 @@ impl<'a, 'f> Judge<'a, 'f> {
         gate.targets.iter().map(|id| id.map(self.runs_of)).collect()
     }
 
-    /// A cell that was dropped early keeps the allowance of all of its seeds: on the first few alone,
-    /// one failure would be too many.
-    fn allows(&self, failed: usize, runs: usize, counted: &Counted) -> bool {
-        let runs = match counted.stopped_after() {
-            Some(_) => self.plan.blocks.iter().map(Block::size).sum(),
-            None => runs as u64,
+    /// `None` unless the gate is grouped.
+    fn of_groups(&self, gate: &CellGate) -> Option<GateVerdict> {
+        self.plan.gates[gate.gate].grouped?;
+        let unknown =
+            GateVerdict::new(Verdict::Inconclusive, vec![None; self.plan.blocks.len()], false);
+        let Some(Some(line)) = self.lines.get(gate.gate).and_then(|lines| lines.get(gate.line))
+        else {
+            return Some(unknown);
         };
-        self.plan.allows_failures(failed, runs)
+        let worst = line.worst_first().next();
+        Some(GateVerdict {
+            verdict: line.verdict,
+            within_noise: line.within_noise,
+            clears_among_candidates: line.clears_among_candidates,
+            clears_among_all: line.clears_among_all,
+            limits: worst.map(|group| group.limits.clone()).unwrap_or_default(),
+            blocks: worst.map_or(unknown.blocks.clone(), |group| group.blocks.clone()),
+            unusable: line.lost[0],
+            unusable_in_target: line.lost[1],
+            blocked: line.blocked,
+            beyond_allowance: line.beyond_allowance,
+            groups: Some(Arc::clone(line)),
+            ..unknown
+        })
     }
 
     fn gate(
@@ -188,13 +214,16 @@ impl<'a, 'f> Judge<'a, 'f> {
         gate: &CellGate,
         correction: Correction,
     ) -> GateVerdict {
-        let (check, targets) = (&self.plan.gates[gate.gate].check, self.targets(gate));
-        let mut judged = match check.stat() {
-            Some(stat) => {
-                self.bounds(check, &self.sides(own, evaluator, stat, &targets), correction)
+        let targets = self.targets(gate);
+        let mut judged = self.of_groups(gate).unwrap_or_else(|| {
+            let check = &*self.plan.check_in(gate.gate, own.cell);
+            match check.stat() {
+                Some(stat) => {
+                    self.bounds(check, &self.sides(own, evaluator, stat, &targets), correction)
+                }
+                None => self.identical(own, &targets),
             }
-            None => self.identical(own, &targets),
-        };
+        });
         judged.gate = gate.gate;
         judged.blocked |=
             targets.iter().flatten().chain([&own]).any(|side| side.counted.missing > 0);
@@ -207,7 +236,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         if judged.blocked {
             judged.verdict = judged.verdict.min(Verdict::Inconclusive);
         }
-        if check.stat().is_some_and(Stat::is_extreme) {
+        if self.plan.gates[gate.gate].check.stat().is_some_and(Stat::is_extreme) {
             judged.verdict = judged.verdict.min(Verdict::Pass);
         }
         judged
@@ -228,8 +257,9 @@ impl<'a, 'f> Judge<'a, 'f> {
         let targets: Vec<_> = targets.iter().map(|runs| runs.map(target)).collect();
         let mut lost = |(runs, column): &(CellRuns, StatColumn)| {
             let rows = runs.counted.rows_of(&played);
-            let lost = rows.iter().filter(|&&row| !column.has(row)).count();
-            are_allowed &= self.allows(lost, rows.len(), runs.counted);
+            let lost: Vec<usize> = rows.iter().copied().filter(|&row| !column.has(row)).collect();
+            let lost = runs.count(&lost);
+            are_allowed &= runs.counted.allows(self.plan, lost, runs.count(&rows));
             lost
         };
         let lost = [lost(&own), targets.iter().flatten().map(lost).max().unwrap_or(0)];
@@ -238,19 +268,15 @@ impl<'a, 'f> Judge<'a, 'f> {
     }
 
     fn bounds(&self, check: &Check, sides: &Sides, correction: Correction) -> GateVerdict {
-        let read = |tests: &[BoundTest], family: usize| {
-            let (each, limits): (Vec<Standing>, Vec<Limit>) =
-                tests.iter().map(|test| test.read(level_for(check, family))).unzip();
-            (each.into_iter().fold(Standing::certain(true), Standing::and), limits)
-        };
+        let read = |test: &CheckTest, family: usize| test.read(level_for(check, family));
         let played = sides.own.0.counted.played();
-        let tests = sides.tests(check, &played);
-        let (pooled, limits) = read(&tests, 1);
+        let test = sides.test(check, &played);
+        let (pooled, limits) = read(&test, 1);
         let blocks: Vec<Standing> = match played[..] {
             [_] => vec![pooled],
-            _ => played.iter().map(|&block| read(&sides.tests(check, &[block]), 1).0).collect(),
+            _ => played.iter().map(|&block| read(&sides.test(check, &[block]), 1).0).collect(),
         };
-        let clears = |family| pooled.clears && (family == 1 || read(&tests, family).0.clears);
+        let clears = |family| pooled.clears && (family == 1 || read(&test, family).0.clears);
         let is_band = check.bounds().len() > 1;
         let needs_proof = is_band || limits.iter().any(|limit| limit.censored);
         GateVerdict {
@@ -316,17 +342,13 @@ struct Sides<'a> {
 }
 
 impl Sides<'_> {
-    /// A test for each bound of `check`, on the runs of `blocks` together.
-    fn tests<'c>(&self, check: &'c Check, blocks: &[usize]) -> Vec<BoundTest<'c>> {
+    /// On the runs of `blocks` together.
+    fn test<'c>(&self, check: &'c Check, blocks: &[usize]) -> CheckTest<'c> {
         let slice = |(runs, column): &(CellRuns, StatColumn)| -> Slice {
             let slice = column.slice(&runs.counted.rows_of(blocks));
             if self.counts_lost { slice } else { slice.without_lost() }
         };
-        let own = slice(&self.own);
-        let bounds = check.bounds().iter().zip(&self.targets);
-        bounds
-            .map(|(bound, other)| BoundTest::new(bound, &own, other.as_ref().map(slice)))
-            .collect()
+        CheckTest::new(check.bounds(), &slice(&self.own), |at| self.targets[at].as_ref().map(slice))
     }
 }
 
@@ -338,14 +360,23 @@ impl GateVerdict {
         let met = |rows: &Vec<usize>| {
             if rows.is_empty() { None } else { standings.next().map(|s| !s.misses) }
         };
+        let within_noise = verdict == Verdict::Fail && !pooled.excluded;
+        Self {
+            within_noise,
+            ..Self::new(verdict, own.counted.blocks.iter().map(met).collect(), pooled.clears)
+        }
+    }
+
+    fn new(verdict: Verdict, blocks: Vec<Option<bool>>, clears: bool) -> Self {
         Self {
             gate: 0,
             verdict,
-            within_noise: verdict == Verdict::Fail && !pooled.excluded,
-            clears_among_candidates: pooled.clears,
-            clears_among_all: pooled.clears,
+            within_noise: false,
+            clears_among_candidates: clears,
+            clears_among_all: clears,
             limits: Vec::new(),
-            blocks: own.counted.blocks.iter().map(met).collect(),
+            blocks,
+            groups: None,
             identity: None,
             unusable: 0,
             unusable_in_target: 0,
@@ -356,12 +387,6 @@ impl GateVerdict {
             on_one_game: false,
         }
     }
-}
-
-/// The confidence at which `check` is judged, widened for a `family` of cells (Bonferroni).
-pub fn level_for(check: &Check, family: usize) -> f64 {
-    let level = if check.bounds().len() > 1 { BAND_LEVEL } else { LEVEL };
-    1.0 - (1.0 - level) / family as f64
 }
 
 /// Under `stop_early`, a cell that could have passed at any look passes only by those boundaries:

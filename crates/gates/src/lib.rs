@@ -5,16 +5,17 @@
 mod bound;
 mod counted;
 mod early;
+pub mod groups;
 mod judge;
 mod outcome;
 mod power;
 mod schedule;
 mod verdict;
 
-pub use bound::Limit;
+pub use bound::{Correction, Limit, level_for};
 pub use counted::{CellRuns, Counted, Runs, Settled, Stop};
-pub use judge::{CellVerdict, Correction, GateVerdict, Judge, judge_all, level_for};
-pub use outcome::{FailingFlag, Outcome, outcome};
+pub use judge::{CellVerdict, GateVerdict, Judge, judge_all};
+pub use outcome::{FailingFlag, Outcome, outcome, winners};
 pub use power::{thin_means, too_few_seeds};
 pub use schedule::{Request, Schedule};
 pub use verdict::Verdict;

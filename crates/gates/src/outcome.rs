@@ -43,21 +43,34 @@ pub fn outcome(plan: &Plan, verdicts: &[CellVerdict]) -> Outcome {
     let is_gated = |id: &&CellId| !plan.cells[**id].gates.is_empty();
     let fails = |id: &CellId| selected(id) && verdicts[*id].verdict == Some(Verdict::Fail);
     let passes = |id: &CellId| selected(id) && verdicts[*id].verdict >= Some(needed);
-    let (all, any) = (&plan.accept.all, &plan.accept.any);
-    let has_winner = || any.iter().any(|id| passes(id) && verdicts[*id].passes_among_candidates());
+    let (all, any) = (&plan.accept.all, &plan.accept.candidates);
 
     if (0..verdicts.len()).filter(selected).any(|id| verdicts[id].incomplete) {
         Outcome::Incomplete
-    } else if all.iter().any(fails) || (!any.is_empty() && any.iter().all(fails)) {
+    } else if all.iter().any(fails)
+        || (!any.is_empty() && any.iter().all(|cells| cells.iter().any(fails)))
+    {
         Outcome::Rejected
     } else if plan.gates.is_empty() {
         Outcome::Ungated
     } else if all.iter().filter(is_gated).all(passes)
         && plan.deciders_left_out().is_empty()
-        && (any.is_empty() || has_winner())
+        && (any.is_empty() || winners(plan, verdicts).next().is_some())
     {
         Outcome::Accepted
     } else {
         Outcome::Inconclusive
     }
+}
+
+/// The candidates under `accept: any` that pass in all of their cells, corrected for their number.
+pub fn winners<'a>(
+    plan: &'a Plan,
+    verdicts: &[CellVerdict],
+) -> impl Iterator<Item = &'a Vec<CellId>> {
+    let wins = |&id: &CellId| {
+        verdicts[id].verdict >= Some(Verdict::required_by(plan))
+            && verdicts[id].passes_among_candidates()
+    };
+    plan.accept.candidates.iter().filter(move |cells| cells.iter().all(wins))
 }

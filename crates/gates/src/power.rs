@@ -1,12 +1,14 @@
 //! Finds gates that no runs could pass, because the blocks are too small.
 
+use std::borrow::Cow;
+
 use sweepgate_core::RunTable;
 use sweepgate_core::text::count;
 use sweepgate_measure::{Evaluator, StatColumn};
-use sweepgate_spec::{Bound, Check, Plan, Side, Stat, Summary};
+use sweepgate_spec::{Bound, Check, GroupedStat, Plan, Side, Stat, Summary};
 use sweepgate_stats::{FEWEST_FOR_A_MEAN, Interval, quantile_ranks, rate_interval};
 
-use crate::judge::level_for;
+use crate::bound::level_for;
 
 /// Beyond this, advice on a size is no use.
 const MOST_SEEDS: u64 = 10_000_000;
@@ -28,8 +30,10 @@ pub fn too_few_seeds(plan: &Plan) -> Vec<String> {
     for (index, gate) in plan.gates.iter().enumerate() {
         let is_candidate = |&id: &usize| plan.cells[id].gates.iter().any(|gate| gate.gate == index);
         let is_corrected = !plan.require_margin && plan.accept.any.iter().any(is_candidate);
-        let level = level_for(&gate.check, if is_corrected { plan.accept.any.len() } else { 1 });
-        let can_pass = |seeds: u64| can_pass(plan, &gate.check, seeds as usize, level);
+        let level =
+            level_for(&gate.check, if is_corrected { plan.accept.candidates.len() } else { 1 });
+        let Some(check) = check_to_size(plan, index) else { continue };
+        let can_pass = |seeds: u64| can_pass(plan, &check, seeds as usize, level);
         if can_pass(seeds) {
             continue;
         }
@@ -49,10 +53,23 @@ pub fn too_few_seeds(plan: &Plan) -> Vec<String> {
     warnings
 }
 
+/// The gate's check in its first cell. `None` if a seed may give it several rows, which tell more
+/// than one does, or if its target depends on its groups.
+fn check_to_size(plan: &Plan, index: usize) -> Option<Cow<'_, Check>> {
+    let gate = &plan.gates[index];
+    let is_pooled = gate.grouped.is_some_and(|at| {
+        let GroupedStat { stat, grouping, .. } = &plan.grouped[at];
+        !plan.pooled_knobs(stat, grouping).is_empty()
+    });
+    let cell = plan.cells.iter().find(|cell| cell.gates.iter().any(|gate| gate.gate == index))?;
+    let check = plan.resolve(&gate.check, &[cell], &Default::default()).ok();
+    check.filter(|_| !is_pooled && !plan.keeps_all_rows())
+}
+
 fn can_pass(plan: &Plan, check: &Check, seeds: usize, level: f64) -> bool {
     let Some(stat) = check.stat().filter(|stat| !stat.is_extreme()) else { return true };
     let bounds = check.bounds();
-    let against_arm = bounds.iter().any(|bound| bound.target.arm.is_some());
+    let against_arm = bounds.iter().any(|bound| !bound.target.is_number());
     match (stat.quantile(), plan.is_share(stat), against_arm) {
         (Some(q), _, false) => {
             let (low, high) = quantile_ranks(seeds, q, level);
@@ -104,7 +121,7 @@ fn paired_rates_can_pass(bounds: &[Bound], seeds: usize, level: f64) -> bool {
     let is_plain = |bound: &Bound| {
         bound.target.scale == 1.0
             && bound.relative_slack == 0.0
-            && bound.target.arm == bounds[0].target.arm
+            && bound.target.of == bounds[0].target.of
     };
     let outcomes = match bounds {
         _ if !bounds.iter().all(is_plain) => return true,

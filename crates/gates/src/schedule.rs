@@ -7,6 +7,7 @@
 use rayon::prelude::*;
 use sweepgate_spec::{Block, CellId, Plan, Seeds};
 
+use crate::bound::Correction;
 use crate::counted::{CellRuns, Counted, Runs, missing, rows_in};
 use crate::early::Watch;
 use crate::judge::Judge;
@@ -117,26 +118,18 @@ impl<'a> Schedule<'a> {
         };
         let counted: Vec<Counted> = (0..plan.cells.len()).into_par_iter().map(earlier).collect();
         let runs_of = |id: CellId| CellRuns::of(plan, runs, &counted, id);
+        let judge =
+            Judge::new(plan, &runs_of).with_groups(&|_| Correction { candidates: 1, gated: 1 });
         let goes_on = |&id: &CellId| match self.watches[id] {
             // Watched cells have gone as far as they will.
             Some(_) => self.wanted[id][self.next_block] > 0,
             None => {
                 let was_dropped = self.wanted[id][..self.next_block].contains(&0)
                     && !plan.cells[id].gates.is_empty();
-                plan.cells[id].selected
-                    && !was_dropped
-                    && Judge::new(plan, &runs_of).estimates_meet(runs_of(id))
+                plan.cells[id].selected && !was_dropped && judge.estimates_meet(runs_of(id))
             }
         };
-        let mut waiting: Vec<CellId> =
-            (0..plan.cells.len()).into_par_iter().filter(goes_on).collect();
-        let mut entrants = vec![false; plan.cells.len()];
-        while let Some(id) = waiting.pop() {
-            if !std::mem::replace(&mut entrants[id], true) {
-                waiting.extend(plan.cells[id].targets().chain(plan.cells[id].baseline));
-            }
-        }
-        entrants
+        plan.with_dependencies((0..plan.cells.len()).into_par_iter().filter(goes_on).collect())
     }
 
     fn ranges(&self, cell: CellId) -> impl Iterator<Item = Seeds> {

@@ -2,22 +2,22 @@
 
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{RunTable, Value};
-use sweepgate_spec::{Cell, Expr, Plan, Stat};
+use sweepgate_spec::metric_name::{is_pattern, supplies, with_key};
+use sweepgate_spec::{Cell, Expr, Plan};
 
 use crate::evaluate::Evaluator;
-use crate::labels;
 use crate::variation::Variation;
+use crate::{labels, lists};
 
 /// Finds a name or label that no run has, a value outside its `range`, and chance in a game that is
-/// declared `deterministic`. Any of them would make an estimate of `stats` wrong. Returns warnings.
-pub fn audit(
-    plan: &Plan,
-    stats: &[&Stat],
+/// declared `deterministic`. Any of them would make an estimate from `exprs` wrong. Returns warnings.
+pub fn audit<'e>(
+    plan: &'e Plan,
+    exprs: impl IntoIterator<Item = &'e Expr>,
     cells: &[(&Cell, &RunTable)],
 ) -> Result<Vec<String>, String> {
     let derived = plan.metrics.iter().flat_map(|metric| [&metric.expr, &metric.censored_when]);
-    let exprs: Vec<&Expr> =
-        stats.iter().flat_map(|stat| stat.arguments()).chain(derived.flatten()).collect();
+    let exprs: Vec<&Expr> = exprs.into_iter().chain(derived.flatten()).collect();
     check_names(plan, &exprs, cells)?;
     for &(cell, table) in cells {
         check_ranges(plan, cell, table)?;
@@ -39,9 +39,10 @@ pub fn audit(
 fn check_names(plan: &Plan, exprs: &[&Expr], cells: &[(&Cell, &RunTable)]) -> Result<(), String> {
     let mut printed = cells.iter().flat_map(|(_, table)| table.columns()).map(|c| &*c.name);
     let is_known = |name: &&str| {
-        plan.metric(name).is_some()
-            || printed.clone().any(|printed| printed == *name)
-            || cells.iter().any(|(cell, _)| plan.knobs_of(cell).contains_key(*name))
+        plan.metrics.iter().any(|metric| metric.name == *name && !is_pattern(name))
+            || printed.clone().any(|printed| supplies(printed, name))
+            || plan.provides(name)
+            || cells.iter().any(|(cell, _)| cell.set.contains_key(*name))
     };
     let unknown = exprs.iter().flat_map(|expr| expr.names()).find(|name| !is_known(name));
     let (Some(name), Some(first)) = (unknown, printed.next()) else { return Ok(()) };
@@ -51,18 +52,32 @@ fn check_names(plan: &Plan, exprs: &[&Expr], cells: &[(&Cell, &RunTable)]) -> Re
 }
 
 fn check_ranges(plan: &Plan, cell: &Cell, table: &RunTable) -> Result<(), String> {
+    const WIDEN: &str = "widen the range, or list that value under `missing`";
+    let mut ranges = Vec::new();
+    for (name, range) in plan.metrics.iter().filter_map(|m| Some((&m.name, m.range?))) {
+        let names = match is_pattern(name) {
+            true => lists::keys(name, [table]).iter().map(|key| with_key(name, key)).collect(),
+            false => vec![name.clone()],
+        };
+        ranges.extend(
+            names.into_iter().map(|name| (Expr::Name(name), range, "its `range` of", WIDEN)),
+        );
+    }
+    let score =
+        "write `versus.score` as a condition, such as `winner == 1`, or with 0.5 for a draw";
+    ranges.extend(
+        plan.versus.iter().map(|v| (v.score.clone(), [0.0, 1.0], "a score's range of", score)),
+    );
     let mut evaluator = None;
-    for (metric, [low, high]) in plan.metrics.iter().filter_map(|m| Some((&m.name, m.range?))) {
+    for (expr, [low, high], whose, help) in ranges {
         let values =
-            evaluator.get_or_insert_with(|| Evaluator::new(plan, cell, table)).metric(metric);
+            evaluator.get_or_insert_with(|| Evaluator::new(plan, cell, table)).evaluate(&expr);
         let is_outside = |value: &f64| value.is_finite() && !(low..=high).contains(value);
         if let Some(row) = values.values.iter().position(is_outside) {
             let [value, low, high] = [values.values[row], low, high].map(Value::Number);
+            let (seed, cell) = (table.seeds()[row], &cell.name);
             return Err(format!(
-                "`{metric}` is {value} on seed {} of `{}`, outside its `range` of {low} to {high}; \
-                 widen the range, or list that value under `missing`",
-                table.seeds()[row],
-                cell.name
+                "`{expr}` is {value} on seed {seed} of `{cell}`, outside {whose} {low} to {high}; {help}"
             ));
         }
     }

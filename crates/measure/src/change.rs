@@ -36,33 +36,41 @@ impl ChangeTest {
         // A constant shift leaves the distances equal but for rounding, which is no effect.
         let rounding = 1e-12 * values.iter().flatten().fold(0.0, |size, v| v.abs().max(size));
         let mut both = own.values.iter().zip(&other.values);
-        if pair.pairing == Pairing::Paired && both.all(|(a, b)| (a - b).abs() <= rounding) {
+        let is_paired = pair.pairing == Pairing::Paired && own.len() == other.len();
+        if is_paired && both.all(|(a, b)| (a - b).abs() <= rounding) {
             other.values.clone_from(&own.values);
         }
-        Self { pair: Pair { own, other, pairing: pair.pairing }, values: Some(values) }
+        // Rows cannot be shuffled apart from the others of their seed.
+        let values = (!own.is_clustered() && !other.is_clustered()).then_some(values);
+        Self { pair: Pair { own, other, pairing: pair.pairing }, values }
     }
 
     /// Two-sided. Where it [needs shuffling](Self::needs_shuffling), it is only a screen.
     pub fn p(&self) -> f64 {
-        let Pair { own, other, pairing } = &self.pair;
-        match own.is_rate() {
-            true => self.pair.contrast(1.0).p(),
-            false => pairing.t_test(&own.values, &other.values).p(),
+        match self.scores() {
+            Some([own, other]) => self.pair.pairing.t_test(&own, &other).p(),
+            None => self.pair.contrast(1.0).p(),
         }
+    }
+
+    /// Each seed's, for a mean or a ratio. A rate or a quantile has an exact test.
+    fn scores(&self) -> Option<[Vec<f64>; 2]> {
+        let Pair { own, other, .. } = &self.pair;
+        (!own.counts_runs()).then(|| [own, other].map(|of| of.clone().into_seed_scores()))
     }
 
     /// Welch's test raises false alarms on skewed samples of unequal size.
     pub fn needs_shuffling(&self) -> bool {
-        self.pair.pairing == Pairing::Unpaired && !self.pair.own.is_rate()
+        self.pair.pairing == Pairing::Unpaired && !self.pair.own.counts_runs()
     }
 
     /// [`Self::p`], or that of a permutation test if it is larger, for one of `family` tests.
     pub fn shuffled_p(&self, family: usize) -> f64 {
-        let Pair { own, other, .. } = &self.pair;
+        let Some([own, other]) = self.scores() else { return self.p() };
         let wanted = SHUFFLES_PER_TEST.saturating_mul(family);
         let most = wanted.min((MOST_SHUFFLED / (own.len() + other.len())).max(FEWEST_SHUFFLES));
         let shuffled = match &self.values {
-            None => shuffle_test(&own.values, &other.values, most, |a, b| welch_t(a, b).t()),
+            None => shuffle_test(&own, &other, most, |a, b| welch_t(a, b).t()),
             Some([a, b]) => {
                 shuffle_test(a, b, most, |a, b| welch_t(&distances(a), &distances(b)).t())
             }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use sweepgate_core::RunTable;
-use sweepgate_spec::{Arithmetic, Side, Stat, Summary};
+use sweepgate_spec::{Arithmetic, Expr, Side, Stat, Summary};
 use sweepgate_stats::Interval;
 
 use crate::estimate::StatValue;
@@ -11,21 +11,43 @@ use crate::evaluate::Evaluator;
 use crate::evaluated::{Censoring, Evaluated};
 use crate::range::range_of;
 use crate::slice::{Form, Kind, Slice};
+use crate::view::RowView;
 
-/// A stat's arguments, evaluated for every run of one table.
+/// A stat's arguments, evaluated for every row of one table.
 pub struct StatColumn<'a> {
     table: &'a RunTable,
-    form: Form,
+    /// For a [`RowView`], the table's row behind each entry.
+    rows: Option<&'a [usize]>,
+    pub(crate) form: Form,
+    summary: Summary,
     of: Rc<Evaluated>,
-    over: Option<Rc<Evaluated>>,
+    /// A ratio's denominator, or whether a funnel's run ended.
+    second: Option<Rc<Evaluated>>,
+    filter: Option<Rc<Evaluated>>,
 }
 
 impl<'a> StatColumn<'a> {
+    /// For a stat that [describes a cell](sweepgate_spec::Plan::describes_a_cell).
     pub fn new(evaluator: &Evaluator<'a>, stat: &Stat) -> Self {
-        let (plan, mut of, mut over) = (evaluator.plan(), evaluator.evaluate(&stat.of), None);
+        Self::build(evaluator, stat, &|expr| evaluator.evaluate(expr), false)
+    }
+
+    pub(crate) fn of_view(view: &'a RowView<'_, 'a>, stat: &Stat, is_two_sided: bool) -> Self {
+        let column = Self::build(view.evaluator, stat, &|expr| view.evaluate(expr), is_two_sided);
+        Self { rows: Some(&view.rows), ..column }
+    }
+
+    fn build(
+        evaluator: &Evaluator<'a>,
+        stat: &Stat,
+        evaluate: &dyn Fn(&Expr) -> Rc<Evaluated>,
+        is_two_sided: bool,
+    ) -> Self {
+        let (plan, mut of) = (evaluator.plan(), evaluate(&stat.of));
+        let second = stat.arguments().nth(1).map(evaluate);
         let kind = match &stat.summary {
-            Summary::Ratio(denominator) => {
-                let time = evaluator.evaluate(denominator);
+            Summary::Ratio(_) => {
+                let time = second.clone().unwrap_or_default();
                 if evaluator.is_fixed(&stat.of) {
                     // A fixed amount over a capped time would have gone on falling.
                     let quotient = Evaluated::arithmetic(Arithmetic::Divide, &of, &time, true);
@@ -34,11 +56,10 @@ impl<'a> StatColumn<'a> {
                     // Where both sums stop at the cap, their ratio is the pace over the time seen.
                     of = of.censored_like(&Evaluated::default()).into();
                 }
-                over = Some(time);
                 Kind::Ratio
             }
             Summary::Mean if !of.is_condition() => Kind::Mean,
-            Summary::Mean | Summary::Rate => Kind::Rate,
+            Summary::Mean | Summary::Rate | Summary::Share | Summary::Dropoff(_) => Kind::Rate,
             Summary::Min => Kind::Extreme(Side::Below),
             Summary::Max => Kind::Extreme(Side::Above),
             Summary::Median | Summary::Percentile(_) => {
@@ -46,12 +67,26 @@ impl<'a> StatColumn<'a> {
             }
         };
         let range = match kind {
-            Kind::Mean => range_of(evaluator, &stat.of),
+            Kind::Mean => range_of(evaluator, &stat.of, is_two_sided),
             Kind::Rate => Interval::UNIT,
             _ => Interval::UNBOUNDED,
         };
-        let form = Form { kind, range, seeded: plan.is_seeded(), exact: plan.deterministic };
-        Self { table: evaluator.table(), form, of, over }
+        let is_selection = stat.filter.is_some() || matches!(stat.summary, Summary::Dropoff(_));
+        Self {
+            table: evaluator.table(),
+            rows: None,
+            form: Form {
+                kind,
+                range,
+                seeded: plan.is_seeded(),
+                exact: plan.deterministic,
+                is_selection,
+            },
+            summary: stat.summary.clone(),
+            filter: stat.filter.as_ref().map(evaluate),
+            of,
+            second,
+        }
     }
 
     /// The stat's first argument.
@@ -69,33 +104,56 @@ impl<'a> StatColumn<'a> {
         self.form.range != Interval::UNBOUNDED
     }
 
-    /// Whether the run in `row` has every value that the stat needs. A failed run has none.
+    /// Whether the run in `row` has every value that the stat needs of it. A failed run has none.
     pub fn has(&self, row: usize) -> bool {
-        let value = self.of.values[row];
-        let fits = if self.is_rate() { value == 0.0 || value == 1.0 } else { value.is_finite() };
-        fits && self.over.as_ref().is_none_or(|over| over.values[row].is_finite())
-            && !self.table.has_failed(row)
+        !self.selects(row) || !self.entry(row).0.is_nan()
     }
 
-    /// The runs in `rows`, the lost ones among them.
+    /// Whether `where` holds for the run in `row`, or might have if it had not failed or been stopped.
+    pub fn selects(&self, row: usize) -> bool {
+        self.filter.as_ref().is_none_or(|filter| match filter.values[row] {
+            holds if holds.is_nan() || self.has_failed(row) => self.has_failed(row),
+            holds => holds != 0.0 || filter.may_be(Side::Above, row),
+        })
+    }
+
+    /// The first argument or NaN if the run is lost, the second argument, and the first's censoring.
+    pub(crate) fn entry(&self, row: usize) -> (f64, f64, Censoring) {
+        let (value, second) =
+            (self.of.values[row], self.second.as_ref().map_or(1.0, |s| s.values[row]));
+        let is_binary = |value: f64| value == 0.0 || value == 1.0;
+        let (value, second) = match self.summary {
+            Summary::Share => (Some(0.0), second),
+            Summary::Dropoff(_) => (
+                value.is_finite().then_some(value),
+                if is_binary(second) { second } else { f64::NAN },
+            ),
+            _ if self.is_rate() => (is_binary(value).then_some(value), second),
+            _ => ((value.is_finite() && second.is_finite()).then_some(value), second),
+        };
+        let is_sure = self.filter.as_ref().is_none_or(|f| f.censoring(row) == Censoring::default());
+        let value = value.filter(|_| is_sure && !self.has_failed(row));
+        (value.unwrap_or(f64::NAN), second, self.of.censoring(row))
+    }
+
+    /// The runs in `rows` that the stat selects, the lost ones among them.
     pub fn slice(&self, rows: &[usize]) -> Slice {
         let mut rows = std::borrow::Cow::from(rows);
         if !rows.is_sorted() {
             rows.to_mut().sort_unstable();
         }
-        let value = |&row: &usize| if self.has(row) { self.of.values[row] } else { f64::NAN };
-        let over = |over: &Evaluated| rows.iter().map(|&row| over.values[row]).collect();
-        let censoring: Vec<Censoring> = match self.of.is_exact() {
-            true => Vec::new(),
-            false => rows.iter().map(|&row| self.of.censoring(row)).collect(),
-        };
-        Slice {
-            form: self.form,
-            seeds: rows.iter().map(|&row| self.table.seeds()[row]).collect(),
-            values: rows.iter().map(value).collect(),
-            denominators: self.over.as_deref().map(over).unwrap_or_default(),
-            censoring,
+        let mut slice = Slice::empty(self.form);
+        slice.seeds.reserve(rows.len());
+        slice.values.reserve(rows.len());
+        for &row in rows.iter().filter(|&&row| self.selects(row)) {
+            let (value, second, censoring) = self.entry(row);
+            slice.push(self.table.seeds()[row], value, second, 1.0, censoring);
         }
+        slice.compacted()
+    }
+
+    fn has_failed(&self, row: usize) -> bool {
+        self.table.has_failed(self.rows.map_or(row, |rows| rows[row]))
     }
 
     /// The estimate from those of `rows` that are not lost.

@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use sweepgate_core::{KnobValues, RunTable};
+use sweepgate_core::{KnobValues, MetricKind, RunTable, Values};
 use sweepgate_spec::{Arithmetic, Cell, Comparison, Expr, MetricSpec, Plan};
 
 use crate::evaluated::Evaluated;
+use crate::lists;
 
-/// Evaluates expressions over one table. A name is a derived metric, a column or a knob, in that
-/// order; any other name is missing in every run.
+/// Evaluates expressions over one table. A name is a derived metric, a column, part of a list or a knob,
+/// in that order; any other name is missing in every run.
 pub struct Evaluator<'a> {
     plan: &'a Plan,
     table: &'a RunTable,
@@ -43,25 +44,33 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn evaluate(&self, expr: &Expr) -> Rc<Evaluated> {
-        let constant = |value: f64| Evaluated::constant(Some(&value.into()), self.table.len());
+        self.apply(expr, self.table.len(), &|operand| self.evaluate(operand))
+    }
+
+    /// The outermost step of `expr`, on operands of `len` rows.
+    pub(crate) fn apply(
+        &self,
+        expr: &Expr,
+        len: usize,
+        operand: &dyn Fn(&Expr) -> Rc<Evaluated>,
+    ) -> Rc<Evaluated> {
+        let zero = || Evaluated::constant(Some(&0.0.into()), len);
         Rc::new(match expr {
             Expr::Name(name) => return self.metric(name),
             Expr::Knob(name) => self.knob(name),
-            Expr::Constant(value) => Evaluated::constant(Some(value), self.table.len()),
+            Expr::Constant(value) => Evaluated::constant(Some(value), len),
             Expr::Negate(a) => {
-                Evaluated::arithmetic(Arithmetic::Subtract, &constant(0.0), &self.evaluate(a), true)
+                Evaluated::arithmetic(Arithmetic::Subtract, &zero(), &operand(a), true)
             }
-            Expr::Not(a) => {
-                Evaluated::compare(Comparison::AtMost, &self.evaluate(a), &constant(0.0))
-            }
+            Expr::Not(a) => Evaluated::compare(Comparison::AtMost, &operand(a), &zero()),
             Expr::Arithmetic(op, a, b) => {
-                Evaluated::arithmetic(*op, &self.evaluate(a), &self.evaluate(b), self.is_fixed(a))
+                Evaluated::arithmetic(*op, &operand(a), &operand(b), self.is_fixed(a))
             }
-            Expr::Compare(op, a, b) => {
-                Evaluated::compare(*op, &self.evaluate(a), &self.evaluate(b))
-            }
-            Expr::And(a, b) => Evaluated::logic(false, &self.evaluate(a), &self.evaluate(b)),
-            Expr::Or(a, b) => Evaluated::logic(true, &self.evaluate(a), &self.evaluate(b)),
+            Expr::Compare(op, a, b) => Evaluated::compare(*op, &operand(a), &operand(b)),
+            Expr::And(a, b) => Evaluated::logic(false, &operand(a), &operand(b)),
+            Expr::Or(a, b) => Evaluated::logic(true, &operand(a), &operand(b)),
+            Expr::In(item, list) => Evaluated::is_in(&operand(item), &operand(list)),
+            Expr::OfList(function, list) => Evaluated::of_list(*function, &operand(list)),
         })
     }
 
@@ -73,8 +82,23 @@ impl<'a> Evaluator<'a> {
         let column =
             self.table.column(name).or_else(|| self.table.column(&format!("metric.{name}")));
         let evaluated = match column {
+            // An array of objects is a column for each field, but an empty one is an empty list.
+            Some(values @ Values::Mixed(own))
+                if values.kind() == Some(MetricKind::List)
+                    && let Some(whole) = lists::assembled(self.table, name) =>
+            {
+                Evaluated::of_each(
+                    own.iter().enumerate().map(|(row, own)| own.clone().or(whole.get(row))),
+                )
+            }
             Some(values) => Evaluated::of(values),
+            None if spec.is_none() && self.knobs.contains_key(name) => self.knob(name),
+            None if let Some(part) = lists::item(self.table, name) => part,
+            None if let Some(whole) = lists::assembled(self.table, name) => whole,
             None if spec.is_some() => Evaluated::constant(None, self.table.len()),
+            None if name == "seed" => Evaluated::of_each(
+                self.table.seeds().iter().map(|&seed| Some((seed as f64).into())),
+            ),
             None => self.knob(name),
         };
         self.keep(name, evaluated, spec)
@@ -82,9 +106,12 @@ impl<'a> Evaluator<'a> {
 
     /// Whether `expr` uses no metric, and so is the same however long a run goes on.
     pub(crate) fn is_fixed(&self, expr: &Expr) -> bool {
-        let is_metric =
-            |name: &str| self.plan.metric(name).is_some() || self.table.column(name).is_some();
-        !expr.names().into_iter().any(is_metric)
+        let is_knob = |name: &str| {
+            self.knobs.contains_key(name)
+                && self.plan.metric(name).is_none()
+                && self.table.column(name).is_none()
+        };
+        expr.names().into_iter().all(is_knob)
     }
 
     /// In the plan's order, so that evaluation never recurses from one metric into another.
@@ -113,6 +140,8 @@ impl<'a> Evaluator<'a> {
         spec: Option<&MetricSpec>,
     ) -> Rc<Evaluated> {
         if let Some(spec) = spec {
+            // A sentinel says that there is no value, which is not the same as an absent key.
+            evaluated = spec.absent.iter().fold(evaluated, Evaluated::or);
             evaluated.drop_sentinels(&spec.missing);
             evaluated = self.censor(evaluated, spec);
         }

@@ -4,7 +4,7 @@
 //! comparisons, so `least(survival_s, 360)` and `survival_s >= 180` come out exact again.
 
 use sweepgate_core::{MetricKind, Value, Values};
-use sweepgate_spec::{Arithmetic, Comparison, Side};
+use sweepgate_spec::{Arithmetic, Comparison, ListFunction, Side, is_in};
 
 /// An expression's value in each run.
 #[derive(Clone, Debug, Default)]
@@ -13,7 +13,7 @@ pub struct Evaluated {
     pub values: Vec<f64>,
     /// Per run, the ways in which the true value may differ. Empty if every value is exact.
     censoring: Vec<Censoring>,
-    /// Every value as it was, where some are labels.
+    /// Every value as it was, where some are labels or lists.
     labels: Option<Vec<Option<Value>>>,
     is_condition: bool,
 }
@@ -78,6 +78,10 @@ impl Evaluated {
         self.is_condition
     }
 
+    pub(crate) fn set_condition(&mut self, is_condition: bool) {
+        self.is_condition = is_condition;
+    }
+
     pub fn get(&self, row: usize) -> Option<Value> {
         match (&self.labels, self.values[row]) {
             (Some(labels), _) => labels[row].clone(),
@@ -97,9 +101,66 @@ impl Evaluated {
         Self {
             values: vec![value.and_then(Value::as_number).unwrap_or(f64::NAN); len],
             censoring: Vec::new(),
-            labels: value.and_then(Value::as_text).map(|_| vec![value.cloned(); len]),
+            labels: value.filter(|v| v.as_number().is_none()).map(|_| vec![value.cloned(); len]),
             is_condition: matches!(value, Some(Value::Bool(_))),
         }
+    }
+
+    pub(crate) fn of_each(values: impl IntoIterator<Item = Option<Value>>) -> Self {
+        let values: Vec<Option<Value>> =
+            values.into_iter().map(|value| value.filter(|v| !v.is_missing())).collect();
+        let all_are = |kind| values.iter().flatten().all(|value| MetricKind::of(value) == kind);
+        let is_plain = all_are(MetricKind::Number) || all_are(MetricKind::Bool);
+        let evaluated = Self::of(&Values::Mixed(values));
+        if is_plain { Self { labels: None, ..evaluated } } else { evaluated }
+    }
+
+    /// The label or list in `row`, without a copy. A number among labels counts as one.
+    pub(crate) fn label(&self, row: usize) -> Option<&Value> {
+        self.labels.as_ref()?[row].as_ref()
+    }
+
+    pub(crate) fn has_lists(&self) -> bool {
+        self.labels.iter().flatten().flatten().any(|value| value.as_list().is_some())
+    }
+
+    /// The given rows, in the given order.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            values: pick(&self.values, rows),
+            censoring: pick(&self.censoring, rows),
+            labels: self.labels.as_ref().map(|labels| pick(labels, rows)),
+            is_condition: self.is_condition,
+        }
+    }
+
+    /// The rows of one part after those of another.
+    pub(crate) fn chain(parts: &[Self]) -> Self {
+        let rows =
+            || parts.iter().flat_map(|part| (0..part.values.len()).map(move |row| (part, row)));
+        Self::of_each(rows().map(|(part, row)| part.get(row)))
+            .with_censoring(rows().map(|(part, row)| part.censoring(row)))
+    }
+
+    /// With `value` wherever there is none.
+    pub(crate) fn or(self, value: &Value) -> Self {
+        let filled =
+            (0..self.values.len()).map(|row| self.get(row).or_else(|| Some(value.clone())));
+        Self::of_each(filled).censored_like(&self)
+    }
+
+    /// A run without the list has none of its items, as one without a label has none of the labels.
+    pub(crate) fn is_in(item: &Self, list: &Self) -> Self {
+        let holds = |row| match (list.label(row), item.label(row)) {
+            (Some(list), Some(item)) => is_in(item, list),
+            _ => item.get(row).zip(list.get(row)).is_some_and(|(item, list)| is_in(&item, &list)),
+        };
+        let values = (0..item.values.len()).map(|row| holds(row).into()).collect();
+        Self { values, is_condition: true, ..Self::default() }
+    }
+
+    pub(crate) fn of_list(function: ListFunction, list: &Self) -> Self {
+        Self::of_each((0..list.values.len()).map(|row| function.apply(list.label(row)?)))
     }
 
     pub(crate) fn drop_sentinels(&mut self, sentinels: &[Value]) {
@@ -211,4 +272,9 @@ impl Evaluated {
         };
         Self { is_condition: true, ..Self::combine(a, b, value, censoring) }
     }
+}
+
+/// The given rows of `from`, or nothing if it is empty.
+pub(crate) fn pick<T: Clone>(from: &[T], rows: &[usize]) -> Vec<T> {
+    if from.is_empty() { Vec::new() } else { rows.iter().map(|&row| from[row].clone()).collect() }
 }

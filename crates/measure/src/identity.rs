@@ -59,7 +59,7 @@ pub fn compare_runs(
 
 /// `table` with a column for each item of those lists that `other` holds that way, as `hp.0` and
 /// `hp.1`: a spreadsheet does, and so do results of format 1. `None` if there are no such lists.
-fn spread_like(table: &RunTable, other: &RunTable) -> Option<RunTable> {
+pub fn spread_like(table: &RunTable, other: &RunTable) -> Option<RunTable> {
     let firsts = other
         .columns()
         .iter()

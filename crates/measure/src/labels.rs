@@ -6,7 +6,10 @@ use std::collections::BTreeSet;
 
 use sweepgate_core::text::{closest, list};
 use sweepgate_core::{RunTable, Value};
-use sweepgate_spec::{Cell, Comparison, Expr, Plan};
+use sweepgate_spec::versus::{PLAYER, RIVAL};
+use sweepgate_spec::{Cell, Comparison, Expr, Plan, items_in};
+
+use crate::evaluate::Evaluator;
 
 /// An error for such a label that is near one which runs have, and a warning for any other.
 pub(crate) fn check(
@@ -27,7 +30,7 @@ pub(crate) fn check(
                  under `metrics: {{{metric}: {{labels: [...]}}}}`"
             ));
         }
-        let Some(mut seen) = labels_besides(metric, label, cells) else { continue };
+        let Some(mut seen) = labels_besides(plan, metric, label, cells) else { continue };
         seen.extend(declared.iter().cloned());
         // `boss3` is another boss than `boss2`, not a slip for it.
         let letters = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
@@ -59,6 +62,7 @@ fn in_another_case(metric: &str, label: &str, cells: &[(&Cell, &RunTable)]) -> O
 
 /// The values that runs have for `metric`; `None` if one of them is `label`.
 fn labels_besides(
+    plan: &Plan,
     metric: &str,
     label: &str,
     cells: &[(&Cell, &RunTable)],
@@ -66,13 +70,22 @@ fn labels_besides(
     let asked = Value::from(label);
     let is_asked = |value: &Value| Comparison::Equal.of_values(value, &asked) == Some(true);
     let mut seen = BTreeSet::new();
-    for values in cells.iter().filter_map(|(_, table)| table.column(metric)) {
-        for value in (0..values.len()).filter_map(|row| values.get(row)) {
+    let names = match &plan.versus {
+        Some(versus) if [PLAYER, RIVAL].contains(&metric) => versus.sides.to_vec(),
+        _ => vec![metric.to_owned()],
+    };
+    for (cell, table, name) in cells.iter().flat_map(|(c, t)| names.iter().map(move |n| (c, t, n)))
+    {
+        let values = Evaluator::new(plan, cell, table).metric(name);
+        let values: Vec<Value> = (0..table.len()).filter_map(|row| values.get(row)).collect();
+        for value in values.iter().flat_map(items_in) {
             // A boolean that is never true is no sign of a misspelt `yes`.
-            if is_asked(&value) || matches!(value, Value::Bool(flag) if is_asked(&(!flag).into())) {
+            if is_asked(value) || matches!(*value, Value::Bool(flag) if is_asked(&(!flag).into())) {
                 return None;
             }
-            seen.insert(value.to_string());
+            if value.as_text().is_none_or(|label| !seen.contains(label)) {
+                seen.insert(value.to_string());
+            }
         }
     }
     Some(seen)
@@ -83,7 +96,7 @@ fn asked_about<'a>(exprs: &[&'a Expr]) -> BTreeSet<(&'a str, &'a str)> {
     let mut found = BTreeSet::new();
     for expr in exprs {
         expr.walk(&mut |part| {
-            let Expr::Compare(_, a, b) = part else { return };
+            let (Expr::Compare(_, a, b) | Expr::In(a, b)) = part else { return };
             if let (Expr::Name(name), Expr::Constant(Value::Text(label)))
             | (Expr::Constant(Value::Text(label)), Expr::Name(name)) = (&**a, &**b)
             {

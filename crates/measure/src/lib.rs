@@ -2,7 +2,7 @@
 //!
 //! Internal to sweepgate. An [`Evaluator`] gives expressions a value in each run of a cell, and a
 //! [`StatColumn`] holds those of one stat. A [`Slice`] of its runs gives an estimate, and a [`Pair`] of
-//! slices a contrast. No other crate pairs runs, or chooses a statistical method for a stat.
+//! slices a contrast. [`split`] gives a slice for each group of a pool of cells. No other crate pairs runs, or chooses a statistical method for a stat.
 
 mod audit;
 mod change;
@@ -10,13 +10,18 @@ mod column;
 mod estimate;
 mod evaluate;
 mod evaluated;
+mod groups;
 mod identity;
+mod items;
+mod key;
 mod labels;
+mod lists;
 mod pair;
 mod range;
 mod scores;
 mod slice;
 mod variation;
+mod view;
 
 pub use audit::audit;
 pub use change::ChangeTest;
@@ -24,7 +29,10 @@ pub use column::StatColumn;
 pub use estimate::{Estimator, StatValue};
 pub use evaluate::Evaluator;
 pub use evaluated::Evaluated;
-pub use identity::{Identity, compare_runs};
+pub use groups::{Groups, PoolCell, split};
+pub use identity::{Identity, compare_runs, spread_like};
+pub use items::{ItemStats, ItemTable};
+pub use key::{GroupKey, NONE};
 pub use pair::{Pair, shared_seeds};
 pub use slice::Slice;
 pub use variation::Variation;

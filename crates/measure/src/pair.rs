@@ -4,7 +4,7 @@ use sweepgate_spec::Side;
 use sweepgate_stats::{Degenerate, Estimate, Inference, Pairing, contrast, degeneracy, quotient};
 
 use crate::estimate::{Estimator, StatValue};
-use crate::slice::Slice;
+use crate::slice::{Form, Slice};
 
 /// The runs of two slices that a comparison uses.
 #[derive(Clone, Debug)]
@@ -31,13 +31,19 @@ pub fn shared_seeds<'a>(each: impl IntoIterator<Item = &'a [u64]>) -> Option<Vec
 
 impl Pair {
     /// Pairs runs by seed. Those of a game that takes no seed, or that have too few seeds in common,
-    /// are all kept and compared unpaired.
+    /// are all kept and compared unpaired. So are two selections of different seeds: keeping only the
+    /// seeds that both select would answer another question.
     pub fn new(own: Slice, other: Slice) -> Self {
-        let pairing = Pairing::Paired;
-        match own.form.seeded.then(|| shared_seeds([own.seeds(), other.seeds()])).flatten() {
-            Some(_) if own.seeds == other.seeds => Self { own, other, pairing },
-            Some(seeds) => {
-                Self { own: own.on_seeds(&seeds), other: other.on_seeds(&seeds), pairing }
+        let (Form { seeded, is_selection, .. }, pairing) = (own.form, Pairing::Paired);
+        let seeds = [own.seeds(), other.seeds()];
+        if seeded && seeds[0] == seeds[1] {
+            return Self { own, other, pairing };
+        }
+        match shared_seeds([&seeds[0][..], &seeds[1]]).filter(|_| seeded && !is_selection) {
+            Some(shared) => {
+                let [own, other] =
+                    [own, other].map(|of| of.on_seeds(|s| shared.binary_search(&s).is_ok()));
+                Self { own, other, pairing }
             }
             None => Self { own, other, pairing: Pairing::Unpaired },
         }

@@ -1,12 +1,12 @@
 //! What an expression's value is known to lie in, whatever the run.
 
-use sweepgate_spec::{Arithmetic, Expr};
+use sweepgate_spec::{Arithmetic, Expr, ListFunction, versus};
 use sweepgate_stats::Interval;
 
 use crate::evaluate::Evaluator;
 
 /// By interval arithmetic, from each metric's `range` and the constants in `least` and `greatest`.
-pub(crate) fn range_of(evaluator: &Evaluator, expr: &Expr) -> Interval {
+pub(crate) fn range_of(evaluator: &Evaluator, expr: &Expr, is_two_sided: bool) -> Interval {
     let known = &mut Vec::new();
     // Derived metrics follow those that they use, so nothing recurses from one into another.
     let used =
@@ -19,6 +19,7 @@ pub(crate) fn range_of(evaluator: &Evaluator, expr: &Expr) -> Interval {
             Interval { low: low.max(derived.low), high: high.min(derived.high) },
         ));
     }
+    known.extend(is_two_sided.then_some((versus::SCORE, Interval::UNIT)));
     of(evaluator, known, expr)
 }
 
@@ -29,14 +30,17 @@ fn of(evaluator: &Evaluator, known: &[(&str, Interval)], expr: &Expr) -> Interva
     match expr {
         Expr::Constant(value) => value.as_number().map(point),
         Expr::Knob(name) => knob(name),
-        Expr::Name(name) => match known.iter().find(|(metric, _)| metric == name) {
+        Expr::Name(name) => match known.iter().rfind(|(metric, _)| {
+            evaluator.plan().metric(name).map_or(&**name, |m| &m.name) == *metric
+        }) {
             Some((_, range)) => Some(*range),
             None if evaluator.is_fixed(expr) => knob(name),
             None => evaluator.metric(name).is_condition().then_some(Interval::UNIT),
         },
         Expr::Negate(inner) => Some(range(inner).times(-1.0)),
         Expr::Arithmetic(op, a, b) => arithmetic(*op, range(a), range(b)),
-        Expr::Not(_) | Expr::Compare(..) | Expr::And(..) | Expr::Or(..) => Some(Interval::UNIT),
+        Expr::OfList(ListFunction::Size, _) => Some(Interval { low: 0.0, high: f64::INFINITY }),
+        other => other.is_logical().then_some(Interval::UNIT),
     }
     .unwrap_or(Interval::UNBOUNDED)
 }

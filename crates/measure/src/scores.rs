@@ -10,12 +10,13 @@ const NEAR_ERRORS: f64 = 2.0;
 const NEAR_RANKS: f64 = 3.0;
 
 impl Slice {
-    /// `count` scores: one for each run, in order, and then as many as it takes.
+    /// `count` scores: one for each of the ascending `seeds`, and then as many as it takes.
     ///
-    /// A lost or absent run gets the mean, and the others move away from it, so that the mean and its
-    /// standard error stay what the usable runs make them.
-    pub fn scores(&self, count: usize) -> Vec<f64> {
-        let scores = self.clone().without_lost().into_scores();
+    /// A lost or absent seed gets the mean, and the others move away from it, so that the mean and its
+    /// standard error stay what the usable seeds make them.
+    pub fn scores(&self, seeds: &[u64], count: usize) -> Vec<f64> {
+        let usable = self.clone().without_lost();
+        let (own, scores) = (usable.seeds(), usable.into_seed_scores());
         if scores.len() == count {
             return scores;
         }
@@ -23,9 +24,25 @@ impl Slice {
         let mean = scores.iter().sum::<f64>() / have;
         let stretch = (want * (want - 1.0) / (have * (have - 1.0).max(1.0))).sqrt();
         let mut all = vec![mean; count];
-        let usable = all.iter_mut().zip(&self.values).filter(|(_, value)| !value.is_nan());
-        usable.zip(scores).for_each(|((slot, _), score)| *slot = mean + (score - mean) * stretch);
+        for (seed, score) in own.iter().zip(scores) {
+            if let Ok(at) = seeds.binary_search(seed) {
+                all[at] = mean + (score - mean) * stretch;
+            }
+        }
         all
+    }
+
+    /// A score for each seed of a slice in which no run is lost.
+    pub(crate) fn into_seed_scores(self) -> Vec<f64> {
+        if !self.is_clustered() {
+            return self.into_scores();
+        }
+        let [mut values, denominators] = match self.form.kind {
+            Kind::Ratio => self.sums_by_seed(&self.values),
+            _ => self.sums_by_seed(&self.clone().into_scores()),
+        };
+        linearise(&mut values, &denominators);
+        values
     }
 
     /// Scores whose mean varies from sample to sample as the stat does.
@@ -47,14 +64,19 @@ impl Slice {
             }
             Kind::Extreme(Side::Below) => near_rank(&mut self.values, 0.0, count.sqrt()),
             Kind::Extreme(Side::Above) => near_rank(&mut self.values, count, count.sqrt()),
-            Kind::Ratio => {
-                let (ratio, usual) = (self.value(), self.denominators.iter().sum::<f64>() / count);
-                for (top, bottom) in self.values.iter_mut().zip(self.denominators) {
-                    *top = ratio + (*top - ratio * bottom) / usual;
-                }
-            }
+            Kind::Ratio => linearise(&mut self.values, &self.denominators),
         }
         self.values
+    }
+}
+
+/// Replaces a ratio's numerators by its linear approximation.
+fn linearise(numerators: &mut [f64], denominators: &[f64]) {
+    let total: f64 = denominators.iter().sum();
+    let (ratio, usual) =
+        (numerators.iter().sum::<f64>() / total, total / denominators.len() as f64);
+    for (top, bottom) in numerators.iter_mut().zip(denominators) {
+        *top = ratio + (*top - ratio * bottom) / usual;
     }
 }
 

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 
 use sweepgate_spec::Side;
-use sweepgate_stats::{Inference, Interval, Sample, is_thin};
+use sweepgate_stats::{ClusteredRows, Inference, Interval, Sample, is_thin};
 
 use crate::estimate::{Estimator, StatValue};
-use crate::evaluated::Censoring;
+use crate::evaluated::{Censoring, pick};
 
-/// Some runs' values of one stat, by ascending seed.
+/// Some rows' values of one stat, by ascending seed. A seed may have several, and is still the unit
+/// of every interval.
 ///
 /// A run is *lost* if it failed or lacks a value. Unless it is [left out](Self::without_lost), it
 /// could have been anything, and an interval allows for the worst case at each end.
@@ -22,6 +23,8 @@ pub struct Slice {
     pub(crate) denominators: Vec<f64>,
     /// Empty if every value is exact.
     pub(crate) censoring: Vec<Censoring>,
+    /// Empty if all rows weigh the same.
+    pub(crate) weights: Vec<f64>,
 }
 
 /// What all the slices of one stat in one cell have in common.
@@ -34,6 +37,20 @@ pub(crate) struct Form {
     pub seeded: bool,
     /// The game has no chance in it.
     pub exact: bool,
+    /// What happened in a run decides whether it is in the slice.
+    pub is_selection: bool,
+}
+
+impl Form {
+    /// The form of a pool with both kinds of cell.
+    pub fn with(self, other: Self) -> Self {
+        let kind = if self.kind == other.kind { self.kind } else { Kind::Mean };
+        Self {
+            kind,
+            range: self.range.including(other.range.low).including(other.range.high),
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +67,9 @@ pub(crate) enum Kind {
 pub(crate) struct Resolved<'a> {
     pub slice: &'a Slice,
     pub values: Cow<'a, [f64]>,
+    /// For a mean, rate or ratio of clustered rows: each seed's sum, and what that is divided by.
+    /// The second is empty if it is the same for all seeds, and the first is then divided already.
+    by_seed: Option<[Vec<f64>; 2]>,
 }
 
 impl Slice {
@@ -57,10 +77,47 @@ impl Slice {
     pub fn of_values(seeds: &[u64], values: Vec<f64>, is_rate: bool, seeded: bool) -> Self {
         let (kind, range) =
             if is_rate { (Kind::Rate, Interval::UNIT) } else { (Kind::Mean, Interval::UNBOUNDED) };
-        let form = Form { kind, range, seeded, exact: false };
-        Self { form, seeds: seeds.into(), values, denominators: Vec::new(), censoring: Vec::new() }
+        let form = Form { kind, range, seeded, exact: false, is_selection: false };
+        Self { seeds: seeds.into(), values, ..Self::empty(form) }
     }
 
+    pub(crate) fn empty(form: Form) -> Self {
+        let (seeds, values, denominators, censoring, weights) = Default::default();
+        Self { form, seeds, values, denominators, censoring, weights }
+    }
+
+    /// To be followed by [`Self::compacted`].
+    pub(crate) fn push(
+        &mut self,
+        seed: u64,
+        value: f64,
+        over: f64,
+        weight: f64,
+        censoring: Censoring,
+    ) {
+        if self.form.kind == Kind::Ratio {
+            self.denominators.push(over);
+        }
+        if censoring != Censoring::default() || !self.censoring.is_empty() {
+            self.censoring.resize(self.len(), Censoring::default());
+            self.censoring.push(censoring);
+        }
+        if weight != 1.0 || !self.weights.is_empty() {
+            self.weights.resize(self.len(), 1.0);
+            self.weights.push(weight);
+        }
+        self.seeds.push(seed);
+        self.values.push(value);
+    }
+
+    pub(crate) fn compacted(mut self) -> Self {
+        if self.weights.iter().all(|&weight| weight == self.weights[0]) {
+            self.weights = Vec::new();
+        }
+        self
+    }
+
+    /// The number of rows.
     pub fn len(&self) -> usize {
         self.values.len()
     }
@@ -69,14 +126,42 @@ impl Slice {
         self.values.is_empty()
     }
 
-    pub fn seeds(&self) -> &[u64] {
-        &self.seeds
+    /// Each seed, once.
+    pub fn seeds(&self) -> Vec<u64> {
+        let mut seeds = self.seeds.clone();
+        seeds.dedup();
+        seeds
     }
 
-    /// The stat's argument in each run, or a ratio's quotient.
-    pub fn of_each_run(&self) -> Vec<f64> {
-        let over = self.denominators.iter().copied().chain(std::iter::repeat(1.0));
-        self.values.iter().zip(over).map(|(value, over)| value / over).collect()
+    pub fn seed_count(&self) -> usize {
+        self.seeds.chunk_by(|a, b| a == b).count()
+    }
+
+    /// For each seed, the mean of its rows, or a ratio's quotient.
+    pub fn of_each_seed(&self) -> Vec<f64> {
+        let [sums, weights] = self.sums_by_seed(&self.values);
+        sums.iter().zip(weights).map(|(sum, weight)| sum / weight).collect()
+    }
+
+    /// Whether the rows are anything but one to a seed, of equal weight.
+    pub(crate) fn is_clustered(&self) -> bool {
+        !self.weights.is_empty() || self.seeds.windows(2).any(|pair| pair[0] == pair[1])
+    }
+
+    /// Each seed's weighted sum of `values`, which has one for each row, and of the denominators.
+    pub(crate) fn sums_by_seed(&self, values: &[f64]) -> [Vec<f64>; 2] {
+        let (mut sums, mut totals, mut start) = (Vec::new(), Vec::new(), 0);
+        for rows in self.seeds.chunk_by(|a, b| a == b) {
+            let rows = start..start + rows.len();
+            let weighted = |of: &[f64]| -> f64 {
+                let or_one = |values: &[f64], row: usize| values.get(row).copied().unwrap_or(1.0);
+                rows.clone().map(|row| or_one(&self.weights, row) * or_one(of, row)).sum()
+            };
+            sums.push(weighted(values));
+            totals.push(weighted(&self.denominators));
+            start = rows.end;
+        }
+        [sums, totals]
     }
 
     pub fn is_rate(&self) -> bool {
@@ -106,12 +191,9 @@ impl Slice {
         if self.counts_runs() { self } else { Self { censoring: Vec::new(), ..self } }
     }
 
-    /// The runs of `seeds`, which ascend.
-    pub fn on_seeds(&self, seeds: &[u64]) -> Self {
-        if self.seeds == seeds {
-            return self.clone();
-        }
-        self.select(|run| seeds.binary_search(&self.seeds[run]).is_ok())
+    /// The rows of the seeds for which `keep` holds.
+    pub fn on_seeds(&self, keep: impl Fn(u64) -> bool) -> Self {
+        self.select(|row| keep(self.seeds[row]))
     }
 
     /// The stat of the runs that are not lost, as they were recorded; NaN if there is none.
@@ -163,11 +245,23 @@ impl Slice {
     }
 
     pub(crate) fn toward(&self, side: Side) -> Option<Resolved<'_>> {
-        Some(Resolved { slice: self, values: self.values_toward(side)? })
+        Some(self.resolved(self.values_toward(side)?))
     }
 
     pub(crate) fn recorded(&self) -> Resolved<'_> {
-        Resolved { slice: self, values: Cow::from(&self.values[..]) }
+        self.resolved(Cow::from(&self.values[..]))
+    }
+
+    fn resolved<'a>(&'a self, values: Cow<'a, [f64]>) -> Resolved<'a> {
+        let is_sum = matches!(self.form.kind, Kind::Mean | Kind::Rate | Kind::Ratio);
+        let by_seed = (is_sum && self.is_clustered()).then(|| {
+            let [sums, weights] = self.sums_by_seed(&values);
+            match self.form.kind != Kind::Ratio && weights.iter().all(|&w| w == weights[0]) {
+                true => [sums.iter().map(|sum| sum / weights[0]).collect(), Vec::new()],
+                false => [sums, weights],
+            }
+        });
+        Resolved { slice: self, values, by_seed }
     }
 
     /// Whether some run's true value may differ from the recorded one.
@@ -185,32 +279,40 @@ impl Slice {
 
     fn select(&self, keep: impl Fn(usize) -> bool) -> Self {
         let runs: Vec<usize> = (0..self.len()).filter(|&run| keep(run)).collect();
-        fn pick<T: Copy>(from: &[T], runs: &[usize]) -> Vec<T> {
-            runs.iter().filter_map(|&run| from.get(run).copied()).collect()
-        }
         Self {
             form: self.form,
             seeds: pick(&self.seeds, &runs),
             values: pick(&self.values, &runs),
             denominators: pick(&self.denominators, &runs),
             censoring: pick(&self.censoring, &runs),
+            weights: pick(&self.weights, &runs),
         }
+        .compacted()
     }
 }
 
 impl Resolved<'_> {
     /// `None` for `min` and `max`, which no interval describes.
     pub fn sample(&self) -> Option<Sample<'_>> {
-        let (values, Form { kind, range, .. }) = (&*self.values, self.slice.form);
-        // Many games print a boolean as 0 or 1. A thin sample of zeros may just have missed the rest.
-        let is_binary = || values.iter().all(|&v| v == 0.0 || v == 1.0) && !is_thin(values);
-        Some(match kind {
-            Kind::Mean if range != Interval::UNBOUNDED || !is_binary() => {
-                Sample::Mean(values, range)
+        let Slice { form: Form { kind, range, .. }, seeds, denominators, weights, .. } = self.slice;
+        let (values, over) = match &self.by_seed {
+            Some([sums, weights]) => (&sums[..], &weights[..]),
+            None => (&*self.values, &denominators[..]),
+        };
+        let is_binary = || values.iter().all(|&v| v == 0.0 || v == 1.0);
+        Some(match *kind {
+            Kind::Ratio => Sample::Ratio(values, over, *range),
+            Kind::Mean | Kind::Rate if !over.is_empty() => Sample::Ratio(values, over, *range),
+            Kind::Rate if self.by_seed.is_none() || is_binary() => Sample::Rate(values),
+            // Many games print a boolean as 0 or 1. A thin sample of zeros may have missed the rest.
+            Kind::Mean if *range == Interval::UNBOUNDED && is_binary() && !is_thin(values) => {
+                Sample::Rate(values)
             }
-            Kind::Mean | Kind::Rate => Sample::Rate(values),
+            Kind::Mean | Kind::Rate => Sample::Mean(values, *range),
+            Kind::Quantile(q) if self.slice.is_clustered() => {
+                Sample::Clustered(ClusteredRows { seeds, values, weights }, q)
+            }
             Kind::Quantile(q) => Sample::Quantile(values, q),
-            Kind::Ratio => Sample::Ratio(values, &self.slice.denominators, range),
             Kind::Extreme(_) => return None,
         })
     }
@@ -224,8 +326,11 @@ impl Resolved<'_> {
 
     /// Whether the stat has no sampling error: every seed of a game without chance agrees.
     pub fn is_certain(&self) -> bool {
-        let is_constant = |values: &[f64]| values.iter().all(|&value| value == values[0]);
-        self.slice.form.exact && is_constant(&self.values) && is_constant(&self.slice.denominators)
+        let is_constant = || {
+            let [sums, weights] = self.slice.sums_by_seed(&self.values);
+            [sums, weights].iter().all(|of| of.iter().all(|&value| value == of[0]))
+        };
+        self.slice.form.exact && !self.values.is_empty() && is_constant()
     }
 
     fn infer(&self) -> Inference {

@@ -69,6 +69,11 @@ pub fn with_unit(name: &str, unit: &str) -> String {
     }
 }
 
+/// The name of some cells, which is empty if they are all of them.
+pub(crate) fn pool(name: &str) -> &str {
+    if name.is_empty() { "all cells" } else { name }
+}
+
 /// A gate's name as it stands before its check, or nothing for a gate without one.
 pub(crate) fn gate_prefix(name: Option<&str>) -> String {
     name.map(|name| format!("{name}: ")).unwrap_or_default()

@@ -24,6 +24,8 @@ pub(crate) enum Shape {
     KnobValues,
     /// A mapping from knob names.
     ByKnob(&'static Shape),
+    /// Any mapping.
+    Mapping,
     Object(&'static [Key]),
     Either(&'static [Shape]),
 }
@@ -34,7 +36,8 @@ pub(crate) const fn key(name: &'static str, shape: Shape, help: &'static str) ->
 
 use crate::command::PerSeed;
 use Shape::{
-    Bool, ByKnob, Choice, Either, KnobValues, List, Named, Number, Object, Scalar, Text, Whole,
+    Bool, ByKnob, Choice, Either, KnobValues, List, Mapping, Named, Number, Object, Scalar, Text,
+    Whole,
 };
 
 const NAMES: Shape = Either(&[Scalar, List(&Scalar)]);
@@ -57,7 +60,15 @@ pub(crate) const SPEC: &[Key] = &[
     key("where", Scalar, "A condition over knobs that keeps only some points of the grid"),
     key("metrics", Named(&Object(METRIC)), "Derived metrics, and notes on the game's own"),
     key("baseline", Scalar, "The arm or cell that every other cell is compared with"),
-    key("show", Either(&[Text, List(&Text)]), "Stats to report, such as median(survival_s)"),
+    key("across", NAMES, "Knobs of the grid that are situations to pass in, not choices to make"),
+    key("targets", Named(&TARGET), "Named targets that depend on knobs, for gates to use"),
+    key("versus", Object(VERSUS), "Sees each run from both sides: player, rival, first and score"),
+    key("items", Named(&Object(ITEMS)), "Lists of things that a run picks, such as cards"),
+    key(
+        "show",
+        List(&Either(&[Text, Object(SHOWN)])),
+        "Stats to report, such as median(survival_s)",
+    ),
     key("gates", List(&Either(&[Text, Object(GATE)])), "Checks that a cell must pass"),
     key("accept", Either(&[NAMES, Object(ACCEPT)]), "The cells that decide: all, any, or names"),
     key("require", Choice(&["pass", "margin"]), "The verdict that deciding cells need"),
@@ -132,15 +143,54 @@ pub(crate) const METRIC: &[Key] = &[
     key("labels", NAMES, "Labels that the game can give, even if no run has them"),
     key("driven_by", Text, "The number behind this boolean, checked for two groups"),
     key("missing", NAMES, "A value that means there is none, such as -1"),
+    key("absent", Scalar, "What a run that lacks this metric counts as, such as 0"),
     key("ignore", Bool, "Keep it out of seed-for-seed comparisons, as for wall-clock time"),
 ];
 
 pub(crate) const GATE: &[Key] = &[
     key("check", Text, "Such as rate(won) > 50%, or median(x) within 10% of hard"),
     key("name", Scalar, "What reports call the gate"),
-    key("arms", NAMES, "Apply the gate to these arms only"),
-    key("except", NAMES, "Apply the gate to all arms but these"),
-    key("where", Scalar, "Apply the gate only where this condition over knobs holds"),
+    ARMS,
+    EXCEPT,
+    WHERE,
+    BY,
+    MIN_RUNS,
+    OVER,
+    ALONG,
+];
+
+pub(crate) const SHOWN: &[Key] = &[
+    key("stat", Text, "Such as rate(won), or share(death_cause)"),
+    ARMS,
+    EXCEPT,
+    WHERE,
+    BY,
+    MIN_RUNS,
+    OVER,
+    ALONG,
+];
+
+const ARMS: Key = key("arms", NAMES, "Apply it to these arms only");
+const EXCEPT: Key = key("except", NAMES, "Apply it to all arms but these");
+const WHERE: Key = key("where", Scalar, "Apply it only where this condition over knobs holds");
+const BY: Key = key("by", NAMES, "Split the runs into a group for each value of these metrics");
+const MIN_RUNS: Key = key("min_runs", Whole, "Leave out groups with fewer runs");
+const OVER: Key = key("over", NAMES, "Pool the cells that differ only in these knobs");
+const ALONG: Key = key("along", Scalar, "Compare each value of this knob with the one before");
+
+/// Mappings from a knob and then from its values nest to any depth.
+const TARGET: Shape = Either(&[Scalar, Mapping]);
+
+pub(crate) const VERSUS: &[Key] = &[
+    key("sides", List(&Text), "The two knobs or metrics that say who plays"),
+    key("score", Scalar, "The first side's result: a condition, or 0 to 1 with 0.5 for a draw"),
+];
+
+pub(crate) const ITEMS: &[Key] = &[
+    key("taken", Text, "The list of items that a run took"),
+    key("offered", Text, "The list of items that it was offered"),
+    key("outcome", Text, "What an item should help with, such as won"),
+    key("ban", Text, "A knob that removes an item, to test the clearest suspects"),
 ];
 
 pub(crate) const ACCEPT: &[Key] = &[

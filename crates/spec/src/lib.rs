@@ -7,24 +7,32 @@ mod check;
 pub mod command;
 mod diagnostic;
 mod expr;
+mod grouping;
 mod keys;
 mod knobs;
+pub mod metric_name;
 mod percent;
 mod plan;
 mod read;
+mod relations;
 mod schema;
 mod seeds;
+mod target;
+pub mod versus;
 mod yaml;
 
-pub use check::{Bound, Check, Side, Stat, Summary, Target};
+pub use check::{Bound, Check, Reference, Side, Stat, Summary, Target};
 pub use diagnostic::{Diagnostic, Diagnostics, Source};
-pub use expr::{Arithmetic, Comparison, Expr};
+pub use expr::{Arithmetic, Comparison, Expr, ListFunction, is_in, items_in, spell_name};
+pub use grouping::{CellId, CellPool, GroupedStat, Grouping, ITEM, ItemList, Origin};
 pub use knobs::{KnobSpace, Link};
 pub use percent::is_percent_name;
 pub use plan::*;
 pub use read::{DataCell, DataShape, Environment, Observed, Options, name_of, plan};
+pub use relations::pools;
 pub use schema::json_schema;
 pub use seeds::{Block, BlockSeeds, Seeds};
+pub use target::{NamedTarget, TargetRule};
 
 /// Sizes past which a spec is refused at once, rather than run slowly.
 pub mod limits {
@@ -32,5 +40,7 @@ pub mod limits {
     pub const NESTING: usize = 64;
     pub const CELLS: usize = 100_000;
     pub const RUNS: u64 = 20_000_000;
+    /// Of one stat, in all cells together.
+    pub const GROUPS: usize = 10_000;
     pub const BLOCKS: usize = 1_000;
 }

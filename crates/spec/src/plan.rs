@@ -7,10 +7,11 @@ use sweepgate_core::{Cap, KnobValues, MetricKind, Value};
 
 use crate::command::CommandSpec;
 use crate::command::PerSeed;
-use crate::{Block, Check, Diagnostics, Expr, KnobSpace, Stat, Summary};
-
-/// A position in [`Plan::cells`].
-pub type CellId = usize;
+use crate::versus::{self, Versus};
+use crate::{
+    Block, CellId, Check, Diagnostics, Expr, GroupedStat, ItemList, KnobSpace, NamedTarget, Stat,
+    Summary, metric_name,
+};
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -24,8 +25,15 @@ pub struct Plan {
     pub blocks: Vec<Block>,
     pub cells: Vec<Cell>,
     pub gates: Vec<Gate>,
-    /// `show:`, or its default.
+    /// The stats of `show:`, or of its default, that describe one cell as a whole.
     pub show: Vec<Stat>,
+    /// The other gated and shown stats.
+    pub grouped: Vec<GroupedStat>,
+    /// The knobs that are situations, not choices: `across`, and those that gates pool or go along.
+    pub situations: Vec<String>,
+    pub targets: Vec<NamedTarget>,
+    pub versus: Option<Versus>,
+    pub items: Vec<ItemList>,
     pub accept: Accept,
     pub require_margin: bool,
     pub fail_on: Vec<FlagKind>,
@@ -87,6 +95,8 @@ pub struct MetricSpec {
     pub driven_by: Option<String>,
     /// Sentinels that mean "no value".
     pub missing: Vec<Value>,
+    /// What a run that lacks the metric counts as.
+    pub absent: Option<Value>,
     /// Left out of seed-for-seed comparisons.
     pub ignore: bool,
 }
@@ -114,6 +124,8 @@ pub struct Cell {
     pub earlier: Option<Earlier>,
     pub gates: Vec<CellGate>,
     pub baseline: Option<CellId>,
+    /// The first of the cells of its arm that differ from it only in the plan's `situations`.
+    pub candidate: CellId,
     /// False for a cell that `--arm` leaves out. It still counts in corrections.
     pub selected: bool,
 }
@@ -138,6 +150,8 @@ pub struct Earlier {
 pub struct Gate {
     pub name: Option<String>,
     pub check: Check,
+    /// A position in [`Plan::grouped`], unless it is about each cell as a whole.
+    pub grouped: Option<usize>,
 }
 
 /// A gate as it applies to one cell.
@@ -147,6 +161,8 @@ pub struct CellGate {
     pub gate: usize,
     /// The cell behind each of [`Check::arms`].
     pub targets: Vec<Option<CellId>>,
+    /// For a grouped gate, the position of the cell's line.
+    pub line: usize,
 }
 
 /// The cells that decide the outcome.
@@ -154,14 +170,16 @@ pub struct CellGate {
 pub struct Accept {
     /// Each must pass. An ungated one is here only so that `fail_on` can fail it.
     pub all: BTreeSet<CellId>,
-    /// One must pass, corrected for how many there are.
+    /// The gated cells of the candidates, of which one must pass in all of its cells.
     pub any: BTreeSet<CellId>,
+    /// The same, candidate by candidate.
+    pub candidates: Vec<Vec<CellId>>,
 }
 
 impl Accept {
-    /// How many cells a pass of `cell` is picked from: 1 unless it is among `any`.
+    /// How many candidates a pass of `cell` is picked from: 1 unless it is among `any`.
     pub fn candidates_with(&self, cell: CellId) -> usize {
-        if self.any.contains(&cell) { self.any.len() } else { 1 }
+        if self.any.contains(&cell) { self.candidates.len() } else { 1 }
     }
 
     pub fn contains(&self, cell: CellId) -> bool {
@@ -225,6 +243,12 @@ flag_kinds! {
     BlocksDisagree "blocks_disagree"
     Bimodal "bimodal"
     SplitOutcome "split_outcome"
+    OrderFlips "order_flips"
+    HardCounter "hard_counter"
+    SeatBias "seat_bias"
+    Dominant "dominant"
+    Trap "trap"
+    NeverTaken "never_taken"
     SteepStep "steep_step"
     NonMonotone "non_monotone"
     Censored "censored"
@@ -269,8 +293,13 @@ impl Plan {
         Ok(varied)
     }
 
+    /// The entry of that name, or else one whose `.*` matches it.
     pub fn metric(&self, name: &str) -> Option<&MetricSpec> {
-        self.metrics.iter().find(|metric| metric.name == name)
+        let matches = |metric: &&MetricSpec| metric_name::key_in(&metric.name, name).is_some();
+        self.metrics
+            .iter()
+            .find(|metric| metric.name == name)
+            .or_else(|| self.metrics.iter().find(matches))
     }
 
     /// Whether a seed may have several rows, under `per_seed: all`.
@@ -292,11 +321,11 @@ impl Plan {
     pub fn is_share(&self, stat: &Stat) -> bool {
         let is_condition = match &stat.of {
             Expr::Name(name) => self.metric(name).is_some_and(|m| m.kind == Some(MetricKind::Bool)),
-            other => {
-                matches!(other, Expr::Not(_) | Expr::Compare(..) | Expr::And(..) | Expr::Or(..))
-            }
+            other => other.is_logical(),
         };
-        stat.is_rate() || (stat.summary == Summary::Mean && is_condition)
+        stat.is_rate()
+            || (stat.summary == Summary::Mean && is_condition)
+            || (self.versus.is_some() && versus::is_mean_score(stat))
     }
 
     /// The cell called `name`, or the only cell of the arm called so.
@@ -339,18 +368,47 @@ impl Plan {
     /// Whether `stop_early` applies. Its boundaries depend on how many runs were planned, which a
     /// table alone does not say.
     pub fn takes_looks(&self) -> bool {
-        self.stop_early && self.blocks.iter().all(|block| block.declared().is_some())
+        self.stop_early
+            && !self.keeps_all_rows()
+            && self.blocks.iter().all(|block| block.declared().is_some())
     }
 
-    /// The shown stats, then the gated ones that are not shown.
+    /// The stats of each cell as a whole: those shown, then those gated, less their groups.
     pub fn stats(&self) -> Vec<&Stat> {
+        let gated = self.gates.iter().filter_map(|gate| gate.check.stat());
+        let asked = self.grouped.iter().map(|grouped| &grouped.stat);
         let mut stats: Vec<&Stat> = Vec::new();
-        for stat in self.show.iter().chain(self.gates.iter().filter_map(|g| g.check.stat())) {
-            if !stats.contains(&stat) {
+        for stat in self.show.iter().chain(gated).chain(asked) {
+            if !stats.contains(&stat) && self.describes_a_cell(stat) {
                 stats.push(stat);
             }
         }
         stats
+    }
+
+    /// Every expression that the spec asks of runs.
+    pub fn exprs(&self) -> Vec<Expr> {
+        let stats = self.stats().into_iter().chain(self.grouped.iter().map(|one| &one.stat));
+        let mut exprs: Vec<Expr> = stats.flat_map(Stat::exprs).cloned().collect();
+        let by = self.grouped.iter().flat_map(|one| &one.grouping.by);
+        exprs.extend(by.chain(self.versus.iter().flat_map(|v| &v.sides)).cloned().map(Expr::Name));
+        exprs.extend(self.versus.iter().map(|versus| versus.score.clone()));
+        for ItemList { taken, offered, outcome, .. } in &self.items {
+            exprs.extend([taken, outcome].into_iter().chain(offered).cloned());
+        }
+        exprs
+    }
+
+    /// Whether `name` has a value even if no run records it and no cell sets it.
+    pub fn provides(&self, name: &str) -> bool {
+        let is_declared =
+            |m: &MetricSpec| m.name == name && (m.expr.is_some() || m.absent.is_some());
+        self.metrics.iter().any(is_declared)
+            || self.knobs.get(name).is_some()
+            || self.cells.iter().any(|cell| self.knobs.is_set(&cell.set, name))
+            || (self.versus.is_some() && versus::NAMES.contains(&name))
+            || (name == crate::ITEM && self.grouped.iter().any(|one| !one.grouping.by.is_empty()))
+            || name == "seed"
     }
 
     /// The knobs that have more than one value among the played cells.

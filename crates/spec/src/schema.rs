@@ -62,6 +62,7 @@ fn shape(of: &Shape, game: Option<&GameInfo>) -> Json {
             }
             schema
         }
+        Shape::Mapping => json!({"type": "object"}),
         Shape::Object(keys) => object(keys, game),
         Shape::Either(shapes) => {
             json!({"anyOf": shapes.iter().map(|inner| shape(inner, game)).collect::<Vec<_>>()})

@@ -23,6 +23,7 @@ pub enum Degenerate {
 /// | Mean, ratio | As a mean of each seed's difference | The two intervals, added in quadrature |
 /// | Rate | The same, within its bounds: McNemar's test | Fisher's test, Newcombe's interval |
 /// | Quantile | Order statistics | The same, each sample alone |
+/// | Clustered quantile | As if unpaired | The two intervals, added in quadrature |
 ///
 /// Samples of unequal length are taken as unpaired. Where nothing can be known (no values, or a
 /// quantile against another kind of stat), the interval is unbounded. Two equal infinite quantiles
@@ -41,6 +42,9 @@ pub fn contrast(a: Sample, b: Sample, scale: f64, pairing: Pairing) -> Inference
     }
     let value = a.value() - scale * b.value();
     let method = match (a, b) {
+        (Sample::Clustered(..), _) | (_, Sample::Clustered(..)) => {
+            Method::Independent([a.infer(), b.infer()].into(), scale)
+        }
         (Sample::Quantile(..), _) | (_, Sample::Quantile(..)) => Method::Unknown,
         (Sample::Rate(a), Sample::Rate(b)) if is_paired => {
             Method::PairedRates(PairedRates::new(a, b, scale))

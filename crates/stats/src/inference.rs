@@ -1,5 +1,6 @@
 //! An estimate that can give its interval at any level.
 
+use crate::clustered::ClusteredQuantile;
 use crate::distributions::normal_cdf;
 use crate::interval::{Basis, Estimate, Interval, tail_of};
 use crate::mean::MeanInterval;
@@ -27,6 +28,7 @@ pub(crate) enum Method {
         trials: usize,
     },
     Quantile(NearQuantile),
+    Clustered(ClusteredQuantile),
     Mean(Box<MeanInterval>),
     PairedRates(PairedRates),
     UnpairedRates(UnpairedRates),
@@ -52,6 +54,7 @@ impl Inference {
             Method::Certain => return Interval { low: self.value, high: self.value },
             Method::Rate { successes, trials } => rate_interval(*successes, *trials, level),
             Method::Quantile(values) => values.interval(level),
+            Method::Clustered(rows) => rows.interval(tail),
             Method::Mean(_) if self.value.is_nan() => Interval::UNBOUNDED,
             Method::Mean(mean) => mean.interval(tail),
             Method::PairedRates(rates) => rates.interval(tail),

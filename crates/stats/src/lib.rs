@@ -9,6 +9,7 @@ pub mod sequential;
 pub mod trend;
 
 mod beta;
+mod clustered;
 mod contrast;
 mod discrete;
 mod distributions;
@@ -16,6 +17,7 @@ mod groups;
 mod hypothesis;
 mod inference;
 mod interval;
+mod lift;
 mod mean;
 mod moments;
 mod order;
@@ -30,6 +32,7 @@ mod student;
 mod survival;
 mod unpaired_rates;
 
+pub use clustered::ClusteredRows;
 pub use contrast::{Degenerate, contrast, degeneracy};
 pub use distributions::{
     binomial_at_least, binomial_at_most, normal_cdf, normal_quantile, t_cdf, t_quantile,
@@ -38,6 +41,7 @@ pub use groups::{Finding, Mode, TwoGroups, dip, dip_p, spread_ties, two_groups};
 pub use hypothesis::{fisher_exact, holm, holm_among, mann_whitney, mcnemar};
 pub use inference::Inference;
 pub use interval::{Basis, Estimate, Interval};
+pub use lift::{FEWEST_FOR_A_LIFT, ItemChoice, Lift};
 pub use mean::{FEWEST_FOR_A_MEAN, is_thin};
 pub use order::{quantile, quantile_interval, quantile_ranks};
 pub use quotient::quotient;

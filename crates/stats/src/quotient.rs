@@ -57,7 +57,7 @@ fn logs(values: &[f64]) -> Vec<f64> {
 /// The pseudo-values of the log of the stat, up to a constant, if the stat is clear of zero.
 fn log_pseudo_values(sample: Sample, level: f64) -> Option<Vec<f64>> {
     let suits = match sample {
-        Sample::Quantile(..) => false,
+        Sample::Quantile(..) | Sample::Clustered(..) => false,
         Sample::Rate(values) => {
             let k = successes(values);
             k.min(values.len() - k) >= FEWEST_OF_AN_OUTCOME

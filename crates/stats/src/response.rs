@@ -104,14 +104,32 @@ pub fn importance<Level: AsRef<[f64]>>(
 /// Finds a response that turns back: both a rise and a fall among all pairs of levels, each
 /// significant at 0.05 after Holm's correction. Merged levels are named by their middle one.
 pub fn non_monotone(levels: &[impl AsRef<[f64]>], pairing: Pairing) -> Option<NonMonotone> {
-    let pairs = Response::new(levels, pairing).all_pairs();
+    let response = Response::new(levels, pairing);
+    // Merging would hide one level that stands out from both of its neighbours.
+    let steps = (1..response.levels.len()).filter(|_| response.levels.len() > MOST_LEVELS_IN_PAIRS);
+    let steps = response.tests(steps.map(|to| (to - 1, to)));
+    let pairs = corrected([steps, response.merged().pair_tests()].concat());
     let largest = |direction: f64| {
         let significant = pairs.iter().filter(|pair| pair.p_adjusted < SIGNIFICANT);
         significant.filter(|pair| pair.size * direction > 0.0).copied().max_by(|a, b| {
             a.size.abs().total_cmp(&b.size.abs()).then((b.to - b.from).cmp(&(a.to - a.from)))
         })
     };
-    Some(NonMonotone { rise: largest(1.0)?, fall: largest(-1.0)? })
+    let (rise, fall) = (largest(1.0)?, largest(-1.0)?);
+    // Where the lesser move starts or ends at a level that stands out, the other is its second side.
+    let lesser = if rise.size < -fall.size { rise } else { fall };
+    let is_other_side = |step: &&Change| {
+        (step.to == lesser.from || step.from == lesser.to)
+            && step.to - step.from == 1
+            && step.size / lesser.size <= -0.5
+            && step.p_adjusted < SIGNIFICANT
+    };
+    let steps = pairs.iter().filter(is_other_side).filter(|_| lesser.to - lesser.from == 1);
+    Some(match steps.max_by(|a, b| a.size.abs().total_cmp(&b.size.abs())) {
+        Some(&step) if step.size > 0.0 => NonMonotone { rise: step, fall },
+        Some(&step) => NonMonotone { rise, fall: step },
+        None => NonMonotone { rise, fall },
+    })
 }
 
 /// Finds a candidate for a cliff: the largest step between neighbouring levels, if it is at least
@@ -124,7 +142,7 @@ pub fn steep_step(levels: &[impl AsRef<[f64]>], pairing: Pairing) -> Option<Stee
     if count < FEWEST_LEVELS_FOR_A_STEP {
         return None;
     }
-    let steps = response.changes((1..count).map(|to| (to - 1, to)));
+    let steps = corrected(response.tests((1..count).map(|to| (to - 1, to))));
     let step = steps.into_iter().max_by(|a, b| a.size.abs().total_cmp(&b.size.abs()))?;
     let (lowest, highest) = extremes(response.levels.iter().map(|level| level.mean));
     let share = step.size.abs() / (highest - lowest);
@@ -185,12 +203,15 @@ impl<'a> Response<'a> {
     }
 
     fn all_pairs(self) -> Vec<Change> {
-        let response = self.merged();
-        let count = response.levels.len();
-        response.changes((0..count).flat_map(|to| (0..to).map(move |from| (from, to))))
+        corrected(self.merged().pair_tests())
     }
 
-    fn changes(&self, pairs: impl Iterator<Item = (usize, usize)>) -> Vec<Change> {
+    fn pair_tests(&self) -> Vec<Change> {
+        self.tests((0..self.levels.len()).flat_map(|to| (0..to).map(move |from| (from, to))))
+    }
+
+    /// With p-values that are yet to be [`corrected`].
+    fn tests(&self, pairs: impl Iterator<Item = (usize, usize)>) -> Vec<Change> {
         let mut values = self.levels.iter().flat_map(|level| level.values.iter());
         let is_rate = values.all(|&value| value == 0.0 || value == 1.0);
         let test = |(from, to): (usize, usize)| {
@@ -200,11 +221,9 @@ impl<'a> Response<'a> {
                 true => contrast(Sample::Rate(a), Sample::Rate(b), 1.0, self.pairing).p(),
                 false => self.pairing.t_test(a, b).p(),
             };
-            (Change { from: from.index, to: to.index, size: to.mean - from.mean, p_adjusted: p }, p)
+            Change { from: from.index, to: to.index, size: to.mean - from.mean, p_adjusted: p }
         };
-        let (changes, p_values): (Vec<Change>, Vec<f64>) = pairs.map(test).unzip();
-        let adjust = |(change, p_adjusted)| Change { p_adjusted, ..change };
-        changes.into_iter().zip(holm(&p_values)).map(adjust).collect()
+        pairs.map(test).collect()
     }
 
     /// Averages runs of neighbouring levels seed by seed, or pools them if they are unpaired. Either
@@ -234,4 +253,13 @@ impl<'a> Level<'a> {
     fn new(index: usize, values: Cow<'a, [f64]>) -> Self {
         Self { index, mean: Sample::mean(&values).value(), values }
     }
+}
+
+fn corrected(tests: Vec<Change>) -> Vec<Change> {
+    let adjusted = holm(&tests.iter().map(|test| test.p_adjusted).collect::<Vec<_>>());
+    tests
+        .into_iter()
+        .zip(adjusted)
+        .map(|(test, p_adjusted)| Change { p_adjusted, ..test })
+        .collect()
 }

@@ -1,5 +1,6 @@
 //! One sample and the stat that is taken of it.
 
+use crate::clustered::{ClusteredQuantile, ClusteredRows};
 use crate::inference::{Inference, Method};
 use crate::interval::{Estimate, Interval};
 use crate::mean::{MeanInterval, jackknife};
@@ -21,6 +22,8 @@ pub enum Sample<'a> {
     /// Numerators, denominators, and the range that any seed's quotient is known to lie in. The stat
     /// is sum over sum, which makes it a weighted mean as well.
     Ratio(&'a [f64], &'a [f64], Interval),
+    /// Rows that are not one to a seed, and `q`.
+    Clustered(ClusteredRows<'a>, f64),
 }
 
 impl<'a> Sample<'a> {
@@ -38,6 +41,7 @@ impl<'a> Sample<'a> {
         match self {
             Self::Mean(values, _) | Self::Rate(values) | Self::Quantile(values, _) => values.len(),
             Self::Ratio(numerators, denominators, _) => numerators.len().min(denominators.len()),
+            Self::Clustered(rows, _) => rows.values.len(),
         }
     }
 
@@ -51,6 +55,7 @@ impl<'a> Sample<'a> {
             Self::Mean(values, _) => Moments::of(values.iter().copied()).mean,
             Self::Rate(values) => successes(values) as f64 / values.len() as f64,
             Self::Quantile(values, q) => select_quantile(values, q),
+            Self::Clustered(rows, q) => rows.quantile(q),
             Self::Ratio(numerators, denominators, _) => {
                 let total = |values: &[f64]| values[..self.len()].iter().sum::<f64>();
                 let ratio = total(numerators) / total(denominators);
@@ -65,6 +70,7 @@ impl<'a> Sample<'a> {
             Self::Ratio(numerators, denominators, range) => {
                 Method::Mean(MeanInterval::of_ratio(numerators, denominators, range).into())
             }
+            Self::Clustered(rows, q) => Method::Clustered(ClusteredQuantile::new(rows, q)),
             Self::Rate(values) => {
                 Method::Rate { successes: successes(values), trials: values.len() }
             }
@@ -80,11 +86,12 @@ impl<'a> Sample<'a> {
         self.infer().estimate(level)
     }
 
-    /// What each seed gave: a value, or a ratio's quotient.
+    /// What each seed gave: a value, a ratio's quotient, or its rows.
     pub fn of_each_seed(self) -> Vec<f64> {
         match self {
             Self::Mean(values, _) | Self::Rate(values) | Self::Quantile(values, _) => values.into(),
             Self::Ratio(x, y, _) => x.iter().zip(y).map(|(x, y)| x / y).collect(),
+            Self::Clustered(rows, _) => rows.values.into(),
         }
     }
 
@@ -103,7 +110,7 @@ impl<'a> Sample<'a> {
         match self {
             Self::Mean(_, range) | Self::Ratio(.., range) => range,
             Self::Rate(_) => Interval::UNIT,
-            Self::Quantile(..) => Interval::UNBOUNDED,
+            Self::Quantile(..) | Self::Clustered(..) => Interval::UNBOUNDED,
         }
     }
 }

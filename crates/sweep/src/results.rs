@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{Game, GameInfo, RunTable};
 use sweepgate_gates::Schedule;
-use sweepgate_spec::{Cell, CellId, Plan, Player};
+use sweepgate_spec::{Cell, CellId, Plan, Player, Seeds};
 use sweepgate_store::{
     CellRecord, CommandRecord, Reader, Series, SeriesId, SweepRecord, knobs_key,
 };
@@ -162,12 +162,21 @@ impl Results {
 
     /// One stored run, as a table of one row, whether it counts or not.
     pub fn run(&self, plan: &Plan, cell: &Cell, seed: u64) -> Result<Option<RunTable>, Error> {
+        self.runs_on(plan, cell, Seeds::consecutive(seed, 1))
+    }
+
+    /// A cell's runs on `seeds`, if all of them are stored.
+    pub fn runs_on(
+        &self,
+        plan: &Plan,
+        cell: &Cell,
+        seeds: Seeds,
+    ) -> Result<Option<RunTable>, Error> {
         let Some(series) = self.series_of(plan, cell, &self.last_build(plan)?)? else {
             return Ok(None);
         };
-        let seeds = sweepgate_spec::Seeds::consecutive(seed, 1);
-        let run = on_seeds(&self.reader.runs(series)?, [seeds], self.model());
-        Ok(Some(run).filter(|run| !run.is_empty()))
+        let runs = on_seeds(&self.reader.runs(series)?, [seeds], self.model());
+        Ok(Some(runs).filter(|runs| runs.run_count() as u64 == seeds.count))
     }
 
     /// The fingerprints of the last sweep, sorted.

@@ -13,6 +13,7 @@
 #![warn(missing_docs)]
 
 mod app;
+mod bans;
 mod cli;
 mod commands;
 mod exit;

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use sweepgate_core::RunTable;
 use sweepgate_core::text::{did_you_mean, list};
+use sweepgate_spec::metric_name::supplies;
 use sweepgate_spec::{Expr, Plan, Player};
 
 const RUNS_BEFORE_WARNING: usize = 5;
@@ -24,13 +25,9 @@ impl MissingMetrics {
             return Self::default();
         }
         let derived = plan.metrics.iter().filter_map(|metric| metric.expr.as_ref());
-        let used = plan.stats().into_iter().flat_map(|stat| stat.arguments()).chain(derived);
-        let is_given = |name: &str| {
-            plan.metric(name).is_some_and(|metric| metric.expr.is_some())
-                || plan.knobs.get(name).is_some()
-                || plan.cells.iter().any(|cell| plan.knobs.is_set(&cell.set, name))
-        };
-        let metrics = used.flat_map(Expr::names).filter(|name| !is_given(name));
+        let exprs = plan.exprs();
+        let metrics =
+            exprs.iter().chain(derived).flat_map(Expr::names).filter(|name| !plan.provides(name));
         Self { metrics: metrics.map(str::to_owned).collect(), ..Self::default() }
     }
 
@@ -41,7 +38,7 @@ impl MissingMetrics {
         }
         self.runs += runs.run_count() - runs.failures().len();
         self.printed.extend(runs.columns().iter().map(|column| column.name.clone()));
-        self.metrics.retain(|name| !self.printed.contains(name));
+        self.metrics.retain(|name| !self.printed.iter().any(|printed| supplies(printed, name)));
         if self.runs < RUNS_BEFORE_WARNING {
             return Vec::new();
         }

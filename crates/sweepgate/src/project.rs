@@ -5,9 +5,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use sweepgate_analysis::BanTrial;
 use sweepgate_core::text::{count, quote_path, shell_quote, with_slashes};
 use sweepgate_core::{Game, GameInfo, RunTable};
-use sweepgate_gates::{Runs, thin_means, too_few_seeds};
+use sweepgate_gates::groups::check_groups;
+use sweepgate_gates::{CellRuns, Runs, Schedule, thin_means, too_few_seeds};
 use sweepgate_spec::{
     CellId, DataCell, DataShape, DataSpec, Diagnostics, Earlier, Environment, Observed, Options,
     Plan, Player, Source, limits,
@@ -15,6 +17,7 @@ use sweepgate_spec::{
 use sweepgate_sweep::{CellRecord, Results};
 
 use crate::app::Context;
+use crate::bans::{self, BanRuns};
 use crate::cli::{OutArgs, SpecArgs};
 use crate::exit::Problem;
 use crate::out_dir::out_dir;
@@ -65,6 +68,7 @@ impl Project {
         let options = Options { set: args.set.clone(), arms: arms.to_vec(), observed: None };
         let plan = sweepgate_spec::plan(&source, &mut world, &options)?;
         terminal::diagnose(&plan.warnings);
+        bans::check(&plan)?;
         if world.data_stopped_early && !plan.takes_looks() {
             terminal::warn(
                 "these runs were played under `stop_early`, so verdicts on them can be too sure; \
@@ -130,10 +134,24 @@ impl Project {
         Ok(())
     }
 
-    /// Holds the spec's labels, ranges and `deterministic` against the runs, and prints any warnings.
-    pub fn audit(&self, runs: &Runs) -> Result<(), Problem> {
+    /// Checks the spec against a sweep's runs, and gets those that its bans need.
+    pub fn examine(&mut self, runs: &Runs, source: BanRuns) -> Result<Vec<BanTrial>, Problem> {
+        self.observe(runs)?;
+        self.audit(runs)?;
+        bans::trials(&self.plan, runs, source)
+    }
+
+    /// Holds the spec's labels, ranges, groups and `deterministic` against the runs, and prints any warnings.
+    fn audit(&self, runs: &Runs) -> Result<(), Problem> {
         let cells: Vec<_> = self.plan.cells.iter().zip(runs.iter().map(|table| &**table)).collect();
-        let warnings = sweepgate_measure::audit(&self.plan, &self.plan.stats(), &cells);
+        let exprs = self.plan.exprs();
+        let warnings = sweepgate_measure::audit(&self.plan, &exprs, &cells).and_then(|warnings| {
+            if !self.plan.grouped.is_empty() {
+                let counted = Schedule::counted(&self.plan, runs);
+                check_groups(&self.plan, &|id| CellRuns::of(&self.plan, runs, &counted, id))?;
+            }
+            Ok(warnings)
+        });
         let warnings = warnings
             .map_err(|why| Problem::bad_input(format!("{}: {why}", self.source.path.display())))?;
         warnings.iter().for_each(|warning| terminal::warn(warning));
@@ -257,6 +275,10 @@ impl Environment for World {
     fn game_file(&mut self, dir: &Path, name: &str) -> Result<(String, Vec<u8>), String> {
         let file = self.game_files.entry(name.to_owned());
         file.or_insert_with(|| game_file::read_inside(dir, name)).clone()
+    }
+
+    fn table(&mut self, file: &Path) -> Result<Vec<sweepgate_core::Column>, String> {
+        sweepgate_analysis::data::read_columns(file)
     }
 
     fn earlier(&mut self, arm: &str, earlier: &Earlier) -> Result<Vec<DataCell>, String> {

@@ -18,6 +18,7 @@ pub struct Case {
     /// The spec, less its seeds: for a claim that is on its threshold, and for one that is true.
     pub specs: [String; 2],
     pub game: fn(&mut Draw) -> Row,
+    pub rows: Rows,
     pub claim: Claim,
     /// The case gets this many times fewer trials, since each is dearer.
     pub cost: u64,
@@ -26,10 +27,20 @@ pub struct Case {
 #[derive(Clone, Copy)]
 pub enum Claim {
     Accepted,
+    Rejected,
     /// A flag that `fail_on` lists is raised.
     Flagged,
     /// `diff` calls the first cell changed from the second, which has five times its seeds.
     Changed,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rows {
+    One,
+    /// Twelve copies of one row.
+    Identical,
+    /// From 1 to 8 rows, which have the seed's `shared` luck in common.
+    Uneven,
 }
 
 pub type Row = Vec<(&'static str, Value)>;
@@ -69,7 +80,8 @@ impl Case {
         let spec = &self.specs[usize::from(is_true)];
         let command = match spec.contains("command:") {
             true => "",
-            false => "command: {run: [game, '{seed}', '{knobs}']}",
+            false if self.rows == Rows::One => "command: {run: [game, '{seed}', '{knobs}']}",
+            false => "command: {run: [game, '{seed}', '{knobs}'], output: {per_seed: all}}",
         };
         let blocks = match self.claim {
             Claim::Flagged => {
@@ -93,7 +105,19 @@ impl Case {
                 let own = Rng::new(luck | (cell as u64) << 16, "own");
                 let shared = if plan.is_seeded() { luck } else { luck | (cell as u64) << 16 };
                 let mut draw = Draw { cell, is_true, shared: Rng::new(shared, "shared"), own };
-                table.push(seed, (self.game)(&mut draw));
+                let rows = match self.rows {
+                    Rows::One => 1,
+                    Rows::Identical => 12,
+                    Rows::Uneven => 1 + draw.own.next_u64() % 8,
+                };
+                let mut row = (self.game)(&mut draw);
+                for _ in 0..rows {
+                    table.push(seed, row.clone());
+                    if self.rows == Rows::Uneven {
+                        draw.shared = Rng::new(shared, "shared");
+                        row = (self.game)(&mut draw);
+                    }
+                }
             }
             Arc::new(table)
         };
@@ -110,6 +134,9 @@ impl Case {
         let counted = Schedule::counted(plan, &runs);
         match self.claim {
             Claim::Flagged => !failing_flags(plan, &runs, &counted).is_empty(),
+            Claim::Rejected => {
+                outcome(plan, &judge_all(plan, &runs, &counted)) == Outcome::Rejected
+            }
             _ => outcome(plan, &judge_all(plan, &runs, &counted)) == Outcome::Accepted,
         }
     }

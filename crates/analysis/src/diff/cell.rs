@@ -19,7 +19,7 @@ pub(super) fn compare(
         !metrics.contains(name)
     });
     let unmatched_seeds = tables.against(|own, other| {
-        own.seeds().iter().copied().filter(|&seed| other.row_of(seed).is_none()).collect()
+        own.distinct_seeds().into_iter().filter(|&seed| other.row_of(seed).is_none()).collect()
     });
     let failed_seeds = tables.map(|table| table.failures().keys().copied().collect());
     let knobs: BTreeSet<&String> =
@@ -30,7 +30,9 @@ pub(super) fn compare(
         && unmatched_seeds.is_empty()
         && failed_seeds.is_empty();
 
-    let paired = seeded && shared_seeds([tables.before.seeds(), tables.after.seeds()]).is_some();
+    let paired = seeded
+        && shared_seeds([&tables.before.distinct_seeds()[..], &tables.after.distinct_seeds()])
+            .is_some();
     let mut effects = Effects::new(tables, paired);
     effects.test_failures();
     for &metric in metrics {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sweepgate_core::{RunTable, Value};
+use sweepgate_core::{MetricKind, RunTable, Value, Values};
 use sweepgate_measure::{ChangeTest, LEVEL, Pair, SIGNIFICANT, Slice};
-use sweepgate_spec::{Comparison, Expr};
+use sweepgate_spec::{Comparison, Expr, ListFunction, items_in};
 use sweepgate_stats::Degenerate;
 
 use super::{Both, Effect};
@@ -33,9 +33,29 @@ impl<'a> Effects<'a> {
         }
     }
 
-    /// Tests the mean and spread of its numbers, the share of each label, and how often it has no value.
+    /// A list is tested by its size, its total and the labels in it, not item by item.
     pub fn test_metric(&mut self, metric: &str) {
-        let value = |table: &RunTable, row| table.column(metric)?.get(row).filter(is_finite);
+        let value = |table: &RunTable, row| table.column(metric)?.get(row);
+        let name = Expr::Name(metric.to_owned());
+        self.test_values(&name, &value);
+        let kinds = self.tables.map(|table| table.column(metric).and_then(Values::kind));
+        if kinds.before.or(kinds.after) == Some(MetricKind::List) {
+            for function in [ListFunction::Size, ListFunction::Total] {
+                let of_list = |table: &RunTable, row| function.apply(&value(table, row)?);
+                let has_one = |table: &RunTable| {
+                    (0..table.len())
+                        .all(|row| value(table, row).is_none() || of_list(table, row).is_some())
+                };
+                if has_one(self.tables.before) && has_one(self.tables.after) {
+                    self.test_values(&Expr::OfList(function, name.clone().into()), &of_list);
+                }
+            }
+        }
+    }
+
+    /// Tests the mean and spread of numbers, the share of each label, and how often there is no value.
+    fn test_values(&mut self, name: &Expr, value: &dyn Fn(&RunTable, usize) -> Option<Value>) {
+        let value = |table: &RunTable, row| value(table, row).filter(is_finite);
         let present = || {
             let of = |table: &'a RunTable| {
                 table.successful_rows().into_iter().map(move |row| value(table, row))
@@ -43,7 +63,6 @@ impl<'a> Effects<'a> {
             of(self.tables.before).chain(of(self.tables.after))
         };
         let values: Vec<Option<Value>> = present().collect();
-        let name = Expr::Name(metric.to_owned());
         let each = |this: &Self, is_rate, measure: &dyn Fn(Option<Value>) -> Option<f64>| {
             this.pair(is_rate, |table, row| {
                 measure(value(table, row)).filter(|_| !table.has_failed(row))
@@ -59,12 +78,17 @@ impl<'a> Effects<'a> {
             self.test(format!("{summary}({name})"), ChangeTest::of_level(pair));
             spread.into_iter().for_each(|test| self.test(format!("spread({name})"), test));
         }
-        for label in
-            labels_worth_testing(values.iter().flatten(), has_numbers || values.contains(&None))
-        {
-            let shares = each(self, true, &|value| Some((value.as_ref() == Some(&label)).into()));
-            let condition =
-                Expr::Compare(Comparison::Equal, name.clone().into(), Expr::Constant(label).into());
+        let has_lists = values.iter().flatten().any(|value| value.as_list().is_some());
+        let has_others = has_numbers || has_lists || values.contains(&None);
+        for label in labels_worth_testing(values.iter().flatten().flat_map(items_in), has_others) {
+            let has_it = |value: Value| items_in(&value).any(|item| *item == label);
+            let shares = each(self, true, &|value| Some(value.is_some_and(has_it).into()));
+            let (name, label) = (name.clone().into(), Expr::Constant(label).into());
+            let condition = if has_lists {
+                Expr::In(label, name)
+            } else {
+                Expr::Compare(Comparison::Equal, name, label)
+            };
             self.test(format!("rate({condition})"), ChangeTest::of_level(shares));
         }
         if values.contains(&None) {
@@ -84,16 +108,24 @@ impl<'a> Effects<'a> {
 
     fn test(&mut self, stat: String, test: ChangeTest) {
         self.tests += 1;
+        self.found.extend(Effect::of(stat, test));
+    }
+}
+
+impl Effect {
+    /// `None` if either build has no value, or every seed gave the same in both.
+    pub(super) fn of(stat: String, test: ChangeTest) -> Option<Self> {
         let Pair { own: after, other: before, .. } = &test.pair;
         if after.is_empty()
             || before.is_empty()
             || test.pair.degeneracy() == Some(Degenerate::Identical)
         {
-            return;
+            return None;
         }
         let found = test.pair.contrast(1.0).estimate(LEVEL);
-        self.found.push(Effect {
+        Some(Self {
             stat,
+            pool: None,
             before: before.value(),
             after: after.value(),
             difference: found.value,
@@ -102,7 +134,7 @@ impl<'a> Effects<'a> {
             noise_level: true,
             is_rate: after.is_rate(),
             to_shuffle: (test.needs_shuffling() && test.p() <= SIGNIFICANT).then_some(test),
-        });
+        })
     }
 }
 

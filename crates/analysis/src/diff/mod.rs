@@ -4,6 +4,7 @@
 
 mod cell;
 mod effects;
+mod questions;
 #[cfg(test)]
 mod tests;
 
@@ -15,8 +16,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use sweepgate_core::text::list;
 use sweepgate_core::{KnobValues, RunTable, Value};
-use sweepgate_measure::{ChangeTest, SIGNIFICANT};
-use sweepgate_spec::DataSpec;
+use sweepgate_measure::{ChangeTest, SIGNIFICANT, spread_like};
+use sweepgate_spec::{DataSpec, Plan};
 use sweepgate_stats::holm_among;
 
 use crate::report::{Ci, FORMAT};
@@ -103,6 +104,9 @@ pub struct Effect {
     /// `mean(gold)`, `spread(gold)`, `rate(won)`, `rate(end == "boss")`, `missing(gold)` or
     /// `failed runs`.
     pub stat: String,
+    /// For a stat that pools this cell with others, the pool's name; empty if it has all cells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pool: Option<String>,
     pub before: f64,
     pub after: f64,
     /// `after - before`.
@@ -140,6 +144,18 @@ impl Build {
         Ok((build, data.notices))
     }
 
+    /// With a column for each item of those lists that `other` holds that way.
+    fn with_lists_like(&self, other: &Self) -> Self {
+        let theirs: HashMap<&str, &BuildCell> = other.cell_names().zip(&other.cells).collect();
+        let mut build = self.clone();
+        for cell in &mut build.cells {
+            let spread =
+                theirs.get(&*cell.name).and_then(|other| spread_like(&cell.table, &other.table));
+            cell.table = spread.map_or(Arc::clone(&cell.table), Arc::new);
+        }
+        build
+    }
+
     fn metrics(&self) -> BTreeSet<&str> {
         self.cells.iter().flat_map(|cell| cell.table.columns()).map(|c| c.name.as_str()).collect()
     }
@@ -174,6 +190,12 @@ impl<T> Both<Vec<T>> {
 ///
 /// Fails if the builds have no cell or no metric in common, since nothing could then be compared.
 pub fn diff(before: &Build, after: &Build) -> Result<Diff, String> {
+    diff_with(before, after, None)
+}
+
+/// Like [`diff`], and also compares the stats and groups that `plan` shows and gates.
+pub fn diff_with(before: &Build, after: &Build, plan: Option<&Plan>) -> Result<Diff, String> {
+    let (before, after) = (&before.with_lists_like(after), &after.with_lists_like(before));
     let builds = Both { before, after };
     let ignored: BTreeSet<String> = before.ignored.union(&after.ignored).cloned().collect();
     let mut metrics = builds.map(Build::metrics);
@@ -198,7 +220,14 @@ pub fn diff(before: &Build, after: &Build) -> Result<Diff, String> {
     // A new metric is no change to the game, but one that no run has any more may well be.
     let (mut cells, tests): (Vec<CellDiff>, Vec<usize>) =
         pairs.par_iter().map(|pair| cell::compare(pair, &metrics.before, seeded)).unzip();
-    let tests = tests.into_iter().sum();
+    let (asked, more) =
+        plan.map(|plan| questions::effects(plan, &pairs)).transpose()?.unwrap_or_default();
+    for (cell, effect) in asked {
+        let is_new = |old: &Effect| effect.pool.is_some() || old.stat != effect.stat;
+        cells[cell].effects.retain(is_new);
+        cells[cell].effects.push(effect);
+    }
+    let tests = tests.into_iter().sum::<usize>() + more;
     correct(&mut cells, tests);
 
     let only = |own: &BTreeSet<&str>, other: &BTreeSet<&str>| -> Vec<String> {

@@ -10,13 +10,13 @@ use crate::frames::columns::{bools, free_name, integers, numbers, texts};
 
 type CsvFields<'a> = Box<dyn Iterator<Item = Option<Cow<'a, str>>> + 'a>;
 
-/// It has no `group` column. A missing value and an unbounded end are empty.
+/// It leaves groups out. A missing value and an unbounded end are empty.
 pub fn summary_csv(stats: &StatsFrame) -> Result<Vec<u8>, String> {
     write(stats).map_err(|error| error.to_string())
 }
 
 fn write(stats: &StatsFrame) -> Result<Vec<u8>, Box<dyn Error>> {
-    let frame = stats.frame.drop("group")?;
+    let frame = stats.of_cells().drop("group")?;
     let fixed = &frame.columns()[..frame.width() - stats.knobs.len()];
     let mut header: Vec<String> = fixed.iter().map(|column| column.name().to_string()).collect();
     for knob in &stats.knobs {

@@ -14,6 +14,8 @@ const POOLED: &str = "pooled";
 /// A row for each cell, group, block and stat, with `pooled` as a cell's last block.
 pub struct StatsFrame {
     pub(crate) frame: DataFrame,
+    /// How many rows are about one cell as a whole. Those of groups follow.
+    cell_rows: usize,
     /// The knobs that differ between cells, whose columns come last, in this order.
     pub(crate) knobs: Vec<String>,
 }
@@ -32,18 +34,20 @@ impl StatsFrame {
             unreachable!("the fixed columns come first");
         };
         let [at_least, at_most, runs, failed, verdict, knobs @ ..] = rest else { unreachable!() };
+        let mut add = |text: &str, estimate: &StatValue| {
+            stat.push(Some(text.into()));
+            value.push(Some(estimate.value.into()));
+            low.push(estimate.ci.map(|[low, _]| low.into()));
+            high.push(estimate.ci.map(|[_, high]| high.into()));
+            at_least.push(Some(estimate.at_least.into()));
+            at_most.push(Some(estimate.at_most.into()));
+        };
+        let mut cell_rows = 0;
         for cell in &report.cells {
             let blocks = cell.blocks.iter().map(|(name, summary)| (block_label(name), summary));
             let mut rows = 0;
             for (label, summary) in blocks.chain([(POOLED.to_owned(), &cell.pooled)]) {
-                for (text, estimate) in &summary.stats {
-                    stat.push(Some(text.as_str().into()));
-                    value.push(Some(estimate.value.into()));
-                    low.push(estimate.ci.map(|[low, _]| low.into()));
-                    high.push(estimate.ci.map(|[_, high]| high.into()));
-                    at_least.push(Some(estimate.at_least.into()));
-                    at_most.push(Some(estimate.at_most.into()));
-                }
+                summary.stats.iter().for_each(|(text, estimate)| add(text, estimate));
                 let stats = summary.stats.len();
                 block.repeat(Some(label.as_str().into()), stats);
                 runs.repeat(Some((summary.runs as f64).into()), stats);
@@ -57,11 +61,35 @@ impl StatsFrame {
             for (column, knob) in knobs.iter_mut().zip(report.varied.keys()) {
                 column.repeat(cell.knobs.get(knob).cloned(), rows);
             }
+            cell_rows += rows;
+        }
+        for line in report.breakdowns.iter().flat_map(|breakdown| &breakdown.lines) {
+            for found in &line.groups {
+                add(&found.stat, &found.estimate);
+                let keys = found.by.iter().map(|(name, value)| format!("{name}={value}"));
+                let keys = keys.chain(found.from.iter().map(|from| format!("from={from}")));
+                group.push(Some(keys.collect::<Vec<_>>().join(",").as_str().into()));
+                cell_name.push(Some(line.name.as_str().into()));
+                arm.push(line.arm.as_deref().map(Value::from));
+                block.push(Some(POOLED.into()));
+                runs.push(Some((found.runs as f64).into()));
+                failed.push(None);
+                verdict.push(found.verdict.map(|verdict| verdict.as_str().into()));
+                for (column, knob) in knobs.iter_mut().zip(report.varied.keys()) {
+                    column.push(found.knobs.get(knob).cloned());
+                }
+            }
         }
         Ok(Self {
+            cell_rows,
             frame: columns::drain(&mut columns)?,
             knobs: report.varied.keys().cloned().collect(),
         })
+    }
+
+    /// The rows that are about one cell as a whole.
+    pub(crate) fn of_cells(&self) -> DataFrame {
+        self.frame.head(Some(self.cell_rows))
     }
 
     pub fn pivot(&self) -> PolarsResult<StatsPivot<'_>> {
@@ -81,8 +109,9 @@ impl StatsFrame {
             };
             (cell[row].unwrap_or_default(), estimate)
         };
-        let keys = self.frame.select_to_vec(["stat", "block"])?;
-        let groups = self.frame.group_by_with_series(keys, false, false)?.into_groups();
+        let frame = self.of_cells();
+        let keys = frame.select_to_vec(["stat", "block"])?;
+        let groups = frame.group_by_with_series(keys, false, false)?.into_groups();
         let column = |group: GroupsIndicator| {
             let first = group.first() as usize;
             let entries = match group {

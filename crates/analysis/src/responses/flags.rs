@@ -33,7 +33,10 @@ pub(super) fn find(
         (FlagKind::SteepStep, checks.steep_step()),
         (FlagKind::NonMonotone, checks.non_monotone()),
     ];
-    for (kind, found) in found {
+    // The two sides of one level that stands out are no step.
+    let is_spike = |(_, changes): &(String, Vec<Change>)| changes[1].to - changes[0].from == 2;
+    let skipped = usize::from(checks.is_situation() && found[1].1.as_ref().is_some_and(is_spike));
+    for (kind, found) in found.into_iter().skip(skipped) {
         if let Some((detail, changes)) = found {
             flags.push(Flag { kind, metric: None, stat: Some(response.stat.to_string()), detail });
             marks.extend(changes.iter().map(|change| (kind, change.from, change.to)));
@@ -76,9 +79,15 @@ impl CurveChecks<'_> {
         changes.sort_by_key(|change| (change.from, change.to));
         changes.iter().all(|&change| self.shows(change)).then(|| {
             let (first, second) = (changes[0], changes[1]);
+            if first.to == second.from && second.to - first.from == 2 {
+                let [before, at, after] = [first.from, first.to, second.to].map(|level| self.value(level));
+                let (stat, name, level) = (self.response.stat, self.name(), self.knob[first.to]);
+                let detail = format!("`{stat}` is {at} at `{name}` {level}, between neighbours at {before} and {after}.");
+                return (detail, changes);
+            }
+            let advice = if self.is_situation() { "" } else { "; do not assume that turning this knob further does more of the same" };
             let detail = format!(
-                "`{}` {} as `{}` goes from {} to {}, but {} between {} and {}; do not assume that \
-                 turning this knob further does more of the same.",
+                "`{}` {} as `{}` goes from {} to {}, but {} between {} and {}{advice}.",
                 self.response.stat,
                 self.movement(first),
                 self.name(),
@@ -101,17 +110,23 @@ impl CurveChecks<'_> {
         &self.response.grid.axes[self.curve.axis].knob
     }
 
-    fn movement(&self, change: Change) -> String {
+    fn is_situation(&self) -> bool {
+        self.response.plan.situations.iter().any(|knob| knob == self.name())
+    }
+
+    fn value(&self, level: usize) -> String {
         let spell = if self.response.is_rate() { percent } else { number };
-        let [from, to] = [change.from, change.to].map(|level| {
-            let estimate = self.curve.levels[level].estimate;
-            let bound = match (estimate.at_least, estimate.at_most) {
-                (true, false) => "at least ",
-                (false, true) => "at most ",
-                _ => "",
-            };
-            format!("{bound}{}", spell(estimate.value))
-        });
+        let estimate = self.curve.levels[level].estimate;
+        let bound = match (estimate.at_least, estimate.at_most) {
+            (true, false) => "at least ",
+            (false, true) => "at most ",
+            _ => "",
+        };
+        format!("{bound}{}", spell(estimate.value))
+    }
+
+    fn movement(&self, change: Change) -> String {
+        let [from, to] = [change.from, change.to].map(|level| self.value(level));
         format!("{} from {from} to {to}", if change.size > 0.0 { "rises" } else { "falls" })
     }
 
@@ -119,6 +134,9 @@ impl CurveChecks<'_> {
         let (plan, grid) = (self.response.plan, self.response.grid);
         let (low, high) = (self.knob[step.from], self.knob[step.to]);
         let is_whole = plan.knobs.get(self.name()).is_some_and(|k| k.kind == KnobKind::Integer);
+        if self.is_situation() {
+            return "players will feel that step".into();
+        }
         if is_whole && high - low <= 1.0 {
             return "no value lies between them, so use another knob for a smaller change".into();
         }

@@ -1,6 +1,7 @@
 //! Each cell's stat with its scores, one for each of the seeds that a grid's cells share.
 
 use rayon::prelude::*;
+use sweepgate_core::RunTable;
 use sweepgate_gates::{Counted, Runs};
 use sweepgate_measure::{Evaluator, LEVEL, StatColumn, shared_seeds};
 use sweepgate_spec::{Plan, Stat};
@@ -25,9 +26,12 @@ pub(super) fn score(
     counted: &[Counted],
 ) -> Vec<Vec<Option<CellScores>>> {
     let rows = aligned_rows(grid, runs, counted);
-    let seeds = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let seeds_in = |id: usize, rows: &[usize]| seeds_of(&runs[id], rows);
+    let seeds =
+        grid.cells.iter().zip(&rows).map(|(&id, rows)| seeds_in(id, rows).len()).max().unwrap_or(0);
     let of_cell = |(&id, rows): (&usize, &Vec<usize>)| -> Vec<Option<CellScores>> {
         let evaluator = Evaluator::new(plan, &plan.cells[id], &runs[id]);
+        let own = seeds_in(id, rows);
         let of_stat = |stat: &&Stat| {
             let slice = StatColumn::new(&evaluator, stat).slice(rows);
             let estimate = match grid.axes.len() {
@@ -37,7 +41,7 @@ pub(super) fn score(
             let is_rate = slice.is_rate();
             estimate.value.is_finite().then(|| CellScores {
                 estimate,
-                scores: slice.scores(seeds),
+                scores: slice.scores(&own, seeds),
                 is_rate,
             })
         };
@@ -55,11 +59,9 @@ pub(super) fn score(
 /// no level. Cells that share too few are taken as independent, and lined up by position.
 fn aligned_rows(grid: &ArmGrid, runs: &Runs, counted: &[Counted]) -> Vec<Vec<usize>> {
     let mut rows: Vec<Vec<usize>> = grid.cells.iter().map(|&id| counted[id].pooled()).collect();
-    let seeds_of = |(rows, &id): (&mut Vec<usize>, &usize)| -> Vec<u64> {
-        rows.sort_unstable();
-        rows.iter().map(|&row| runs[id].seeds()[row]).collect()
-    };
-    let seeds: Vec<Vec<u64>> = rows.iter_mut().zip(&grid.cells).map(seeds_of).collect();
+    rows.iter_mut().for_each(|rows| rows.sort_unstable());
+    let seeds: Vec<Vec<u64>> =
+        rows.iter().zip(&grid.cells).map(|(rows, &id)| seeds_of(&runs[id], rows)).collect();
     if let Some(shared) = shared_seeds(seeds.iter().map(Vec::as_slice)) {
         for (rows, &id) in rows.iter_mut().zip(&grid.cells).filter(|(r, _)| r.len() > shared.len())
         {
@@ -67,4 +69,11 @@ fn aligned_rows(grid: &ArmGrid, runs: &Runs, counted: &[Counted]) -> Vec<Vec<usi
         }
     }
     rows
+}
+
+/// The seeds of some ascending rows, each once.
+fn seeds_of(table: &RunTable, rows: &[usize]) -> Vec<u64> {
+    let mut seeds: Vec<u64> = rows.iter().map(|&row| table.seeds()[row]).collect();
+    seeds.dedup();
+    seeds
 }

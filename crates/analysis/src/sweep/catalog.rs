@@ -34,7 +34,9 @@ impl Catalog {
         let stats: Vec<ReportedStat> =
             plan.stats().into_iter().map(|stat| ReportedStat::new(plan, stat)).collect();
         let mut exprs: Vec<Expr> = Vec::new();
-        for ReportedStat { stat, info, .. } in &stats {
+        // The flags on a distribution are about all runs, not those that a `where` selects.
+        for ReportedStat { stat, info, .. } in stats.iter().filter(|one| one.stat.filter.is_none())
+        {
             let is_gated = plan.gates.iter().any(|gate| gate.check.stat() == Some(stat));
             match stat.summary {
                 Summary::Ratio(_) => {
@@ -59,20 +61,14 @@ impl Catalog {
         }
     }
 
-    /// The entry of a shown or gated stat.
-    pub fn entry(&self, stat: &Stat) -> Option<&ReportedStat> {
-        self.stats.get(self.position(stat)?)
-    }
-
     pub fn position(&self, stat: &Stat) -> Option<usize> {
         self.stats.iter().position(|entry| entry.stat == *stat)
     }
 }
 
 impl ReportedStat {
-    fn new(plan: &Plan, stat: &Stat) -> Self {
-        let quartile =
-            |percent| Stat { summary: Summary::Percentile(percent), of: stat.of.clone() };
+    pub fn new(plan: &Plan, stat: &Stat) -> Self {
+        let quartile = |percent| Stat { summary: Summary::Percentile(percent), ..stat.clone() };
         let quartiles = (stat.summary == Summary::Median).then(|| [25.0, 75.0].map(quartile));
         let is_rate = plan.is_share(stat);
         let unit = match &stat.summary {
@@ -106,6 +102,15 @@ impl ReportedStat {
 
     pub fn value(&self, value: f64) -> String {
         with_unit(self.bare(value), &self.info.unit)
+    }
+
+    /// An end of a difference's interval: signed, and without its unit.
+    pub fn bare_change(&self, change: f64) -> String {
+        format!(
+            "{}{}",
+            if change > 0.0 { "+" } else { "" },
+            self.bare(change).trim_end_matches('%')
+        )
     }
 
     /// A difference in this stat, with its sign.

@@ -1,9 +1,11 @@
 //! One cell: its verdict, its stats and the flags that need no other cell.
 
+use sweepgate_core::Rng;
 use sweepgate_gates::{CellRuns, CellVerdict};
 use sweepgate_measure::{Evaluated, Evaluator, StatColumn};
 use sweepgate_spec::CellId;
 
+use super::breakdown::Measured;
 use super::{Analysed, Sweep, flags, gate, summary, tested_flags};
 use crate::report::{CellReport, Decides, FailedRun};
 
@@ -47,10 +49,17 @@ impl<'a> CellView<'a> {
         self.runs.table.has_failed(row)
     }
 
-    /// The pooled rows of runs that did not fail, and in which `series` is finite.
+    /// The pooled rows of runs that did not fail, and in which `series` is finite. Of a run's several
+    /// rows one is taken, so that they are independent.
     pub fn finite_rows(&self, series: &Evaluated) -> impl Iterator<Item = usize> {
         let is_finite = move |&row: &usize| series.values[row].is_finite() && !self.has_failed(row);
-        self.pooled.iter().copied().filter(is_finite)
+        let seeds = self.runs.table.seeds();
+        let runs = self.pooled.chunk_by(|&a, &b| seeds[a] == seeds[b]);
+        let one = |rows: &[usize]| match rows {
+            [only] => *only,
+            _ => rows[(Rng::new(seeds[rows[0]], "row").next_u64() % rows.len() as u64) as usize],
+        };
+        runs.map(one).filter(is_finite)
     }
 
     fn failures(&self) -> Vec<FailedRun> {
@@ -63,7 +72,12 @@ impl<'a> CellView<'a> {
     }
 }
 
-pub(super) fn analyse(sweep: &Sweep, id: CellId, judged: CellVerdict) -> Analysed {
+pub(super) fn analyse(
+    sweep: &Sweep,
+    id: CellId,
+    judged: CellVerdict,
+    measured: &[Measured],
+) -> Analysed {
     let (plan, view) = (sweep.plan, CellView::new(sweep, id));
     let CellRuns { cell, counted, .. } = view.runs;
     let is_candidate = plan.accept.any.contains(&id);
@@ -92,10 +106,12 @@ pub(super) fn analyse(sweep: &Sweep, id: CellId, judged: CellVerdict) -> Analyse
     let gates = cell.gates.iter().zip(&judged.gates);
     report.gates = gates
         .map(|(applied, judged)| {
-            gate::report(&view, &report, applied, judged, plan.accept.candidates_with(id))
+            let line = plan.gates[applied.gate].grouped.map(|at| &measured[at]);
+            let line = line.and_then(|all| all.breakdown.lines.get(*all.lines.get(&applied.line)?));
+            gate::report(&view, &report, (applied, judged), line, plan.accept.candidates_with(id))
         })
         .collect();
     report.flags = flags::of_cell(&view, &report, &judged);
     let (suspected, divides) = (tested_flags::of_cell(&view, &report), Vec::new());
-    Analysed { id, report, judged, suspected, divides }
+    Analysed { id, report, judged, wins: false, suspected, divides }
 }

@@ -76,7 +76,7 @@ fn compare(own: &CellView, other: &CellView, stat: usize) -> Option<Comparison> 
         paired: pair.pairing == Pairing::Paired,
         identical: degeneracy == Some(Degenerate::Identical),
         note: note.map(str::to_owned),
-        shared_seeds: (pair.own.len() + pair.other.len() < runs).then_some(pair.own.len()),
+        shared_seeds: (pair.own.len() + pair.other.len() < runs).then(|| pair.own.seed_count()),
         // The same shift on every seed is no noise, however little it says of seeds not played.
         p_adjusted: match is_shifted && !found.is_censored() {
             true => contrast.p().min(ChangeTest::of_level(pair).p()),

@@ -73,7 +73,10 @@ fn missing_values(view: &CellView) -> Vec<Flag> {
                 "{} of {} (first: seed {}) give `{}` no finite value, so it describes the others \
                  only and gates count them as failed; {remedy}.",
                 1 + lacking.count(),
-                count(view.pooled.len(), "run"),
+                count(
+                    view.pooled.len(),
+                    if view.sweep.plan.keeps_all_rows() { "row" } else { "run" }
+                ),
                 table.seeds()[first],
                 entry.info.text
             );
@@ -129,11 +132,13 @@ fn censored(view: &CellView, entry: &ReportedStat, report: &CellReport) -> Optio
 fn may_be_luck(view: &CellView, report: &CellReport, judged: &CellVerdict) -> Option<Flag> {
     let (gate, _) =
         report.gates.iter().zip(&judged.gates).find(|(_, judged)| !judged.clears_among_all)?;
-    let entry = view.sweep.catalog.entry(view.sweep.plan.gates[gate.gate].check.stat()?)?;
+    let entry = &ReportedStat::new(view.sweep.plan, view.sweep.plan.gates[gate.gate].check.stat()?);
     let detail = format!(
-        "`{}` passes, but not once its interval is widened for the {} gated cells, among which \
+        "`{}` passes, but not once its interval is widened for the {} gated {}s, among which \
          one can get this far by luck; confirm it alone on fresh seeds.",
-        gate.check, view.sweep.gated
+        gate.title(),
+        view.sweep.gated,
+        view.sweep.choice()
     );
     Some(Flag::on_stat(FlagKind::MayBeLuck, entry, detail))
 }
@@ -155,7 +160,9 @@ fn at_bound(view: &CellView, report: &CellReport) -> Option<Flag> {
             (view.sweep.plan.knobs.get(name)?, report.knobs.get(name)?.as_number()?);
         [knob.min, knob.max].contains(&Some(value)).then(|| format!("{name}={value}"))
     };
-    let stuck: Vec<String> = view.sweep.catalog.varied.keys().filter_map(at_bound).collect();
+    let choices =
+        view.sweep.catalog.varied.keys().filter(|name| !view.sweep.plan.situations.contains(name));
+    let stuck: Vec<String> = choices.filter_map(at_bound).collect();
     let detail = format!(
         "{} is as far as the game allows, which leaves no room to go on if playtests ask for \
          more; prefer a passing cell inside the bounds.",

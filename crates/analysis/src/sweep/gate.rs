@@ -9,27 +9,24 @@ use sweepgate_stats::{Basis, FEWEST_FOR_A_MEAN, normal_quantile, unseen_share};
 use super::Sweep;
 use super::catalog::ReportedStat;
 use super::cell::CellView;
-use super::wording::range;
-use crate::report::{CellReport, GateReport, StatValue};
+use super::wording::{range, rows_and_seeds};
+use crate::report::{BreakdownLine, CellReport, GateReport, StatValue};
 
 pub(super) fn report(
     view: &CellView,
     cell: &CellReport,
-    applied: &CellGate,
-    judged: &GateVerdict,
+    (applied, judged): (&CellGate, &GateVerdict),
+    line: Option<&BreakdownLine>,
     candidates: usize,
 ) -> GateReport {
     let (sweep, plan) = (view.sweep, view.sweep.plan);
     let gate = &plan.gates[judged.gate];
-    let limit = |side: Side| {
-        let limit = judged.limits.iter().find(|limit| limit.side == side);
-        limit.map_or(-side.sign() * f64::INFINITY, |limit| limit.threshold)
-    };
     let mut targets: Vec<&str> =
         applied.targets.iter().flatten().map(|&id| plan.cells[id].name.as_str()).collect();
     targets.dedup();
     let level = level_for(&gate.check, 1);
-    let stat = gate.check.stat().and_then(|stat| sweep.catalog.position(stat));
+    let stat = gate.check.stat().filter(|_| gate.grouped.is_none());
+    let stat = stat.and_then(|stat| sweep.catalog.position(stat));
     let estimate = |summary: &crate::report::Summary, rows: &[usize]| match level {
         LEVEL => summary.stats.get(&sweep.catalog.stats[stat?].info.text).copied(),
         _ => Some(view.columns[stat?].estimate(rows, level)),
@@ -41,9 +38,15 @@ pub(super) fn report(
     let evidence = match (&judged.identity, stat.zip(pooled)) {
         (Some(identity), _) => identical(identity, &targets.concat()),
         (None, Some((stat, pooled))) => {
-            bounded(cell, &sweep.catalog.stats[stat], pooled, judged, &targets)
+            let (entry, slice) =
+                (&sweep.catalog.stats[stat], view.columns[stat].slice(&view.pooled));
+            let size = rows_and_seeds(slice.len(), slice.seed_count());
+            let named = gate.check.named_targets().map(|target| plan.targets[target].name.as_str());
+            let mut sources: Vec<&str> = targets.iter().copied().chain(named).collect();
+            sources.dedup();
+            bounded(cell, entry, (pooled, &size), judged, &sources, !targets.is_empty())
         }
-        (None, None) => String::new(),
+        (None, None) => line.map(|line| line.detail.clone()).unwrap_or_default(),
     };
     let is_unsettled = judged.verdict != Verdict::Fail
         && (judged.verdict < Verdict::required_by(plan) || !judged.clears_among_candidates);
@@ -55,6 +58,9 @@ pub(super) fn report(
     GateReport {
         name: gate.name.clone(),
         check: gate.check.to_string(),
+        scope: gate.grouped.map(|at| plan.grouped[at].grouping.to_string().trim().to_owned()),
+        room: judged.limits.iter().map(|limit| limit.slack.value).fold(f64::NAN, f64::min),
+        subject: line.map_or(&cell.name, |line| &line.name).clone(),
         verdict: judged.verdict,
         within_noise: judged.within_noise,
         detail: format!("{evidence}{correction}{}.", caveats(cell, judged)),
@@ -63,7 +69,7 @@ pub(super) fn report(
         estimates: estimates.collect(),
         advised_seeds: advised_seeds(sweep, cell, judged, candidates).filter(|_| is_unsettled),
         gate: judged.gate,
-        limits: [limit(Side::Above), limit(Side::Below)],
+        limits: limits_of(&judged.limits),
         blocks: played.filter_map(|(block, meets)| Some((block.name.clone(), (*meets)?))).collect(),
         stands_in_the_way: false,
         is_conditional: judged.verdict.passes()
@@ -71,6 +77,14 @@ pub(super) fn report(
                 || judged.limits.iter().any(|limit| limit.basis == Basis::Sign)),
         is_against_arm: judged.identity.is_none() && !targets.is_empty(),
     }
+}
+
+/// The threshold that a stat must be above, and the one that it must be below.
+pub(super) fn limits_of(limits: &[Limit]) -> [f64; 2] {
+    [Side::Above, Side::Below].map(|side| {
+        let limit = limits.iter().find(|limit| limit.side == side);
+        limit.map_or(-side.sign() * f64::INFINITY, |limit| limit.threshold)
+    })
 }
 
 fn identical(identity: &Identity, target: &str) -> String {
@@ -100,14 +114,15 @@ fn identical(identity: &Identity, target: &str) -> String {
 fn bounded(
     cell: &CellReport,
     entry: &ReportedStat,
-    pooled: StatValue,
+    (pooled, size): (StatValue, &str),
     judged: &GateVerdict,
     targets: &[&str],
+    is_against_arm: bool,
 ) -> String {
     if pooled.value.is_nan() {
         return "No run has a value for this stat".to_owned();
     }
-    let mut text = format!("{} on {}", entry.estimate(&pooled), count(cell.pooled.runs, "run"));
+    let mut text = format!("{} on {size}", entry.estimate(&pooled));
     let spell = |ci| range(ci, |end| entry.bare(end));
     match pooled.ci {
         Some(ci) if judged.limits.len() > 1 => {
@@ -132,7 +147,7 @@ fn bounded(
             limits.join(" to ")
         );
     }
-    match reason(cell, entry, judged, !targets.is_empty()) {
+    match reason(cell, entry, judged, is_against_arm) {
         Some(reason) => format!("{text}: {reason}{}", assumption(entry, judged)),
         None => text,
     }

@@ -27,7 +27,8 @@ pub(super) fn summaries(view: &CellView) -> (IndexMap<String, Summary>, Summary)
             }
         }
         Summary {
-            runs: rows.len(),
+            runs: view.runs.count(rows),
+            rows: view.sweep.plan.keeps_all_rows().then_some(rows.len()),
             failed: rows.iter().filter(|&&row| view.has_failed(row)).count(),
             stats,
         }
@@ -40,11 +41,11 @@ pub(super) fn summaries(view: &CellView) -> (IndexMap<String, Summary>, Summary)
 
 pub(super) fn run_values(view: &CellView) -> Option<RunValues> {
     let table = view.runs.table;
-    let values =
-        |column: &StatColumn| view.pooled.iter().map(|&row| column.slice(&[row]).value()).collect();
+    let runs = || view.pooled.chunk_by(|&a, &b| table.seeds()[a] == table.seeds()[b]);
+    let values = |column: &StatColumn| runs().map(|rows| column.slice(rows).value()).collect();
     let entries = view.sweep.catalog.stats.iter().zip(&view.columns);
-    (1..=FEW_RUNS).contains(&view.pooled.len()).then(|| RunValues {
-        seeds: view.pooled.iter().map(|&row| table.seeds()[row]).collect(),
+    (1..=FEW_RUNS).contains(&runs().take(FEW_RUNS + 1).count()).then(|| RunValues {
+        seeds: runs().map(|rows| table.seeds()[rows[0]]).collect(),
         stats: entries.map(|(entry, column)| (entry.info.text.clone(), values(column))).collect(),
     })
 }
@@ -53,7 +54,8 @@ pub(super) fn run_values(view: &CellView) -> Option<RunValues> {
 /// first number in the report, or failing that by its first condition.
 pub(super) fn notable_seeds(view: &CellView) -> Option<NotableSeeds> {
     let (plan, catalog) = (view.sweep.plan, &view.sweep.catalog);
-    let checks = view.runs.cell.gates.iter().map(|gate| &plan.gates[gate.gate].check);
+    let checks = view.runs.cell.gates.iter().map(|gate| &plan.gates[gate.gate]);
+    let checks = checks.filter(|gate| gate.grouped.is_none()).map(|gate| &gate.check);
     let pushed = checks.filter_map(|check| match check.bounds() {
         [bound] => Some((check.stat()?, bound.side == Side::Below)),
         _ => None,

@@ -68,7 +68,7 @@ pub(super) fn raise(sweep: &Sweep, cells: &mut [Analysed]) {
 fn with_arguments_of_their_own(catalog: &Catalog) -> impl Iterator<Item = usize> {
     let mut seen = std::collections::HashSet::new();
     (0..catalog.stats.len()).filter(move |&stat| {
-        let arguments = catalog.stats[stat].stat.arguments();
+        let arguments = catalog.stats[stat].stat.exprs();
         seen.insert(arguments.map(ToString::to_string).collect::<Vec<_>>())
     })
 }
@@ -97,13 +97,14 @@ fn blocks_against_the_rest(view: &CellView, column: &StatColumn) -> Option<f64> 
         2 => 1,
         more => more,
     };
-    let usable = |rows| column.slice(rows).of_each_run().into_iter().filter(|v| !v.is_nan());
+    let usable =
+        |rows| column.slice(rows).without_lost().of_each_seed().into_iter().filter(|v| !v.is_nan());
     let values: Vec<Vec<f64>> = view.blocks().map(|(_, rows)| usable(rows).collect()).collect();
     let wins = |values: &[f64]| values.iter().filter(|&&value| value == 1.0).count();
     let test = |block: usize| {
         let own = &values[block];
         let rest = [values[..block].concat(), values[block + 1..].concat()].concat();
-        match column.is_rate() {
+        match column.is_rate() && values.iter().flatten().all(|&v| v == 0.0 || v == 1.0) {
             true => fisher_exact(wins(own), own.len(), wins(&rest), rest.len()),
             false => mann_whitney(own, &rest),
         }

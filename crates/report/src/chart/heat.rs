@@ -17,6 +17,8 @@ pub struct HeatPlot {
     /// With a category for each row, from the bottom up.
     pub y: PlotAxis,
     pub is_rate: bool,
+    /// A value that is neither good nor bad. Squares are then tinted by their side of it, with no scale.
+    pub even: Option<f64>,
     /// By row, then by column.
     pub squares: Vec<Vec<Square>>,
 }
@@ -39,7 +41,9 @@ impl HeatPlot {
         let top = chart.height + 6.0;
         let bottom = top + (rows * 36.0).clamp(140.0, 400.0);
         let y = self.y.scale([], [bottom, top]);
-        let x = self.x.scale([], [left_edge(&y), WIDTH - MARGIN - COLOUR_BAR]);
+        let x = self
+            .x
+            .scale([], [left_edge(&y), WIDTH - MARGIN - self.even.map_or(COLOUR_BAR, |_| 0.0)]);
         let corner =
             |column: usize, row: usize| (x.at(column as f64 - 0.5), y.at(row as f64 - 0.5));
 
@@ -56,10 +60,18 @@ impl HeatPlot {
         };
         for (row, squares) in self.squares.iter().enumerate() {
             let mut column = 0;
-            for alike in squares.chunk_by(|a, b| step(a) == step(b)) {
+            for alike in squares.chunk_by(|a, b| self.even.is_none() && step(a) == step(b)) {
                 if let Some(step) = step(&alike[0]) {
                     let to = corner(column + alike.len(), row + 1);
-                    chart.rect(corner(column, row), to, Colour::Heat(step), 1.0);
+                    let (colour, opacity) =
+                        match self.even.map(|even| (alike[0].value - even) / even) {
+                            Some(lead) => (
+                                Colour::Series((lead < 0.0).into()),
+                                0.04 + 0.8 * lead.abs().min(0.8),
+                            ),
+                            None => (Colour::Heat(step), 1.0),
+                        };
+                    chart.rect(corner(column, row), to, colour, opacity);
                 }
                 column += alike.len();
             }
@@ -77,7 +89,13 @@ impl HeatPlot {
                 let Some(step) = step(square) else { continue };
                 if has_room {
                     let centre = (x.at(column as f64), y.at(row as f64));
-                    chart.text(&label(square), centre, Align::Centre, SMALL, Colour::OnHeat(step));
+                    chart.text(
+                        &label(square),
+                        centre,
+                        Align::Centre,
+                        SMALL,
+                        self.even.map_or(Colour::OnHeat(step), |_| Colour::Text),
+                    );
                 }
                 for [from, to] in self.outline(column, row) {
                     chart.segment(
@@ -90,7 +108,9 @@ impl HeatPlot {
             }
         }
         chart.side_labels(&y, x.ends[0]);
-        self.colour_bar(&mut chart, [low, high], [bottom, top]);
+        if self.even.is_none() {
+            self.colour_bar(&mut chart, [low, high], [bottom, top]);
+        }
         chart.height = bottom;
         chart.bottom_axis(&x, &self.x.label);
         chart

@@ -83,7 +83,13 @@ impl RowPlot {
     fn draw_mark(&self, chart: &mut Chart, mark: &Mark, scale: &AxisScale, y: f64) {
         let Some(key) = self.keys.get(mark.key).filter(|_| !mark.value.is_nan()) else { return };
         if key.marker.is_none() {
-            chart.rect((scale.at(0.0), y - 4.0), (scale.at(mark.value), y + 4.0), key.colour, 1.0);
+            let opacity = if mark.ci.is_some() { 0.4 } else { 1.0 };
+            chart.rect(
+                (scale.at(0.0), y - 4.0),
+                (scale.at(mark.value), y + 4.0),
+                key.colour,
+                opacity,
+            );
         }
         if let Some(ci) = mark.ci.filter(|[low, high]| low <= high) {
             chart.interval(

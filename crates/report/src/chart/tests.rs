@@ -82,6 +82,7 @@ fn heat_maps_of_any_size_stay_legible() {
         let square =
             |at: usize| Square { value: at as f64 * 1234.5, passes: at > 2, sign: Some('✓') };
         let plot = HeatPlot {
+            even: None,
             title: "heat".to_owned(),
             subtitle: String::new(),
             x: categories(side),

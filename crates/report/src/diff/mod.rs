@@ -87,7 +87,7 @@ fn effects(section: &mut Section, diff: &Diff) {
         let (word, tone) =
             if effect.noise_level { ("noise", Tone::Plain) } else { ("changed", Tone::Bad) };
         table.row([
-            Text::name(&cell.name),
+            Text::name(effect.pool.as_ref().map_or(&*cell.name, |name| format::pool(name))),
             Text::name(&effect.stat),
             format::value(effect.before, effect.is_rate).into(),
             format::value(effect.after, effect.is_rate).into(),

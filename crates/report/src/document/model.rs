@@ -80,6 +80,11 @@ impl Section {
         self.add_unless(text.words.is_empty(), Element::Paragraph(text))
     }
 
+    /// A line that says what the next table is about.
+    pub fn title(&mut self, words: impl AsRef<str>) -> &mut Self {
+        self.paragraph(Text::new(words, Tone::Strong))
+    }
+
     /// A quiet paragraph, such as how to read a table.
     pub fn note(&mut self, sentence: impl AsRef<str>) -> &mut Self {
         self.paragraph(Text::new(sentence, Tone::Quiet))

@@ -102,6 +102,12 @@ impl Text {
         &self.words
     }
 
+    /// Without the backticks around names, for a line that is bold anyway.
+    pub(super) fn unquoted(&self) -> Self {
+        let words: String = format::spans(&self.words).into_iter().map(|span| span.0).collect();
+        Self::new(words, self.tone)
+    }
+
     pub(super) fn words_and_aside(&self) -> String {
         if self.aside.is_empty() {
             self.words.clone()

@@ -7,7 +7,7 @@ use crate::chart::{Chart, Colour, LineStyle, MarkedRange, PlotPoint, PlotSeries,
 use crate::document::{Document, Text, Tone};
 use crate::format;
 
-pub fn document(solution: &Solution) -> Document {
+pub(super) fn finding(solution: &Solution) -> Text {
     let (word, tone) = match solution.finding {
         SolveFinding::Solved => ("solved", Tone::Good),
         SolveFinding::Nearest => ("nearest", Tone::Good),
@@ -15,7 +15,11 @@ pub fn document(solution: &Solution) -> Document {
         SolveFinding::OutOfReach => ("out of reach", Tone::Bad),
         SolveFinding::Unresolved => ("unresolved", Tone::Unsure),
     };
-    let mut document = Document::new(Text::new(word, tone), headline(solution));
+    Text::new(word, tone)
+}
+
+pub fn document(solution: &Solution) -> Document {
+    let mut document = Document::new(finding(solution), headline(solution));
     document.lead.paragraph(evidence(solution));
     for advice in advice(solution) {
         document.lead.paragraph(advice);

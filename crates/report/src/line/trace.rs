@@ -14,7 +14,12 @@ pub(super) fn more_seeds(trace: &Trace) -> String {
 
 /// ``, in arm `flat` ``, or nothing where the spec has no arms.
 pub(super) fn in_arm(trace: &Trace) -> String {
-    trace.arm.as_ref().map(|arm| format!(", in arm `{arm}`")).unwrap_or_default()
+    let arm = trace.arm.as_ref().map(|arm| format!(", in arm `{arm}`")).unwrap_or_default();
+    if trace.over.is_empty() {
+        arm
+    } else {
+        format!("{arm}, pooled over {}", sweepgate_core::text::list(&trace.over))
+    }
 }
 
 /// The stat on the fresh seeds at a value played on them, without its interval.

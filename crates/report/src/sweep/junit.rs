@@ -24,7 +24,7 @@ pub(super) fn junit(report: &Report) -> Result<String, SerializeError> {
                 (false, true) => (TestCaseStatus::success(), ""),
                 (false, false) => (TestCaseStatus::skipped(), " Another candidate passes."),
             };
-            let mut name = format::gate_prefix(gate.name.as_deref()) + &gate.check;
+            let mut name = format::gate_prefix(gate.name.as_deref()) + &gate.title();
             // GitLab keeps only one of the cases that share a class and a name.
             let repeats = seen.entry((class.clone(), name.clone())).or_default();
             *repeats += 1;

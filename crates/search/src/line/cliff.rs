@@ -73,7 +73,8 @@ pub fn cliff(
     stat: &str,
     runner: &mut dyn Runner,
 ) -> Result<Cliff, Error> {
-    let line = Line::new(plan, question, plan.parse_stat(stat).map_err(Error::Usage)?, None)?;
+    let line =
+        Line::new(plan, question, plan.parse_stat(stat).map_err(Error::Usage)?, None, &|_| true)?;
     let scan = line.range.scan();
     if scan.len() < 4 {
         return usage(format!(

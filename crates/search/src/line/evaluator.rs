@@ -2,8 +2,10 @@
 
 use sweepgate_core::RunTable;
 use sweepgate_core::text::count;
-use sweepgate_measure::{Estimator, Evaluator, LEVEL, Pair, Slice, StatColumn, StatValue, audit};
-use sweepgate_spec::{Cell, Expr, Seeds, Summary};
+use sweepgate_measure::{
+    Estimator, GroupKey, LEVEL, Pair, PoolCell, Slice, StatValue, audit, split,
+};
+use sweepgate_spec::{Cell, Expr, Grouping, Seeds, Summary};
 use sweepgate_stats::Pairing;
 
 use super::problem::{Counterpart, Line, usage};
@@ -13,11 +15,11 @@ use crate::{Error, Runner, Trial};
 pub(super) struct LineEvaluator<'a> {
     pub line: &'a Line<'a>,
     seeds: Seeds,
-    counterpart: Option<Counterpart<'a>>,
+    counterpart: Option<&'a Counterpart>,
     /// By ascending value.
     points: Vec<PlayedValue>,
     /// One for each setting played; values that give the game the same knobs share one.
-    samples: Vec<(Trial, Measurement)>,
+    samples: Vec<(Vec<Trial>, Measurement)>,
 }
 
 /// Positions in [`LineEvaluator::samples`].
@@ -35,21 +37,21 @@ pub(super) struct Measurement {
     pub slice: Slice,
     /// The runs that failed or lack a value.
     lost: usize,
-    cell: Cell,
-    table: RunTable,
+    cells: Vec<(Cell, RunTable)>,
 }
 
 impl<'a> LineEvaluator<'a> {
-    pub fn new(line: &'a Line<'a>, seeds: Seeds, counterpart: Option<Counterpart<'a>>) -> Self {
+    pub fn new(line: &'a Line<'a>, seeds: Seeds, counterpart: Option<&'a Counterpart>) -> Self {
         Self { line, seeds, counterpart, points: Vec::new(), samples: Vec::new() }
     }
 
     /// Plays, in one round, those of `values` that are new.
     pub fn play(&mut self, runner: &mut dyn Runner, values: &[f64]) -> Result<(), Error> {
         let line = self.line;
-        let (mut trials, mut cells): (Vec<Trial>, Vec<(Cell, String)>) = Default::default();
-        let mut place = |cell: Cell, name: String| {
-            let trial = Trial { setting: line.plan.setting(&cell), seeds: self.seeds };
+        let (mut trials, mut cells) = (Vec::<Vec<Trial>>::new(), Vec::new());
+        let mut place = |cell: Vec<Cell>, name: String| {
+            let trial_of = |cell| Trial { setting: line.plan.setting(cell), seeds: self.seeds };
+            let trial: Vec<Trial> = cell.iter().map(trial_of).collect();
             let mut known = self.samples.iter().map(|(trial, _)| trial).chain(&trials);
             known.position(|known| *known == trial).unwrap_or_else(|| {
                 trials.push(trial);
@@ -62,14 +64,15 @@ impl<'a> LineEvaluator<'a> {
                 continue;
             };
             let at = format!("`{}` {value}", line.knob);
-            let own = place(line.vary(line.cell, value)?, at.clone());
+            let own = place(line.vary(&line.cells, value)?, at.clone());
             let counterpart = match self.counterpart {
                 None => None,
-                Some(Counterpart { cell, follows: true }) => {
-                    Some(place(line.vary(cell, value)?, format!("{at} in the target arm")))
+                Some(Counterpart { cells, follows: true }) => {
+                    Some(place(line.vary(cells, value)?, format!("{at} in the target arm")))
                 }
-                Some(Counterpart { cell, .. }) => {
-                    Some(place(cell.clone(), format!("`{}`", cell.name)))
+                Some(Counterpart { cells, .. }) => {
+                    let name = format!("`{}`", line.plan.name_of(cells));
+                    Some(place(cells.iter().map(|&id| line.plan.cells[id].clone()).collect(), name))
                 }
             };
             self.points.insert(position, PlayedValue { value, own, counterpart });
@@ -77,9 +80,10 @@ impl<'a> LineEvaluator<'a> {
         if trials.is_empty() {
             return Ok(());
         }
-        let tables = runner.play(&trials)?;
-        for ((trial, (cell, name)), table) in trials.into_iter().zip(cells).zip(tables) {
-            self.samples.push((trial, Measurement::new(line, cell, &name, table)?));
+        let mut tables = runner.play(&trials.concat())?.into_iter();
+        for (trials, (cells, name)) in trials.into_iter().zip(cells) {
+            let played = cells.into_iter().zip(&mut tables).collect();
+            self.samples.push((trials, Measurement::new(line, played, &name)?));
         }
         Ok(())
     }
@@ -116,8 +120,9 @@ impl<'a> LineEvaluator<'a> {
     ) -> Result<Trace, Error> {
         let Line { plan, knob, stat, range, .. } = self.line;
         let played = || self.samples.iter().chain(&fresh.samples).map(|(_, played)| played);
-        let cells: Vec<_> = played().map(|played| (&played.cell, &played.table)).collect();
-        audit(plan, &[stat], &cells).map_err(Error::Usage)?;
+        let cells: Vec<_> =
+            played().flat_map(|played| &played.cells).map(|(cell, table)| (cell, table)).collect();
+        audit(plan, stat.exprs(), &cells).map_err(Error::Usage)?;
         let stage = |evaluator: &Self| {
             let level = |value| Level {
                 value,
@@ -140,15 +145,14 @@ impl<'a> LineEvaluator<'a> {
             stat: stat.to_string(),
             arm: self.line.arm(),
             range: [range.low, range.high],
-            runs: [self, fresh]
-                .iter()
-                .map(|evaluator| evaluator.seeds.count * evaluator.samples.len() as u64)
-                .sum(),
+            over: self.line.over(),
+            runs: cells.iter().map(|(_, table)| table.run_count() as u64).sum(),
             search: stage(self),
             confirmation: stage(fresh),
             knob_unit: plan.knobs.unit(knob),
             stat_unit: metric.map(|metric| metric.unit.clone()).unwrap_or_default(),
-            is_rate: self.samples.iter().all(|(_, sample)| sample.slice.is_rate()),
+            is_rate: plan.is_share(stat)
+                || self.samples.iter().all(|(_, sample)| sample.slice.is_rate()),
             failed: played().map(|played| played.lost).sum(),
         })
     }
@@ -161,38 +165,49 @@ impl<'a> LineEvaluator<'a> {
 impl Measurement {
     /// A lost run could hide the very thing searched for, so only as many are allowed as `max_failed`
     /// says. The interval of a rate or a quantile takes each as the worst case.
-    fn new(line: &Line, cell: Cell, name: &str, table: RunTable) -> Result<Self, Error> {
-        let (stat, runs) = (&line.stat, count(table.len(), "run"));
-        let rows: Vec<usize> = (0..table.len()).collect();
-        let slice = StatColumn::new(&Evaluator::new(line.plan, &cell, &table), stat).slice(&rows);
-        let lost = slice.lost().count();
-        if lost == rows.len() {
-            audit(line.plan, &[stat], &[(&cell, &table)]).map_err(Error::Usage)?;
+    fn new(line: &Line, cells: Vec<(Cell, RunTable)>, name: &str) -> Result<Self, Error> {
+        let (plan, stat, seeds) = (line.plan, &line.stat, cells[0].1.distinct_seeds());
+        let runs = count(seeds.len() * cells.len(), "run");
+        let pool = cells.iter().map(|(cell, table)| PoolCell::whole(cell, table)).collect();
+        let groups =
+            split(plan, stat, &Grouping::default(), &[pool]).map_err(Error::Usage)?.remove(0);
+        let slice = groups.slice(&GroupKey::default());
+        let lost: usize = groups.lost.iter().map(|[lost, _]| lost).sum();
+        if slice.lost().count() == slice.len() {
+            let cells: Vec<_> = cells.iter().map(|(cell, table)| (cell, table)).collect();
+            audit(plan, stat.exprs(), &cells).map_err(Error::Usage)?;
         }
         // The search's smaller sample keeps the allowance of a whole one.
-        let is_allowed = line.plan.allows_failures(lost, line.size) && lost < rows.len();
+        let is_allowed = groups
+            .lost
+            .iter()
+            .all(|&[lost, of]| plan.allows_failures(lost, line.size) && lost < of);
         if let Some(first) = slice.lost().next().filter(|_| !is_allowed) {
             let beyond =
                 if line.plan.max_failed > 0.0 { ", more than `max_failed` allows" } else { "" };
-            return Err(Error::FailedRuns(match table.failures().first_key_value() {
-                Some((seed, failure)) => format!(
-                    "{lost} of {runs} failed at {name}{beyond}, so the search has no answer; on \
+            return Err(Error::FailedRuns(
+                match cells.iter().find_map(|(_, table)| table.failures().first_key_value()) {
+                    Some((seed, failure)) => format!(
+                        "{lost} of {runs} failed at {name}{beyond}, so the search has no answer; on \
                      seed {seed}: {}",
-                    failure.cause,
-                ),
-                None => format!(
-                    "{lost} of {runs} gave `{stat}` no {} at {name}, the first on seed {first}, so \
+                        failure.cause,
+                    ),
+                    None => format!(
+                        "{lost} of {runs} gave `{stat}` no {} at {name}, the first on seed {first}, so \
                      the search has no answer",
-                    if slice.is_rate() { "true or false value" } else { "finite number" },
-                ),
-            }));
+                        if slice.is_rate() { "true or false value" } else { "finite number" },
+                    ),
+                },
+            ));
         }
-        let scores = slice.scores(rows.len());
+        let scores = slice.scores(&seeds, seeds.len());
         let slice = if slice.counts_runs() { slice } else { slice.without_lost() };
         let estimate = slice.estimator().estimate(LEVEL);
         if !estimate.value.is_finite() {
-            return usage(format!("`{stat}` has no value at {name}, where it divides by zero"));
+            let why =
+                if slice.is_empty() { "no run meets its condition" } else { "it divides by zero" };
+            return usage(format!("`{stat}` has no value at {name}, where {why}"));
         }
-        Ok(Self { estimate, scores, slice, lost, cell, table })
+        Ok(Self { estimate, scores, slice, lost, cells })
     }
 }

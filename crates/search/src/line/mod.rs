@@ -4,6 +4,8 @@
 //! search cannot also vouch for it. Neither uses the spec's own seeds.
 
 mod cliff;
+mod each;
+mod equation;
 mod evaluator;
 mod problem;
 mod range;
@@ -17,6 +19,7 @@ use sweepgate_measure::StatValue;
 use sweepgate_spec::Seeds;
 
 pub use cliff::{Change, Cliff, CliffFinding, cliff};
+pub use each::{SolutionRow, SolutionTable, solve_each};
 pub use solve::{Solution, SolveFinding, solve};
 
 /// The `format` of the JSON that the searches give.
@@ -30,6 +33,8 @@ pub struct Question {
     pub between: [f64; 2],
     /// An arm or a cell, which gives the other knobs their values.
     pub arm: Option<String>,
+    /// Knobs of the grid to pool over, besides the spec's situations.
+    pub over: Vec<String>,
     /// Seeds a value; by default, as many as the spec's blocks hold.
     pub seeds: Option<u64>,
     /// Each gives an independent search.
@@ -44,6 +49,9 @@ pub struct Trace {
     pub stat: String,
     /// The arm, with its grid's other knobs; `None` if the spec has neither.
     pub arm: Option<String>,
+    /// The knobs that the stat is pooled over.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub over: Vec<String>,
     pub range: [f64; 2],
     /// The runs that the answer rests on, whether played now or stored earlier.
     pub runs: u64,

@@ -1,8 +1,9 @@
 //! Fits a question to a plan: which cell to vary, over what range, and on which seeds.
 
+use indexmap::IndexSet;
 use sweepgate_core::text::{count, did_you_mean, list, shell_quote};
 use sweepgate_core::{KnobKind, KnobValues};
-use sweepgate_spec::{Cell, Plan, Seeds, Stat, Summary, limits};
+use sweepgate_spec::{Cell, CellId, CellPool, Grouping, Plan, Seeds, Stat, Summary, limits, pools};
 
 use super::Question;
 use super::range::Range;
@@ -23,31 +24,46 @@ pub(super) struct Line<'a> {
     pub plan: &'a Plan,
     pub knob: &'a str,
     pub stat: Stat,
-    pub cell: &'a Cell,
+    /// One cell, or those that the stat pools.
+    pub cells: CellPool,
     pub range: Range,
     /// Seeds a value.
     pub size: u64,
     search_seed: u32,
 }
 
-/// The cell that a target stands for.
-#[derive(Clone, Copy)]
-pub(super) struct Counterpart<'a> {
-    pub cell: &'a Cell,
+/// The cells that a target stands for.
+#[derive(Clone)]
+pub(super) struct Counterpart {
+    pub cells: CellPool,
     /// Its arm has a grid on the searched knob, so it is played at the same value.
     pub follows: bool,
 }
 
 impl<'a> Line<'a> {
-    /// `target` is an arm that is not the one to vary, unless there is no other.
+    /// `target` is an arm that is not the one to vary, unless there is no other. Only cells for which
+    /// `is_wanted` holds are varied.
     pub fn new(
         plan: &'a Plan,
         question: &'a Question,
         stat: Stat,
         target: Option<&str>,
+        is_wanted: &dyn Fn(&Cell) -> bool,
     ) -> Result<Self, Error> {
         if !plan.cells.iter().any(|cell| plan.is_played(cell)) {
             return usage("a search plays new runs, so it needs a spec with `model` or `command`");
+        }
+        if stat.own_key().is_some() {
+            return usage(format!(
+                "`{stat}` stands for several groups; search for one of them, as in \
+                 `rate(cause == \"boss\")`, `rate(floor == 3 where floor >= 3)` or `mean(hp.3)`"
+            ));
+        }
+        let is_on_a_grid = |name: &&String| {
+            plan.cells.iter().flat_map(|c| &c.point).any(|(knob, _)| knob == *name)
+        };
+        if let Some(name) = question.over.iter().find(|name| !is_on_a_grid(name)) {
+            return usage(format!("`--over` takes a knob of the grid, and `{name}` is none"));
         }
         let range = range_of(plan, question)?;
         crate::check_reaches_the_game(plan, &question.knob)?;
@@ -60,53 +76,82 @@ impl<'a> Line<'a> {
             }
         };
         let (knob, search_seed) = (question.knob.as_str(), question.search_seed);
-        let mut line = Self { plan, knob, stat, cell: &plan.cells[0], range, size, search_seed };
+        let mut line = Self { plan, knob, stat, cells: Vec::new(), range, size, search_seed };
         let mut cells = match &question.arm {
             Some(name) => played_cells(plan, name)?,
-            None => plan.cells.iter().filter(|cell| plan.is_played(cell)).collect(),
+            None => (0..plan.cells.len()).filter(|&id| plan.is_played(&plan.cells[id])).collect(),
         };
-        let is_target = |cell: &Cell| target.is_some_and(|name| is_named(cell, name));
-        if !cells.iter().all(|cell| is_target(cell)) {
-            cells.retain(|cell| !is_target(cell));
+        let is_target = |&id: &CellId| target.is_some_and(|name| is_named(&plan.cells[id], name));
+        if !cells.iter().all(is_target) {
+            cells.retain(|id| !is_target(id));
         }
-        line.cell = line.only(&cells, |cell| format!("`--arm {}`", shell_quote(&cell.name)))?;
+        cells.retain(|&id| is_wanted(&plan.cells[id]));
+        if cells.is_empty() {
+            return usage(
+                "the gate with that target applies to none of the cells that `--arm` names",
+            );
+        }
+        let over = Grouping {
+            over: [&question.over[..], &plan.situations].concat(),
+            ..Grouping::default()
+        };
+        let mut pooled = plan.pooled_knobs(&line.stat, &over);
+        pooled.retain(|name| name != knob);
+        let choices = pools(&plan.cells, cells, &pooled);
+        line.cells = line.only(&choices, |name| format!("`--arm {}`", shell_quote(name)))?;
         for end in [range.low, range.high] {
-            line.vary(line.cell, end)?;
+            line.vary(&line.cells, end)?;
         }
         Ok(line)
     }
 
-    pub fn vary(&self, cell: &Cell, value: f64) -> Result<Cell, Error> {
+    pub fn vary(&self, cells: &[CellId], value: f64) -> Result<Vec<Cell>, Error> {
         let change = KnobValues::from([(self.knob.to_owned(), value.into())]);
-        self.plan.vary(cell, &change).map_err(Error::Usage)
+        let vary =
+            |&id: &CellId| self.plan.vary(&self.plan.cells[id], &change).map_err(Error::Usage);
+        cells.iter().map(vary).collect()
     }
 
     /// As in a gate, an arm means its only cell, or its cell at the same grid point.
-    pub fn counterpart(&self, name: &str) -> Result<Counterpart<'a>, Error> {
-        let mut cells = played_cells(self.plan, name)?;
-        if let [cell] = cells[..] {
-            return Ok(Counterpart { cell, follows: false });
+    pub fn counterpart(&self, name: &str) -> Result<Counterpart, Error> {
+        let (plan, named) = (self.plan, played_cells(self.plan, name)?);
+        if named.len() == 1 {
+            return Ok(Counterpart { cells: named, follows: false });
         }
-        let own = self.plan.knobs_of(self.cell);
-        let matches = |cell: &&Cell| {
-            cell.point.iter().all(|(knob, value)| knob == self.knob || own.get(knob) == Some(value))
-        };
-        if cells.iter().any(matches) {
-            cells.retain(matches);
+        let mut cells = IndexSet::new();
+        for own in self.cells.iter().map(|&id| plan.knobs_of(&plan.cells[id])) {
+            let matches = |&id: &CellId| {
+                plan.cells[id]
+                    .point
+                    .iter()
+                    .all(|(knob, value)| knob == self.knob || own.get(knob) == Some(value))
+            };
+            let any_matches = named.iter().any(matches);
+            let choices: Vec<CellPool> =
+                named.iter().filter(|id| !any_matches || matches(id)).map(|&id| vec![id]).collect();
+            cells.extend(self.only(&choices, |name| format!("`{name}` in the target"))?);
         }
-        let cell = self.only(&cells, |cell| format!("`{}` in the target", cell.name))?;
-        Ok(Counterpart { cell, follows: cell.point.iter().any(|(knob, _)| knob == self.knob) })
+        let follows = plan.cells[cells[0]].point.iter().any(|(knob, _)| knob == self.knob);
+        Ok(Counterpart { cells: cells.into_iter().collect(), follows })
     }
 
-    /// The varied cell's name, less the searched knob.
+    /// The name of the varied cells, less the searched knob.
     pub fn arm(&self) -> Option<String> {
-        let others = self.cell.point.iter().filter(|(knob, _)| knob != self.knob);
+        let others =
+            self.plan.shared_point(&self.cells).into_iter().filter(|(knob, _)| knob != self.knob);
         let point: Vec<String> = others.map(|(knob, value)| format!("{knob}={value}")).collect();
-        match (&self.cell.arm, point.join(",")) {
+        match (&self.plan.cells[self.cells[0]].arm, point.join(",")) {
             (arm, point) if point.is_empty() => arm.clone(),
             (Some(arm), point) => Some(format!("{arm}[{point}]")),
             (None, point) => Some(point),
         }
+    }
+
+    /// The knobs in which the varied cells differ.
+    pub fn over(&self) -> Vec<String> {
+        let shared = self.plan.shared_point(&self.cells);
+        let point = self.plan.cells[self.cells[0]].point.iter();
+        point.filter(|pair| !shared.contains(pair)).map(|(knob, _)| knob.clone()).collect()
     }
 
     /// Seeds to search on and seeds to confirm on: outside the spec's blocks, and spaced like them.
@@ -132,29 +177,34 @@ impl<'a> Line<'a> {
         Ok([all.slice(0, search), all.slice(search, self.size)])
     }
 
-    /// The first of `cells`, if they are all the same game once the searched knob is set.
-    fn only(&self, cells: &[&'a Cell], way: impl Fn(&Cell) -> String) -> Result<&'a Cell, Error> {
-        let ends = |cell: &Cell| {
-            [self.range.low, self.range.high]
-                .map(|end| self.vary(cell, end).map(|varied| self.plan.setting(&varied)))
+    /// The first of `choices`, if they are all the same game once the searched knob is set.
+    fn only(&self, choices: &[CellPool], way: impl Fn(&str) -> String) -> Result<CellPool, Error> {
+        let (plan, first) = (self.plan, &choices[0]);
+        let ends = |pool: &CellPool| {
+            let settings =
+                |cells: Vec<Cell>| cells.iter().map(|cell| plan.setting(cell)).collect::<Vec<_>>();
+            [self.range.low, self.range.high].map(|end| self.vary(pool, end).map(settings))
         };
-        let (first, expected) = (cells[0], ends(cells[0]));
-        if cells.iter().all(|cell| ends(cell) == expected) {
-            return Ok(first);
+        let expected = ends(first);
+        if choices.iter().all(|pool| ends(pool) == expected) {
+            return Ok(first.clone());
         }
-        let mut arms: Vec<&str> = cells.iter().filter_map(|cell| cell.arm.as_deref()).collect();
-        arms.dedup();
+        let arms: IndexSet<&str> =
+            choices.iter().filter_map(|pool| plan.cells[pool[0]].arm.as_deref()).collect();
         if arms.len() > 1 {
             let (how_many, names) = (count(arms.len(), "arm"), list(&arms));
             return usage(format!("the spec has {how_many}; choose one of {names} with `--arm`"));
         }
-        let others = first.point.iter().enumerate().filter(|&(axis, (knob, value))| {
-            knob != self.knob && cells.iter().any(|cell| cell.point[axis].1 != *value)
-        });
+        let shared = plan.shared_point(&choices.concat());
+        let others = plan
+            .shared_point(first)
+            .into_iter()
+            .filter(|pair| pair.0 != self.knob && !shared.contains(pair));
+        let candidate = plan.candidates().into_iter().find(|cells| cells.contains(&first[0]));
         usage(format!(
-            "the grid also varies {}; name the cell whose values to keep, such as {}",
-            list(others.map(|(_, (knob, _))| knob)),
-            way(first),
+            "the grid also varies {}; pool with `--over`, or name the cell whose values to keep, such as {}",
+            list(others.map(|(knob, _)| knob)),
+            way(&plan.name_of(candidate.as_ref().unwrap_or(first))),
         ))
     }
 }
@@ -209,9 +259,17 @@ fn is_named(cell: &Cell, name: &str) -> bool {
     cell.name == name || cell.arm.as_deref() == Some(name)
 }
 
-/// The cells of the arm, or the one cell, called `name`. There is at least one.
-fn played_cells<'a>(plan: &'a Plan, name: &str) -> Result<Vec<&'a Cell>, Error> {
-    let cells: Vec<&Cell> = plan.cells.iter().filter(|cell| is_named(cell, name)).collect();
+/// The cells of the arm, the one cell or the candidate called `name`. There is at least one.
+fn played_cells(plan: &Plan, name: &str) -> Result<Vec<CellId>, Error> {
+    let mut cells: Vec<CellId> =
+        (0..plan.cells.len()).filter(|&id| is_named(&plan.cells[id], name)).collect();
+    if cells.is_empty() {
+        cells = plan
+            .candidates()
+            .into_iter()
+            .find(|cells| plan.name_of(cells) == name)
+            .unwrap_or_default();
+    }
     if cells.is_empty() {
         let mut names: Vec<&String> =
             plan.cells.iter().map(|cell| cell.arm.as_ref().unwrap_or(&cell.name)).collect();
@@ -219,7 +277,7 @@ fn played_cells<'a>(plan: &'a Plan, name: &str) -> Result<Vec<&'a Cell>, Error> 
         let help = did_you_mean(name, &names).unwrap_or(format!("there are {}", list(&names)));
         return usage(format!("unknown arm or cell `{name}`; {help}"));
     }
-    if !plan.is_played(cells[0]) {
+    if !plan.is_played(&plan.cells[cells[0]]) {
         return usage(format!(
             "`{name}` holds an earlier build's runs, so it cannot be played on a search's seeds"
         ));

@@ -5,8 +5,9 @@
 //! which assumes that the response does not turn back nearby.
 
 use serde::Serialize;
-use sweepgate_spec::{Plan, Target};
+use sweepgate_spec::{Cell, Plan, Target};
 
+use super::equation::Equation;
 use super::evaluator::LineEvaluator;
 use super::problem::{Line, fewest_for_an_interval};
 use super::range::Range;
@@ -69,20 +70,32 @@ pub enum SolveFinding {
     Unresolved,
 }
 
-/// Solves `equation`, which reads `STAT = TARGET`.
+/// Solves `equation`, which reads `STAT = TARGET`. Without one, it aims at a gate's target.
 pub fn solve(
     plan: &Plan,
     question: &Question,
-    equation: &str,
+    equation: Option<&str>,
     runner: &mut dyn Runner,
 ) -> Result<Solution, Error> {
-    let (stat, target) = plan.parse_equation(equation).map_err(Error::Usage)?;
-    let line = Line::new(plan, question, stat, target.arm.as_deref())?;
-    let counterpart = target.arm.as_deref().map(|arm| line.counterpart(arm)).transpose()?;
+    solve_in(plan, question, &Equation::new(plan, equation, None)?, &|_| true, runner)
+}
+
+/// Solves in the cells for which `is_wanted` holds.
+pub(super) fn solve_in(
+    plan: &Plan,
+    question: &Question,
+    equation: &Equation,
+    is_wanted: &dyn Fn(&Cell) -> bool,
+    runner: &mut dyn Runner,
+) -> Result<Solution, Error> {
+    let is_wanted = |cell: &Cell| is_wanted(cell) && equation.applies_to(cell);
+    let line = Line::new(plan, question, equation.stat.clone(), equation.arm(), &is_wanted)?;
+    let target = equation.target_in(&line)?;
+    let counterpart = target.arm().map(|arm| line.counterpart(arm)).transpose()?;
     let few =
         line.size.div_ceil(SEARCH_THRIFT).max(fewest_for_an_interval(&line.stat)).min(line.size);
     let [mut search, mut fresh] =
-        line.seeds(few)?.map(|seeds| LineEvaluator::new(&line, seeds, counterpart));
+        line.seeds(few)?.map(|seeds| LineEvaluator::new(&line, seeds, counterpart.as_ref()));
 
     let mut guess = root::guess(&mut search, runner, &target)?;
     guess.reach *= (few as f64 / line.size as f64).sqrt();
@@ -99,11 +112,11 @@ pub fn solve(
         ci: answer.ci.filter(|_| has_value && !line.stat.is_extreme()),
         between: answer.between,
         closest: answer.closest,
-        target: equation.trim().to_owned(),
+        target: equation.text.clone(),
         trace: search.trace(&fresh, |evaluator, value| Some(aim(evaluator, &target, value)))?,
         crosses_again: sides.len() > 2,
         is_censored: Residual::at(&fresh, &target, answer.closest).is_censored,
-        target_arm: target.arm,
+        target_arm: target.arm().map(str::to_owned),
     })
 }
 

@@ -1,12 +1,13 @@
 //! What a search found. Serialising [`Tuning`] gives `tune.json`.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 use sweepgate_core::{KnobValues, Value};
 use sweepgate_gates::{
     CellVerdict, Counted, FailingFlag, GateVerdict, Outcome, Verdict, level_for,
 };
 use sweepgate_measure::{Evaluator, StatColumn};
-use sweepgate_spec::{Cell, Plan};
+use sweepgate_spec::{Cell, CellId, CellPool, Plan};
 
 use super::evaluator::PlayedCell;
 use super::forecast::{Forecast, GateForecast};
@@ -123,7 +124,7 @@ pub struct Finalist {
     pub flags: Vec<FailingFlag>,
 }
 
-/// One gate of one cell, on the declared blocks.
+/// One gate of one cell, on the declared blocks. A gate on groups gives its worst one, pooled.
 #[derive(Clone, Debug, Serialize)]
 pub struct Judged {
     pub cell: String,
@@ -249,7 +250,7 @@ impl Worth {
             None => check.to_string(),
         });
         Some(Self {
-            cell: plan.cells[gate.cell].name.clone(),
+            cell: subject(plan, gate),
             stat: stat.unwrap_or_else(|| USABLE.to_owned()),
             with: forecast.stat(gate, with),
             without: forecast.stat(gate, without),
@@ -261,17 +262,21 @@ impl Worth {
 impl Prospects {
     fn new(plan: &Plan, forecast: &Forecast, home: &[f64], point: &[f64]) -> Self {
         let prospect = |gate: &GateForecast| Prospect {
-            cell: plan.cells[gate.cell].name.clone(),
-            check: gate.gate.map_or(USABLE.to_owned(), |gate| plan.gates[gate].check.to_string()),
+            cell: subject(plan, gate),
+            check: gate.gate.map_or(USABLE.to_owned(), |gate| plan.gate_title(gate)),
             is_rate: is_rate(plan, gate),
             was: forecast.stat(gate, home),
             now: forecast.stat(gate, point),
             chance: libm::exp(forecast.ln_chance_of(gate, point)),
         };
-        Self {
-            chance: forecast.chance(point),
-            gates: forecast.gates.iter().map(prospect).collect(),
+        // The two ends of a band on a group are forecast apart.
+        let mut gates: IndexMap<_, Prospect> = IndexMap::new();
+        for new in forecast.gates.iter().map(prospect) {
+            let old =
+                gates.entry((new.cell.clone(), new.check.clone())).or_insert_with(|| new.clone());
+            old.chance = old.chance.min(new.chance);
         }
+        Self { chance: forecast.chance(point), gates: gates.into_values().collect() }
     }
 }
 
@@ -280,7 +285,27 @@ const USABLE: &str = "usable runs";
 
 fn is_rate(plan: &Plan, forecast: &GateForecast) -> bool {
     let stat = forecast.gate.and_then(|gate| plan.gates[gate].check.stat());
-    forecast.is_share() || stat.is_some_and(|stat| stat.is_rate())
+    forecast.is_share() || stat.is_some_and(|stat| plan.is_share(stat))
+}
+
+fn subject(plan: &Plan, forecast: &GateForecast) -> String {
+    name_of_group(plan, forecast.cell, forecast.gate, &forecast.group)
+}
+
+/// The cell, or the line of pools that `gate` puts it in, and then `group`.
+fn name_of_group(plan: &Plan, cell: CellId, gate: Option<usize>, group: &str) -> String {
+    let line = gate.and_then(|gate| line_of(plan, cell, gate));
+    let cells = line.map_or(plan.cells[cell].name.clone(), |line| plan.name_of(&line.concat()));
+    match (cells.is_empty(), group.is_empty()) {
+        (true, true) => "all cells".to_owned(),
+        (false, false) => format!("{cells}: {group}"),
+        _ => cells + group,
+    }
+}
+
+fn line_of(plan: &Plan, cell: CellId, gate: usize) -> Option<&[CellPool]> {
+    let applied = plan.cells[cell].gates.iter().find(|applied| applied.gate == gate)?;
+    Some(&plan.grouped[plan.gates[gate].grouped?].lines[applied.line])
 }
 
 impl Judged {
@@ -294,7 +319,10 @@ impl Judged {
         let counted = Counted::whole_blocks(&member.table, &plan.blocks);
         let judged = |gate: &GateVerdict| {
             let check = &plan.gates[gate.gate].check;
-            let measured = check.stat().map(|stat| StatColumn::new(&runs, stat));
+            let measured = check
+                .stat()
+                .filter(|_| gate.groups.is_none())
+                .map(|stat| StatColumn::new(&runs, stat));
             let measure = |block: Option<&String>, rows: &[usize]| {
                 let reading = measured.as_ref().map(|m| m.estimate(rows, level_for(check, 1)));
                 let differing = gate.identity.iter().flat_map(|identity| &identity.differing);
@@ -302,7 +330,9 @@ impl Judged {
                 let differing = differing.filter(|row| rows.binary_search(row).is_ok()).count();
                 Measurement {
                     block: block.cloned(),
-                    runs: rows.len(),
+                    runs: rows
+                        .chunk_by(|&a, &b| member.table.seeds()[a] == member.table.seeds()[b])
+                        .count(),
                     value: reading.map_or(1.0 - differing as f64 / rows.len() as f64, |r| r.value),
                     ci: reading.and_then(|reading| reading.ci),
                     at_least: reading.is_some_and(|reading| reading.at_least),
@@ -310,9 +340,9 @@ impl Judged {
             };
             let played = plan.blocks.iter().zip(&counted.blocks).filter(|(_, r)| !r.is_empty());
             let stands = whole && gate.clears_among_candidates;
-            Self {
+            let judged = Self {
                 cell: member.cell.name.clone(),
-                check: check.to_string(),
+                check: plan.gate_title(gate.gate),
                 verdict: if stands {
                     gate.verdict
                 } else {
@@ -324,8 +354,39 @@ impl Judged {
                 is_rate: measured.as_ref().is_none_or(StatColumn::is_rate),
                 thresholds: gate.limits.iter().map(|limit| limit.threshold).collect(),
                 against_arm: check.arms().iter().any(Option::is_some),
+            };
+            match line_of(plan, member.id, gate.gate) {
+                Some(line) => {
+                    (line[0][0] == member.id).then(|| judged.of_worst_group(plan, line, gate))
+                }
+                None => Some(judged),
             }
         };
-        cell.gates.iter().map(judged).collect()
+        cell.gates.iter().filter_map(judged).collect()
+    }
+
+    fn of_worst_group(self, plan: &Plan, line: &[CellPool], gate: &GateVerdict) -> Self {
+        let worst = gate.groups.as_ref().and_then(|groups| groups.worst_first().next());
+        let pooled = Measurement {
+            block: None,
+            runs: worst.map_or(0, |group| group.rows),
+            value: worst.map_or(f64::NAN, |group| group.estimate.value),
+            ci: worst.and_then(|group| group.estimate.ci),
+            at_least: worst.is_some_and(|group| group.estimate.at_least),
+        };
+        let along =
+            plan.gates[gate.gate].grouped.and_then(|at| plan.grouped[at].grouping.along.as_ref());
+        let place = worst
+            .zip(along)
+            .and_then(|(group, knob)| plan.cells[line[group.step][0]].set.get(knob));
+        let keys = worst.into_iter().flat_map(|group| group.key.values()).chain(place);
+        let keys: Vec<String> = keys.map(ToString::to_string).collect();
+        Self {
+            cell: name_of_group(plan, line[0][0], Some(gate.gate), &keys.join(", ")),
+            blocks: Vec::new(),
+            is_rate: plan.gates[gate.gate].check.stat().is_some_and(|stat| plan.is_share(stat)),
+            pooled,
+            ..self
+        }
     }
 }

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use sweepgate_core::{KnobValues, RunTable};
+use sweepgate_gates::groups::check_groups;
 use sweepgate_gates::{
     CellRuns, CellVerdict, Correction, Counted, FailingFlag, GateVerdict, Judge, Limit, Outcome,
     Runs, Verdict, too_few_seeds,
@@ -45,9 +46,11 @@ pub fn check_size(whole: &Plan, tune: &Tune) -> Result<(), Error> {
     let gates = plan.gates.iter().enumerate().filter(|&(index, _)| applies(index));
     plan.gates = gates.map(|(_, gate)| gate.clone()).collect();
     // As many candidates, under all of those gates, as the first finalist is corrected for.
-    let gates = (0..plan.gates.len()).map(|gate| CellGate { gate, targets: Vec::new() }).collect();
+    let gates =
+        (0..plan.gates.len()).map(|gate| CellGate { gate, targets: Vec::new(), line: 0 }).collect();
     plan.cells = vec![Cell { gates, ..Cell::default() }; CORRECTIONS[0]];
     plan.accept.any = (0..CORRECTIONS[0]).collect();
+    plan.accept.candidates = (0..CORRECTIONS[0]).map(|id| vec![id]).collect();
     too_few_seeds(&plan).into_iter().next().map_or(Ok(()), |why| Err(Error::Usage(why)))
 }
 
@@ -70,6 +73,8 @@ pub fn confirm(
         evaluator.extend(&mut cell_set, &seeds_between(plan, played, until))?;
         played = until;
         let sweep = FinalistSweep::new(evaluator, &cell_set);
+        check_groups(&sweep.plan, &|id| CellRuns::of(&sweep.plan, &sweep.runs, &sweep.counted, id))
+            .map_err(Error::Usage)?;
         let verdicts = sweep.judge(evaluator.tuned, candidates);
         let look = InterimLook { plan, played, total, candidates };
         if played == total || verdicts.iter().flat_map(|v| &v.gates).any(|g| look.is_hopeless(g)) {
@@ -117,7 +122,7 @@ impl FinalistSweep {
     fn new(evaluator: &SettingEvaluator, played: &CellSet) -> Self {
         let mut plan = evaluator.plan.clone();
         // The start stays among the cells, so that a knob which was moved counts as varied.
-        plan.cells.push(plan.cells[evaluator.tuned[0]].clone());
+        plan.cells.push(Cell { point: Vec::new(), ..plan.cells[evaluator.tuned[0]].clone() });
         let mut runs = vec![Arc::<RunTable>::default(); plan.cells.len()];
         for one in &played.0 {
             (plan.cells[one.id], runs[one.id]) = (one.cell.clone(), one.table.clone().into());
@@ -133,8 +138,8 @@ impl FinalistSweep {
 
     fn judge(&self, tuned: &[CellId], candidates: usize) -> Vec<CellVerdict> {
         let runs_of = |id: CellId| CellRuns::of(&self.plan, &self.runs, &self.counted, id);
-        let (judge, correction) =
-            (Judge::new(&self.plan, &runs_of), Correction { candidates, gated: candidates });
+        let correction = Correction { candidates, gated: candidates };
+        let judge = Judge::new(&self.plan, &runs_of).with_groups(&|_| correction);
         tuned.iter().map(|&id| judge.cell(runs_of(id), correction)).collect()
     }
 }

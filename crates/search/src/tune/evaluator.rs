@@ -169,7 +169,9 @@ impl<'a> SettingEvaluator<'a> {
         let sets = self.samples.iter().map(|sample| &sample.cell_set).chain(finalist);
         let cells: Vec<_> =
             sets.flat_map(|set| &set.0).map(|one| (&one.cell, &one.table)).collect();
-        sweepgate_measure::audit(self.plan, &stats, &cells).map(drop).map_err(Error::Usage)
+        sweepgate_measure::audit(self.plan, stats.into_iter().flat_map(|stat| stat.exprs()), &cells)
+            .map(drop)
+            .map_err(Error::Usage)
     }
 
     /// How many of the search's runs failed, and why the first did.

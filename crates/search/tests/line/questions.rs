@@ -29,7 +29,7 @@ fn several_arms_or_other_grid_knobs_need_a_choice() {
     let grid = "grid: {x: [0, 1], lift: [1, 2]}";
     assert!(
         refusal(line(grid))
-            .ends_with("`lift`; name the cell whose values to keep, such as `--arm x=0,lift=1`")
+            .ends_with("`lift`; pool with `--over`, or name the cell whose values to keep, such as `--arm x=0,lift=1`")
     );
     let chosen = line(grid).arm("x=0,lift=2").cliff("mean(y)").unwrap();
     assert_eq!(chosen.trace.arm.as_deref(), Some("lift=2"));

@@ -59,7 +59,7 @@ impl World {
     }
 
     pub fn solve(&mut self, equation: &str) -> Result<Solution, Error> {
-        solve(&self.plan.clone(), &self.question.clone(), equation, self)
+        solve(&self.plan.clone(), &self.question.clone(), Some(equation), self)
     }
 
     /// The results of independent searches: 60, or as many as `SEARCHES` says.

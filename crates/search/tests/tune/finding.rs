@@ -114,7 +114,8 @@ fn a_range_over_several_powers_of_ten_is_searched_by_ratios() {
 #[test]
 fn a_game_without_luck_meets_a_narrow_band() {
     let exact = |x: &[f64], _: &mut Luck| score(100.0 * x[0] * x[0]);
-    let tuning = Case::new(exact, &gated("mean(score) between 40 and 40.5", "ab")).accepted();
+    let spec = gated("mean(score) between 40 and 40.5", "ab") + "\ndeterministic: true";
+    let tuning = Case::new(exact, &spec).accepted();
 
     assert_eq!(changed(&tuning), ["a"]);
 }

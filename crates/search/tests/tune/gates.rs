@@ -97,3 +97,21 @@ fn a_required_margin_is_reached_in_every_block() {
 
     assert_eq!(tuning.finalists.last().unwrap().gates[0].verdict, Verdict::PassWithMargin);
 }
+
+#[test]
+fn a_setting_is_tuned_to_hold_in_every_situation_and_group() {
+    let by_level = |x: &[f64], luck: &mut Luck| Played {
+        won: luck.of_seed() > 0.0,
+        ..score(10.0 * x[0] - x[1] + luck.normal())
+    };
+    let spec = "grid: {b: [1, 2, 3]}
+        across: b
+        targets: {goal: 6 - b}
+        gates: [mean(score) within 1 of goal, {check: mean(score) > 2, by: won, over: b}, {check: mean(score) falls, along: b}]
+        tune: {budget: 3000, knobs: {a: {from: 0, to: 1}}}";
+
+    let tuning = Case::new(by_level, spec).accepted();
+
+    assert_within(knob(&tuning, "a"), 0.52, 0.68);
+    assert_eq!(tuning.finalists[0].gates.len(), 3 + 1 + 1);
+}

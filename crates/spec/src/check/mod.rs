@@ -8,12 +8,16 @@ use sweepgate_core::Value;
 
 use crate::expr::{Comparison, Expr, spell_name};
 use crate::knobs::tidy;
+use crate::metric_name::is_pattern;
+pub(crate) use parse::TargetNames;
 
 /// A summary of a cell's runs, such as `median(survival_s)`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stat {
     pub summary: Summary,
     pub of: Expr,
+    /// `where`: only the runs for which it holds.
+    pub filter: Option<Expr>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,12 +31,16 @@ pub enum Summary {
     Ratio(Expr),
     Min,
     Max,
+    /// For each label, the share of runs that have it.
+    Share,
+    /// For each stage, the share of the runs reaching it that end there, as this condition says.
+    Dropoff(Expr),
 }
 
 impl Stat {
     /// `summary` of the metric called `name`.
     pub fn of_metric(summary: Summary, name: &str) -> Self {
-        Self { summary, of: Expr::Name(name.to_owned()) }
+        Self { summary, of: Expr::Name(name.to_owned()), filter: None }
     }
 
     /// For a median or percentile, its share from 0 to 1.
@@ -45,7 +53,7 @@ impl Stat {
     }
 
     pub fn is_rate(&self) -> bool {
-        self.summary == Summary::Rate
+        matches!(self.summary, Summary::Rate | Summary::Share | Summary::Dropoff(_))
     }
 
     /// `min` and `max` describe the runs seen, and have no interval.
@@ -53,29 +61,57 @@ impl Stat {
         matches!(self.summary, Summary::Min | Summary::Max)
     }
 
-    /// One expression, or a ratio's two.
+    /// One expression, or the two of a ratio or a funnel.
     pub fn arguments(&self) -> impl Iterator<Item = &Expr> {
         let second = match &self.summary {
-            Summary::Ratio(denominator) => Some(denominator),
+            Summary::Ratio(second) | Summary::Dropoff(second) => Some(second),
             _ => None,
         };
         std::iter::once(&self.of).chain(second)
+    }
+
+    /// The arguments and the filter.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.arguments().chain(&self.filter)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.exprs().flat_map(Expr::names)
+    }
+
+    /// The names that hold a `.*`.
+    pub fn patterns(&self) -> impl Iterator<Item = &str> {
+        self.names().filter(|name| is_pattern(name))
+    }
+
+    /// What the stat's groups are keyed by, if it stands for several by itself.
+    pub fn own_key(&self) -> Option<String> {
+        match (&self.summary, &self.of) {
+            (Summary::Share | Summary::Dropoff(_), Expr::Name(name)) => Some(name.clone()),
+            (Summary::Share | Summary::Dropoff(_), of) => Some(of.to_string()),
+            _ => self.patterns().next().map(|_| "key".to_owned()),
+        }
     }
 }
 
 /// The canonical spelling, which keys the stat in reports.
 impl fmt::Display for Stat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let of = &self.of;
         match &self.summary {
-            Summary::Median => write!(f, "median({of})"),
-            Summary::Percentile(percent) => write!(f, "p{percent}({of})"),
-            Summary::Mean => write!(f, "mean({of})"),
-            Summary::Rate => write!(f, "rate({of})"),
-            Summary::Ratio(denominator) => write!(f, "ratio({of}, {denominator})"),
-            Summary::Min => write!(f, "min({of})"),
-            Summary::Max => write!(f, "max({of})"),
-        }
+            Summary::Median => write!(f, "median"),
+            Summary::Percentile(percent) => write!(f, "p{percent}"),
+            Summary::Mean => write!(f, "mean"),
+            Summary::Rate => write!(f, "rate"),
+            Summary::Ratio(_) => write!(f, "ratio"),
+            Summary::Min => write!(f, "min"),
+            Summary::Max => write!(f, "max"),
+            Summary::Share => write!(f, "share"),
+            Summary::Dropoff(_) => write!(f, "dropoff"),
+        }?;
+        write!(f, "({}", self.of)?;
+        self.arguments().skip(1).try_for_each(|second| write!(f, ", {second}"))?;
+        self.filter.iter().try_for_each(|filter| write!(f, " where {filter}"))?;
+        write!(f, ")")
     }
 }
 
@@ -106,9 +142,19 @@ impl Check {
     /// The arm that each bound is measured against, or the one that `identical to` names.
     pub fn arms(&self) -> Vec<Option<&str>> {
         match self {
-            Self::Bounds { bounds, .. } => bounds.iter().map(|b| b.target.arm.as_deref()).collect(),
+            Self::Bounds { bounds, .. } => bounds.iter().map(|b| b.target.arm()).collect(),
             Self::Identical(arm) => vec![Some(arm)],
         }
+    }
+
+    /// Whether it is `rises`, `falls` or their `never` forms.
+    pub fn is_trend(&self) -> bool {
+        self.bounds().iter().any(|bound| bound.target.of == Reference::Previous)
+    }
+
+    /// The positions in the plan's `targets` of those that it names.
+    pub fn named_targets(&self) -> impl Iterator<Item = usize> {
+        self.bounds().iter().filter_map(|bound| bound.target.named())
     }
 }
 
@@ -173,6 +219,12 @@ impl Bound {
         }
     }
 
+    /// The same bound, once what it is measured from is known to be `value`.
+    pub fn at(&self, value: f64) -> Self {
+        let Target { scale, shift, .. } = self.target_given(value);
+        Self { target: Target::number(tidy(scale * value + shift)), relative_slack: 0.0, ..*self }
+    }
+
     pub(crate) fn comparison(&self) -> Comparison {
         match (self.side, self.strict) {
             (Side::Above, true) => Comparison::Greater,
@@ -183,12 +235,42 @@ impl Bound {
     }
 }
 
-/// `scale` times the same stat on `arm`, plus `shift`. Without an arm it is the number `shift`.
+/// `scale` times what it refers to, plus `shift`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target {
-    pub arm: Option<String>,
+    pub of: Reference,
     pub scale: f64,
     pub shift: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reference {
+    /// The target is the number `shift`.
+    Nothing,
+    /// The same stat in another arm.
+    Arm(String),
+    /// A position in the plan's `targets`.
+    Named(usize),
+    /// The same stat at the previous value of the knob under `along`.
+    Previous,
+}
+
+impl Target {
+    pub fn number(shift: f64) -> Self {
+        Self { of: Reference::Nothing, scale: 0.0, shift }
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.of == Reference::Nothing
+    }
+
+    pub fn arm(&self) -> Option<&str> {
+        if let Reference::Arm(arm) = &self.of { Some(arm) } else { None }
+    }
+
+    pub fn named(&self) -> Option<usize> {
+        if let Reference::Named(target) = self.of { Some(target) } else { None }
+    }
 }
 
 fn spell_number(number: f64, percent: bool) -> String {

@@ -2,13 +2,29 @@
 
 use sweepgate_core::text::{did_you_mean, list};
 
-use super::{Bound, Check, Side, Stat, Summary, Target, spell_number};
+use super::{Bound, Check, Reference, Side, Stat, Summary, Target, spell_number};
 use crate::expr::{Comparison, ParseError, Parser, Token, spell_name};
 use crate::knobs::tidy;
 
 type Parsed<T> = Result<T, ParseError>;
 
-const SUMMARIES: [&str; 7] = ["median", "p25", "mean", "rate", "ratio", "min", "max"];
+const SUMMARIES: [&str; 9] =
+    ["median", "p25", "mean", "rate", "ratio", "min", "max", "share", "dropoff"];
+
+/// What a target may name.
+pub(crate) struct TargetNames<'a> {
+    pub arms: Vec<&'a str>,
+    pub targets: Vec<&'a str>,
+    /// The spec has `versus`, which makes the mean of `score` a share.
+    pub has_versus: bool,
+}
+
+impl TargetNames<'_> {
+    /// Whether a percentage beside `stat` is in points, rather than a part of the target.
+    fn is_share(&self, stat: &Stat) -> bool {
+        stat.is_rate() || (self.has_versus && crate::versus::is_mean_score(stat))
+    }
+}
 
 /// A target, and its canonical text.
 struct Written(Target, String);
@@ -36,6 +52,7 @@ impl Parser<'_> {
             ("median", _) => Summary::Median,
             ("mean" | "ratio", _) => Summary::Mean,
             ("rate", _) => Summary::Rate,
+            ("share" | "dropoff", _) => Summary::Share,
             ("min", _) => Summary::Min,
             ("max", _) => Summary::Max,
             (_, Some(percent)) if percent > 0.0 && percent < 100.0 => Summary::Percentile(percent),
@@ -43,31 +60,38 @@ impl Parser<'_> {
         };
         self.advance()?;
         self.expect("(")?;
-        let mut stat = Stat { summary, of: self.expression()? };
-        if word == "ratio" {
+        let mut stat = Stat { summary, of: self.expression()?, filter: None };
+        if matches!(word, "ratio" | "dropoff") {
             self.expect(",")?;
-            stat.summary = Summary::Ratio(self.expression()?);
+            let second = self.expression()?;
+            stat.summary =
+                if word == "ratio" { Summary::Ratio(second) } else { Summary::Dropoff(second) };
+        }
+        if self.take("where")? {
+            stat.filter = Some(self.expression()?);
         }
         self.expect(")")?;
         Ok(stat)
     }
 
-    /// `arms` are the names that a target may use.
-    pub(crate) fn check(&mut self, arms: &[&str]) -> Parsed<Check> {
+    pub(crate) fn check(&mut self, names: &TargetNames) -> Parsed<Check> {
         if self.take("identical")? {
             self.expect("to")?;
-            return Ok(Check::Identical(self.arm(arms)?));
+            return Ok(Check::Identical(self.arm(&names.arms)?));
         }
         let stat = self.stat()?;
         let span = self.span.clone();
         let (bounds, text) = if self.take("between")? {
-            self.between(&stat, arms)?
+            self.between(&stat, names)?
         } else if self.take("within")? {
-            self.within(&stat, arms)?
+            self.within(&stat, names)?
+        } else if matches!(self.token, Token::Word("rises" | "falls" | "never")) {
+            self.trend(names.is_share(&stat))?
         } else {
             let op = self.comparison_operator()?;
-            let op =
-                op.ok_or_else(|| self.expected("`>=`, `>`, `<`, `<=`, `between` or `within`"))?;
+            let op = op.ok_or_else(|| {
+                self.expected("`>=`, `>`, `<`, `<=`, `between`, `within`, `rises` or `falls`")
+            })?;
             let (side, strict) = match op {
                 Comparison::Greater => (Side::Above, true),
                 Comparison::AtLeast => (Side::Above, false),
@@ -78,7 +102,7 @@ impl Parser<'_> {
                         .help(format!("give a tolerance: `{stat} within 10% of ...`")));
                 }
             };
-            let Written(target, text) = self.target(&stat, arms)?;
+            let Written(target, text) = self.target(&stat, names)?;
             let bound = Bound { side, strict, target, relative_slack: 0.0 };
             (vec![bound], format!("{} {text}", op.symbol()))
         };
@@ -86,12 +110,12 @@ impl Parser<'_> {
     }
 
     /// `STAT = TARGET`.
-    pub(crate) fn equation(&mut self, arms: &[&str]) -> Parsed<(Stat, Target)> {
+    pub(crate) fn equation(&mut self, names: &TargetNames) -> Parsed<(Stat, Target)> {
         let stat = self.stat()?;
         if !self.take("==")? {
             self.expect("=")?;
         }
-        let Written(target, _) = self.target(&stat, arms)?;
+        let Written(target, _) = self.target(&stat, names)?;
         Ok((stat, target))
     }
 
@@ -108,30 +132,30 @@ impl Parser<'_> {
         ParseError::new(self.span.clone(), format!("unknown stat `{word}`")).help(help)
     }
 
-    fn between(&mut self, stat: &Stat, arms: &[&str]) -> Parsed<(Vec<Bound>, String)> {
+    fn between(&mut self, stat: &Stat, names: &TargetNames) -> Parsed<(Vec<Bound>, String)> {
         let start = self.span.start;
-        let Written(low, low_text) = self.target(stat, arms)?;
+        let Written(low, low_text) = self.target(stat, names)?;
         self.expect("and")?;
-        let Written(high, high_text) = self.target(stat, arms)?;
-        if low.arm == high.arm && low.scale == high.scale && low.shift > high.shift {
+        let Written(high, high_text) = self.target(stat, names)?;
+        if low.of == high.of && low.scale == high.scale && low.shift > high.shift {
             return Err(ParseError::new(start..self.span.start, "this band is empty")
                 .help(format!("put the lower end first: `between {high_text} and {low_text}`")));
         }
         Ok((band(low, high, 0.0), format!("between {low_text} and {high_text}")))
     }
 
-    fn within(&mut self, stat: &Stat, arms: &[&str]) -> Parsed<(Vec<Bound>, String)> {
+    fn within(&mut self, stat: &Stat, names: &TargetNames) -> Parsed<(Vec<Bound>, String)> {
         let span = self.span.clone();
         let tolerance = self.amount()?.ok_or_else(|| self.expected("a tolerance"))?;
         if tolerance.value < 0.0 {
             return Err(ParseError::new(span, "a tolerance cannot be negative"));
         }
-        check_share(stat, tolerance, span)?;
+        check_share(names.is_share(stat), tolerance, span)?;
         self.expect("of")?;
-        let Written(target, text) = self.target(stat, arms)?;
-        let relative = tolerance.percent && !stat.is_rate();
+        let Written(target, text) = self.target(stat, names)?;
+        let relative = tolerance.percent && !names.is_share(stat);
         let (width, slack) = match relative {
-            true if target.arm.is_some() => (0.0, tolerance.value),
+            true if !target.is_number() => (0.0, tolerance.value),
             true => (tolerance.value * target.shift.abs(), 0.0),
             false => (tolerance.value, 0.0),
         };
@@ -142,19 +166,49 @@ impl Parser<'_> {
         ))
     }
 
+    /// `rises`, `falls`, `never rises by 10%` or `never falls by 3`.
+    fn trend(&mut self, is_share: bool) -> Parsed<(Vec<Bound>, String)> {
+        let never = self.take("never")?;
+        let rises = self.take("rises")?;
+        if !rises && !self.take("falls")? {
+            return Err(self.expected("`rises` or `falls`"));
+        }
+        let side = if rises == never { Side::Below } else { Side::Above };
+        let target = Target { of: Reference::Previous, scale: 1.0, shift: 0.0 };
+        let mut bound = Bound { side, strict: true, target, relative_slack: 0.0 };
+        let mut text = if rises { "rises" } else { "falls" }.to_owned();
+        if never {
+            let help = format!("noise hides a small step, so give a size: `never {text} by 10%`");
+            self.expect("by").map_err(|error| error.help(help))?;
+            let span = self.span.clone();
+            let size = self.amount()?.ok_or_else(|| self.expected("a size"))?;
+            check_share(is_share, size, span.clone())?;
+            let is_relative = size.percent && !is_share;
+            if size.value <= 0.0 || (is_relative && !rises && size.value >= 1.0) {
+                let most = if is_relative && !rises { " and under 100%" } else { "" };
+                return Err(ParseError::new(span, format!("this size must be above 0{most}")));
+            }
+            match is_relative {
+                true => bound.relative_slack = size.value,
+                false => bound.target.shift = -side.sign() * size.value,
+            }
+            text = format!("never {text} by {}", size.text());
+        }
+        Ok((vec![bound], text))
+    }
+
     /// `150`, `50%`, `hard`, `3 * hard`, `hard / 2`, `easy - 10%`.
-    fn target(&mut self, stat: &Stat, arms: &[&str]) -> Parsed<Written> {
+    fn target(&mut self, stat: &Stat, names: &TargetNames) -> Parsed<Written> {
         let span = self.span.clone();
         let (mut scale, mut text) = (1.0, String::new());
         if let Some(amount) = self.amount()? {
             if !self.take("*")? && !self.take("of")? {
-                check_share(stat, amount, span)?;
-                let target = Target { arm: None, scale: 0.0, shift: amount.value };
-                return Ok(Written(target, amount.text()));
+                check_share(names.is_share(stat), amount, span)?;
+                return Ok(Written(Target::number(amount.value), amount.text()));
             }
             (scale, text) = (amount.value, format!("{} * ", amount.text()));
         }
-        let arm = self.arm(arms)?;
+        let arm = self.arm(&[&names.targets[..], &names.arms].concat())?;
         text += &spell_name(&arm);
         if let Some((symbol, amount)) = self.operation(["*", "/"])? {
             scale *= if symbol == "*" { amount.value } else { amount.value.recip() };
@@ -164,11 +218,11 @@ impl Parser<'_> {
         if let Some((symbol, amount)) = self.operation(["+", "-"])? {
             let signed = if symbol == "+" { amount.value } else { -amount.value };
             check_share(
-                stat,
+                names.is_share(stat),
                 Amount { value: signed.abs(), ..amount },
                 span.start..self.span.start,
             )?;
-            match amount.percent && !stat.is_rate() {
+            match amount.percent && !names.is_share(stat) {
                 true => scale = tidy(scale * (1.0 + signed)),
                 false => shift = signed,
             }
@@ -178,7 +232,9 @@ impl Parser<'_> {
             let message = "an arm can only be scaled by a positive number";
             return Err(ParseError::new(span.start..self.span.start, message));
         }
-        Ok(Written(Target { arm: Some(arm), scale, shift }, text))
+        let named = names.targets.iter().position(|target| *target == arm);
+        let of = named.map_or(Reference::Arm(arm), Reference::Named);
+        Ok(Written(Target { of, scale, shift }, text))
     }
 
     fn operation(&mut self, symbols: [&'static str; 2]) -> Parsed<Option<(&'static str, Amount)>> {
@@ -229,8 +285,8 @@ fn band(low: Target, high: Target, relative_slack: f64) -> Vec<Bound> {
 }
 
 /// Catches `rate(won) > 50`, which could never pass, and `rate(won) < 50`, which could never fail.
-fn check_share(stat: &Stat, amount: Amount, span: crate::diagnostic::Span) -> Parsed<()> {
-    if !stat.is_rate() || (0.0..=1.0).contains(&amount.value) {
+fn check_share(is_share: bool, amount: Amount, span: crate::diagnostic::Span) -> Parsed<()> {
+    if !is_share || (0.0..=1.0).contains(&amount.value) {
         return Ok(());
     }
     let error =

@@ -27,7 +27,7 @@ pub(super) fn next(text: &str, from: usize) -> Result<(Token<'_>, Span), ParseEr
     let (token, len) = if starts_number(rest) {
         number(rest, start)?
     } else if starts_word(first) {
-        let len = rest.find(|c| !continues_word(c)).unwrap_or(rest.len());
+        let len = word_length(rest);
         (Token::Word(&rest[..len]), len)
     } else if matches!(first, '`' | '"' | '\'') {
         let unclosed =
@@ -59,7 +59,14 @@ pub(crate) fn tokens(text: &str) -> Vec<Token<'_>> {
 }
 
 pub(super) fn is_word(text: &str) -> bool {
-    text.starts_with(starts_word) && text.chars().all(continues_word)
+    text.starts_with(starts_word) && word_length(text) == text.len()
+}
+
+/// A `*` after a dot belongs to the name, as in `hp.*`.
+fn word_length(text: &str) -> usize {
+    let ends =
+        |&(at, c): &(usize, char)| !(continues_word(c) || c == '*' && text[..at].ends_with('.'));
+    text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
 }
 
 fn starts_word(c: char) -> bool {

@@ -24,6 +24,59 @@ pub enum Expr {
     Compare(Comparison, Box<Expr>, Box<Expr>),
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
+    /// `item in list`.
+    In(Box<Expr>, Box<Expr>),
+    OfList(ListFunction, Box<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ListFunction {
+    Size,
+    Total,
+    Last,
+}
+
+impl ListFunction {
+    const ALL: [Self; 3] = [Self::Size, Self::Total, Self::Last];
+
+    fn name(self) -> &'static str {
+        ["size", "total", "last"][self as usize]
+    }
+
+    /// `None` if `list` is none, or lacks what is asked of it.
+    pub fn apply(self, list: &Value) -> Option<Value> {
+        let items = list.as_list()?;
+        match self {
+            Self::Size => Some((items.len() as f64).into()),
+            Self::Total => {
+                items_in(list).map(Value::as_number).sum::<Option<f64>>().map(Value::from)
+            }
+            Self::Last => items.last().filter(|last| !last.is_missing()).cloned(),
+        }
+    }
+}
+
+/// The items of a list and of the lists inside it. Any other value is a list of one.
+pub fn items_in(value: &Value) -> impl Iterator<Item = &Value> {
+    let (mut current, mut outer) = (std::slice::from_ref(value).iter(), Vec::new());
+    std::iter::from_fn(move || {
+        loop {
+            match current.next() {
+                Some(Value::List(inner)) if current.len() == 0 => current = inner.iter(),
+                Some(Value::List(inner)) => {
+                    outer.push(std::mem::replace(&mut current, inner.iter()))
+                }
+                Some(item) if item.is_missing() => {}
+                Some(item) => return Some(item),
+                None => current = outer.pop()?,
+            }
+        }
+    })
+}
+
+/// Whether `list` holds `item`, at any depth.
+pub fn is_in(item: &Value, list: &Value) -> bool {
+    items_in(list).any(|other| Comparison::Equal.of_values(item, other) == Some(true))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,9 +180,10 @@ impl Expr {
         visit(self);
         match self {
             Self::Constant(_) | Self::Name(_) | Self::Knob(_) => {}
-            Self::Negate(inner) | Self::Not(inner) => inner.walk(visit),
+            Self::Negate(inner) | Self::Not(inner) | Self::OfList(_, inner) => inner.walk(visit),
             Self::Arithmetic(_, a, b)
             | Self::Compare(_, a, b)
+            | Self::In(a, b)
             | Self::And(a, b)
             | Self::Or(a, b) => {
                 a.walk(visit);
@@ -147,6 +201,12 @@ impl Expr {
             }
         });
         names
+    }
+
+    /// Whether the operator alone makes the value true or false.
+    pub fn is_logical(&self) -> bool {
+        use Expr::{And, Compare, In, Not, Or};
+        matches!(self, Not(_) | Compare(..) | And(..) | Or(..) | In(..))
     }
 
     /// Whether `name` is used, bare or as `knob.NAME`.
@@ -180,6 +240,10 @@ impl Expr {
                 .into(),
             Self::And(a, b) => (number(a)? != 0.0 && number(b)? != 0.0).into(),
             Self::Or(a, b) => (number(a)? != 0.0 || number(b)? != 0.0).into(),
+            Self::In(item, list) => is_in(&item.evaluate(knobs)?, &list.evaluate(knobs)?).into(),
+            Self::OfList(function, list) => function
+                .apply(&list.evaluate(knobs)?)
+                .ok_or_else(|| format!("`{self}` has no value"))?,
         })
     }
 
@@ -188,7 +252,7 @@ impl Expr {
             Self::Or(..) => 1,
             Self::And(..) => 2,
             Self::Not(_) => 3,
-            Self::Compare(..) => 4,
+            Self::Compare(..) | Self::In(..) => 4,
             Self::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, ..) => 5,
             Self::Arithmetic(Arithmetic::Multiply | Arithmetic::Divide, ..) => 6,
             Self::Negate(_) => 7,
@@ -207,7 +271,7 @@ impl fmt::Display for Expr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let own = self.precedence();
         let mut infix = |a: &Self, symbol: &str, b: &Self| {
-            let left = own + u8::from(matches!(self, Self::Compare(..)));
+            let left = own + u8::from(matches!(self, Self::Compare(..) | Self::In(..)));
             write!(f, "{} {symbol} {}", a.operand(left), b.operand(own + 1))
         };
         match self {
@@ -216,6 +280,8 @@ impl fmt::Display for Expr {
             }
             Self::Arithmetic(op, a, b) => infix(a, op.symbol(), b),
             Self::Compare(op, a, b) => infix(a, op.symbol(), b),
+            Self::In(a, b) => infix(a, "in", b),
+            Self::OfList(function, list) => write!(f, "{}({list})", function.name()),
             Self::And(a, b) => infix(a, "and", b),
             Self::Or(a, b) => infix(a, "or", b),
             Self::Constant(Value::Text(text)) if text.contains('"') => write!(f, "'{text}'"),
@@ -230,7 +296,7 @@ impl fmt::Display for Expr {
 }
 
 /// A name as an expression spells it: in backticks if it is odd.
-pub(crate) fn spell_name(name: &str) -> String {
+pub fn spell_name(name: &str) -> String {
     let reserved = parser::KEYWORDS.contains(&name) || name.starts_with("knob.");
     if lexer::is_word(name) && !reserved { name.to_owned() } else { format!("`{name}`") }
 }

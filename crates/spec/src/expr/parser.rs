@@ -2,14 +2,15 @@
 
 use std::fmt;
 
-use sweepgate_core::text::did_you_mean;
+use sweepgate_core::text::{did_you_mean, list};
 
 use super::lexer::{self, Token};
-use super::{Arithmetic, Comparison, Expr};
+use super::{Arithmetic, Comparison, Expr, ListFunction};
 use crate::diagnostic::Span;
 use crate::limits;
 
 pub(super) const KEYWORDS: [&str; 5] = ["and", "or", "not", "true", "false"];
+const FUNCTIONS: [&str; 5] = ["least", "greatest", "size", "total", "last"];
 
 /// Bounds the depth of a long chain such as `a + b + ...`, which nests without brackets.
 const MOST_TOKENS: usize = 500;
@@ -167,6 +168,12 @@ impl<'a> Parser<'a> {
             return Ok(Expr::Not(self.nested(Self::negation)?.into()));
         }
         let left = self.sum()?;
+        let is_negated = self.take("not")?;
+        if is_negated || self.token == Token::Word("in") {
+            self.expect("in")?;
+            let holds = Expr::In(left.into(), self.sum()?.into());
+            return Ok(if is_negated { Expr::Not(holds.into()) } else { holds });
+        }
         let Some(op) = self.comparison_operator()? else { return Ok(left) };
         let right = self.sum()?;
         let span = self.span.clone();
@@ -242,6 +249,13 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, function: &str) -> Parsed<Expr> {
+        if let Some(function) = ListFunction::ALL.into_iter().find(|f| f.name() == function) {
+            self.advance()?;
+            self.expect("(")?;
+            let list = self.expression()?;
+            self.expect(")")?;
+            return Ok(Expr::OfList(function, list.into()));
+        }
         let op = match function {
             "least" => Arithmetic::Least,
             "greatest" => Arithmetic::Greatest,
@@ -249,10 +263,12 @@ impl<'a> Parser<'a> {
                 let help = match function {
                     "min" => Some("the smaller of two values is `least(a, b)`".to_owned()),
                     "max" => Some("the larger of two values is `greatest(a, b)`".to_owned()),
-                    _ => did_you_mean(function, ["least", "greatest"]),
+                    "len" | "length" | "count" => Some("a list's length is `size(x)`".to_owned()),
+                    "sum" => Some("a list's sum is `total(x)`".to_owned()),
+                    _ => did_you_mean(function, FUNCTIONS),
                 };
                 let help =
-                    help.unwrap_or("a run's expression can call `least` and `greatest`".into());
+                    help.unwrap_or(format!("a run's expression can call {}", list(FUNCTIONS)));
                 let message = format!("unknown function `{function}`");
                 return Err(ParseError::new(self.span.clone(), message).help(help));
             }

@@ -7,6 +7,7 @@ use super::names::{self, Counterparts};
 use super::reader::Reader;
 use crate::diagnostic::Diagnostic;
 use crate::expr::{Parser, Token};
+use crate::relations::pools;
 use crate::yaml::{Content, Node};
 use crate::{Accept, Bound, CellId, Check, FlagKind, Gate, Side, Stat, Summary, keys};
 
@@ -31,15 +32,32 @@ pub(super) fn read_baseline(reader: &mut Reader, node: Option<&Node>, arms: &mut
     }
 }
 
-pub(super) fn read(reader: &mut Reader, node: Option<&Node>, arms: &Arms) -> Accept {
-    let everyone = Accept { all: (0..arms.cells.len()).collect(), any: BTreeSet::new() };
+/// Also marks each cell's candidate, of the cells that differ only in `situations`.
+pub(super) fn read(
+    reader: &mut Reader,
+    node: Option<&Node>,
+    arms: &mut Arms,
+    situations: &[String],
+) -> Accept {
+    let mut candidates = pools(&arms.cells, 0..arms.cells.len(), situations);
+    for cells in &candidates {
+        cells.iter().for_each(|&id| arms.cells[id].candidate = cells[0]);
+    }
+    let Accept { all, any, .. } = read_names(reader, node, arms);
+    candidates.retain(|cells| cells.iter().any(|id| any.contains(id)));
+    candidates.iter_mut().for_each(|cells| cells.retain(|&id| !arms.cells[id].gates.is_empty()));
+    Accept { all, any: candidates.iter().flatten().copied().collect(), candidates }
+}
+
+fn read_names(reader: &mut Reader, node: Option<&Node>, arms: &Arms) -> Accept {
+    let everyone = Accept { all: (0..arms.cells.len()).collect(), ..Accept::default() };
     let Some(node) = node else { return everyone };
     let mark = reader.mark();
     let accept = match &node.content {
         Content::Scalar { text, .. } if &**text == "all" => return everyone,
         Content::Scalar { text, .. } if &**text == "any" => {
             let gated = (0..arms.cells.len()).filter(|&id| !arms.cells[id].gates.is_empty());
-            Accept { all: BTreeSet::new(), any: gated.collect() }
+            Accept { any: gated.collect(), ..Accept::default() }
         }
         Content::Map(_) => {
             let fields = reader.object(node, keys::ACCEPT);
@@ -47,9 +65,9 @@ pub(super) fn read(reader: &mut Reader, node: Option<&Node>, arms: &Arms) -> Acc
                 let names = fields.as_ref().and_then(|fields| fields.get(key));
                 names.map(|names| deciding(reader, names, arms)).unwrap_or_default()
             });
-            Accept { all, any }
+            Accept { all, any, ..Accept::default() }
         }
-        _ => Accept { all: deciding(reader, node, arms), any: BTreeSet::new() },
+        _ => Accept { all: deciding(reader, node, arms), ..Accept::default() },
     };
     if accept.all.is_empty() && accept.any.is_empty() && arms.whole && reader.is_sound_since(mark) {
         (reader.error(&node.span, "no gated cell decides the outcome"))
@@ -91,7 +109,7 @@ pub(super) fn check_margin_is_possible(
     };
     let is_of_every_run =
         |bound: &&Bound| (stat.summary == Summary::Max) == (bound.side == Side::Below);
-    let help = match bounds.iter().find(is_of_every_run).filter(|b| b.target.arm.is_none()) {
+    let help = match bounds.iter().find(is_of_every_run).filter(|b| b.target.is_number()) {
         Some(bound) => {
             let (of, op, limit) = (&stat.of, bound.comparison().symbol(), bound.target.shift);
             format!("gate the share of runs, as in `rate({of} {op} {limit}) > 99%`")
@@ -102,8 +120,8 @@ pub(super) fn check_margin_is_possible(
     reader.error(&require.span, message).help(help);
 }
 
-/// Marks the cells that `--arm` asks for, and those that they refer to.
-pub(super) fn select(reader: &mut Reader, wanted: &[String], arms: &mut Arms) {
+/// The cells that `--arm` asks for.
+pub(super) fn select(reader: &mut Reader, wanted: &[String], arms: &Arms) -> Vec<CellId> {
     let mut waiting: Vec<CellId> = (0..arms.cells.len()).filter(|_| wanted.is_empty()).collect();
     for name in wanted.iter().filter(|_| arms.whole) {
         match names::cells(&arms.cells, name) {
@@ -113,12 +131,7 @@ pub(super) fn select(reader: &mut Reader, wanted: &[String], arms: &mut Arms) {
             }
         }
     }
-    while let Some(id) = waiting.pop() {
-        let cell = &mut arms.cells[id];
-        if !std::mem::replace(&mut cell.selected, true) {
-            waiting.extend(cell.targets().chain(cell.baseline));
-        }
-    }
+    waiting
 }
 
 pub(super) fn read_fail_on(reader: &mut Reader, node: Option<&Node>) -> Vec<FlagKind> {

@@ -131,7 +131,7 @@ fn point_in(text: &str, knobs: &KnobValues) -> Option<Vec<(String, Value)>> {
     pairs.into_iter().map(read).collect()
 }
 
-fn cell_name(arm: Option<&str>, point: &[(String, Value)]) -> String {
+pub(crate) fn cell_name(arm: Option<&str>, point: &[(String, Value)]) -> String {
     let pairs: Vec<String> = point.iter().map(|(knob, value)| format!("{knob}={value}")).collect();
     match (arm, pairs.is_empty()) {
         (Some(arm), true) => arm.to_owned(),

@@ -1,15 +1,19 @@
-//! `gates:` and `show:`.
+//! `gates:`.
 
-use sweepgate_core::{KnobValues, MetricKind, Value};
+use sweepgate_core::Value;
 
 use super::arms::Arms;
+use super::grouping::{self, chosen_cells, knobs_of};
 use super::names::{self, Counterparts};
-use super::reader::{Fields, Reader};
+use super::reader::Reader;
 use super::scope::Scope;
+use crate::check::TargetNames;
 use crate::diagnostic::Span;
-use crate::expr::Parser;
 use crate::yaml::{Content, Node};
-use crate::{Bound, Cell, CellGate, CellId, Check, Expr, Gate, Stat, Summary, keys};
+use crate::{
+    Bound, Cell, CellGate, CellId, Check, Expr, Gate, GroupedStat, Grouping, NamedTarget, Origin,
+    Stat, Summary, keys,
+};
 
 /// Reads the gates, and lists on each cell those that apply to it.
 pub(super) fn read(
@@ -17,22 +21,39 @@ pub(super) fn read(
     node: Option<&Node>,
     scope: &Scope,
     arms: &mut Arms,
-) -> Vec<Gate> {
-    let mut gates = Vec::new();
+    named: &[NamedTarget],
+) -> (Vec<Gate>, Vec<GroupedStat>) {
+    let (mut gates, mut all_grouped) = (Vec::new(), Vec::new());
     for item in node.map(|node| reader.items(node)).unwrap_or_default() {
         let mark = reader.mark();
-        match read_gate(reader, item, scope, arms) {
-            Some((gate, applied)) => {
-                for (cell, targets) in applied {
-                    arms.cells[cell].gates.push(CellGate { gate: gates.len(), targets });
-                }
-                gates.push(gate);
-            }
-            None => arms.whole = false,
+        let Some((mut gate, grouping, applied)) = read_gate(reader, item, scope, arms, named)
+        else {
+            arms.whole = false;
+            continue;
+        };
+        let ids: Vec<CellId> = applied.iter().map(|(cell, _)| *cell).collect();
+        for (cell, targets) in applied {
+            arms.cells[cell].gates.push(CellGate { gate: gates.len(), targets, line: 0 });
         }
+        if let Some(stat) = gate.check.stat().filter(|s| grouping::is_grouped(scope, s, &grouping))
+        {
+            let (question, origin) = ((stat.clone(), grouping), Origin::Gate(gates.len()));
+            let grouped = grouping::grouped(scope, &arms.cells, &ids, question, origin);
+            if arms.whole && reader.is_sound_since(mark) {
+                grouping::check_lines(reader, &item.span, &grouped, &arms.cells);
+            }
+            for (line, pools) in grouped.lines.iter().enumerate() {
+                for &id in pools.iter().flatten() {
+                    arms.cells[id].gates.last_mut().into_iter().for_each(|gate| gate.line = line);
+                }
+            }
+            gate.grouped = Some(all_grouped.len());
+            all_grouped.push(grouped);
+        }
+        gates.push(gate);
         arms.whole &= reader.is_sound_since(mark);
     }
-    gates
+    (gates, all_grouped)
 }
 
 /// A cell that a gate applies to, and the cells that it is measured against there.
@@ -43,38 +64,101 @@ fn read_gate(
     item: &Node,
     scope: &Scope,
     arms: &mut Arms,
-) -> Option<(Gate, Vec<Applied>)> {
+    named: &[NamedTarget],
+) -> Option<(Gate, Grouping, Vec<Applied>)> {
     let mark = reader.mark();
     let fields = match item.content {
         Content::Scalar { .. } => None,
         _ => Some(reader.object(item, keys::GATE)?),
     };
+    let has = |key| fields.as_ref().is_some_and(|fields| fields.get(key).is_some());
     let name = fields.as_ref().and_then(|fields| reader.string(fields.get("name")?));
-    let (cells, explicit) = gated_cells(reader, fields.as_ref(), scope, arms);
+    let cells = chosen_cells(reader, fields.as_ref(), scope, arms, true);
+    let grouping = grouping::read(reader, fields.as_ref(), scope, arms);
     let node = fields.as_ref().map_or(Some(item), |fields| reader.required(fields, "check"))?;
-    let mut known = names::all(&arms.cells);
-    known.extend(arms.broken.iter().map(String::as_str));
+    let mut known = TargetNames {
+        arms: names::all(&arms.cells),
+        targets: named.iter().map(|target| target.name.as_str()).collect(),
+        has_versus: scope.versus.is_some(),
+    };
+    known.arms.extend(arms.broken.iter().map(String::as_str));
     let (check, uses) = reader.parse(node, |parser| parser.check(&known))?;
     match check.stat() {
-        Some(stat) => scope.check_stat(reader, stat, &uses, &node.span)?,
-        None => check_something_is_compared(reader, &node.span, scope),
+        Some(stat) => scope.check_stat(reader, stat, &uses, &node.span, has("by"))?,
+        None if grouping == Grouping::default() => {
+            check_something_is_compared(reader, &node.span, scope)
+        }
+        None => {
+            _ = reader.error(&node.span, "`identical to` compares whole runs, so it has no groups")
+        }
+    }
+    match (check.is_trend(), has("along")) {
+        (true, false) => {
+            _ = (reader.error(&node.span, "this check compares neighbours, but has no `along`"))
+                .help(format!("name the knob, as in `{{check: {check}, along: level}}`"))
+        }
+        (false, true) => {
+            _ = (reader.error(&node.span, "`along` compares neighbours, but this check does not"))
+                .help("write `rises`, `falls`, `never rises by X` or `never falls by X`")
+        }
+        _ => {}
     }
 
-    let applied = match_targets(reader, &node.span, &check, &cells, explicit, &arms.cells)?;
-    if applied.is_empty() && arms.whole && reader.is_sound_since(mark) {
+    let applied = match_targets(reader, &node.span, &check, &cells, has("arms"), &arms.cells)?;
+    let is_sound = arms.whole && reader.is_sound_since(mark);
+    if applied.is_empty() && is_sound {
         reader
             .error(&node.span, "this gate applies to no cell")
             .help("check its `arms`, `except` and `where`");
     }
     if let Some(stat) = check.stat() {
-        let limits = check.bounds().iter().filter(|bound| bound.target.arm.is_none());
+        let limits = check.bounds().iter().filter(|bound| bound.target.is_number());
         let highest = limits.map(|bound| bound.target.shift).reduce(f64::max);
         let cells = applied.iter().map(|(cell, _)| &arms.cells[*cell]);
-        check_caps(reader, &node.span, stat, highest, scope, cells);
+        check_caps(reader, &node.span, stat, highest, scope, cells.clone());
+        let is_share = stat.is_rate() || (known.has_versus && crate::versus::is_mean_score(stat));
+        let mut used = check.named_targets().map(|target| &named[target]).filter(|_| is_sound);
+        let keys = grouping.keys(stat);
+        if let Err(why) =
+            used.try_for_each(|t| check_target(t, &keys, is_share, scope, cells.clone()))
+        {
+            reader.error(&node.span, why);
+        }
     }
     check_mean_is_in_reach(reader, &node.span, &check, scope);
     warn_of_twins(reader, &node.span, &applied, scope, &arms.cells);
-    Some((Gate { name, check }, applied))
+    Some((Gate { name, check, grouped: None }, grouping, applied))
+}
+
+/// A target that depends on one of the groups' `keys` can be checked only once there are runs.
+fn check_target<'c>(
+    target: &NamedTarget,
+    keys: &[String],
+    is_share: bool,
+    scope: &Scope,
+    cells: impl Iterator<Item = &'c Cell>,
+) -> Result<(), String> {
+    let names = target.names();
+    let is_key = |name: &str| keys.iter().any(|key| key == name);
+    if let Some(name) = names.iter().find(|name| !is_key(name) && !scope.is_knob(name)) {
+        let help = scope.advice(name, true);
+        return Err(format!(
+            "the target `{}` depends on an unknown knob `{name}`; {help}",
+            target.name
+        ));
+    }
+    for cell in cells.filter(|_| !names.iter().any(|name| is_key(name))) {
+        let value = target
+            .value(&knobs_of(scope, cell))
+            .map_err(|why| format!("in `{}`, {why}", cell.name))?;
+        if is_share && !(0.0..=1.0).contains(&value) {
+            return Err(format!(
+                "a rate lies from 0 to 1, but `{}` is {value} in `{}`; did you mean `{value}%`?",
+                target.name, cell.name
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn check_something_is_compared(reader: &mut Reader, span: &Span, scope: &Scope) {
@@ -87,45 +171,12 @@ fn check_something_is_compared(reader: &mut Reader, span: &Span, scope: &Scope) 
 
 /// Catches `mean(won) < 50`, which could never fail. The parser does the same for `rate`.
 fn check_mean_is_in_reach(reader: &mut Reader, span: &Span, check: &Check, scope: &Scope) {
-    let Some(Stat { summary: Summary::Mean, of }) = check.stat() else { return };
-    let is_beyond = |bound: &Bound| bound.target.arm.is_none() && bound.target.shift > 1.0;
+    let Some(Stat { summary: Summary::Mean, of, .. }) = check.stat() else { return };
+    let is_beyond = |bound: &Bound| bound.target.is_number() && bound.target.shift > 1.0;
     if scope.is_condition(of) && check.bounds().iter().all(is_beyond) {
         (reader.error(span, format!("`{of}` is true or false, so its mean lies from 0 to 1")))
             .help(format!("write a share with `%`, as in `rate({of}) > 50%`"));
     }
-}
-
-/// The cells that `arms`, `except` and `where` leave, and whether `arms` named them.
-fn gated_cells(
-    reader: &mut Reader,
-    fields: Option<&Fields>,
-    scope: &Scope,
-    arms: &mut Arms,
-) -> (Vec<CellId>, bool) {
-    let get = |key| fields.and_then(|fields| fields.get(key));
-    let mut cells = match get("arms") {
-        Some(node) => names::read(reader, node, arms),
-        // An earlier build is there to be compared with, and is gated only by name.
-        None => (0..arms.cells.len()).filter(|&id| arms.cells[id].earlier.is_none()).collect(),
-    };
-    cells.sort_unstable();
-    cells.dedup();
-    let mut except = get("except").map(|node| names::read(reader, node, arms)).unwrap_or_default();
-    except.sort_unstable();
-    cells.retain(|cell| except.binary_search(cell).is_err());
-    if let Some(filter) =
-        get("where").and_then(|node| scope.without_metrics().condition(reader, node))
-    {
-        let (mut sound, offered) = (true, cells.clone());
-        cells.retain(|&cell| {
-            let holds =
-                sound.then(|| filter.holds(reader, &knobs_of(scope, &arms.cells[cell]))).flatten();
-            sound = holds.is_some();
-            holds == Some(true)
-        });
-        arms.gate_filters.push((filter, offered));
-    }
-    (cells, get("arms").is_some())
 }
 
 fn match_targets(
@@ -195,9 +246,11 @@ fn check_caps<'c>(
     cells: impl Iterator<Item = &'c Cell>,
 ) {
     let mut thresholds = Vec::new();
-    if let (Expr::Name(name), Some(limit), false) =
-        (&stat.of, limit, matches!(stat.summary, Summary::Ratio(_)))
-    {
+    if let (Expr::Name(name), Some(limit), false) = (
+        &stat.of,
+        limit,
+        matches!(stat.summary, Summary::Ratio(_) | Summary::Share | Summary::Dropoff(_)),
+    ) {
         thresholds.push((name, limit));
     }
     let derived = stat.of.names().into_iter().filter_map(|name| scope.metric(name)?.expr.as_ref());
@@ -228,42 +281,4 @@ fn check_caps<'c>(
             }
         }
     }
-}
-
-fn knobs_of(scope: &Scope, cell: &Cell) -> KnobValues {
-    scope.knobs.resolve(&cell.set).unwrap_or_else(|_| cell.set.clone())
-}
-
-/// `show`, or else the gates' stats, or else each number's median and each boolean's rate.
-pub(super) fn read_show(
-    reader: &mut Reader,
-    node: Option<&Node>,
-    scope: &Scope,
-    gates: &[Gate],
-    cells: &[Cell],
-) -> Vec<Stat> {
-    let items = node.map(|node| reader.items(node)).unwrap_or_default();
-    let read = |item: &Node| {
-        let (stat, uses) = reader.parse(item, Parser::stat)?;
-        scope.check_stat(reader, &stat, &uses, &item.span)?;
-        Some(stat)
-    };
-    let mut stats: Vec<Stat> = items.iter().filter_map(read).collect();
-    if stats.is_empty() {
-        stats.extend(gates.iter().filter_map(|gate| gate.check.stat().cloned()));
-    }
-    if stats.is_empty() {
-        let is_axis =
-            |name: &str| scope.is_data && cells.iter().any(|cell| cell.set.contains_key(name));
-        let metrics =
-            scope.metrics.iter().filter(|metric| !metric.ignore && !is_axis(&metric.name));
-        stats.extend(metrics.filter_map(|metric| match metric.kind? {
-            MetricKind::Number => Some(Stat::of_metric(Summary::Median, &metric.name)),
-            MetricKind::Bool => Some(Stat::of_metric(Summary::Rate, &metric.name)),
-            MetricKind::Label | MetricKind::List => None,
-        }));
-    }
-    let mut seen = std::collections::HashSet::new();
-    stats.retain(|stat| seen.insert(stat.to_string()));
-    stats
 }

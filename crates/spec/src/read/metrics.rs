@@ -7,6 +7,7 @@ use super::reader::{Fields, Reader};
 use super::scope::Scope;
 use crate::expr::{NameUse, Parser};
 use crate::knobs::{infer_value, read_number};
+use crate::metric_name::{is_pattern, key_in};
 use crate::yaml::{Entry, Node};
 use crate::{Expr, MetricSpec, keys};
 
@@ -46,6 +47,7 @@ pub(super) fn read(reader: &mut Reader, node: Option<&Node>, scope: &mut Scope) 
                 }
             }
             None if exists => {}
+            None if scope.is_metric(name) => scope.metrics.push(named(name)),
             None if scope.open || fields.is_misspelt("expr") => scope.metrics.push(named(name)),
             None if scope.is_command => {
                 let message = format!("no run has a metric `{name}`");
@@ -61,6 +63,17 @@ pub(super) fn read(reader: &mut Reader, node: Option<&Node>, scope: &mut Scope) 
         }
     }
     derive(reader, derived, scope);
+    // A key's own entry comes after that of its `.*`, and so overrides it.
+    for (entry, fields) in sections.iter().filter(|(entry, _)| is_pattern(&entry.key)) {
+        // Its mistakes are reported once, below.
+        let mut quiet = Reader { source: reader.source, problems: Vec::new() };
+        for index in 0..scope.metrics.len() {
+            if key_in(&entry.key, &scope.metrics[index].name).is_some() {
+                scope.metrics[index] =
+                    annotate(&mut quiet, fields, scope.metrics[index].clone(), scope);
+            }
+        }
+    }
     for (entry, fields) in &sections {
         if let Some(index) = scope.metrics.iter().position(|metric| *metric.name == *entry.key) {
             scope.metrics[index] = annotate(reader, fields, scope.metrics[index].clone(), scope);
@@ -137,6 +150,9 @@ fn annotate(
     for item in fields.get("missing").map(|node| reader.items(node)).unwrap_or_default() {
         let value = reader.text(item).map(|text| infer_value(text).unwrap_or(text.into()));
         metric.missing.extend(value);
+    }
+    if let Some(text) = fields.get("absent").and_then(|node| reader.text(node)) {
+        metric.absent = Some(infer_value(text).unwrap_or(text.into()));
     }
     let ignore = fields.get("ignore").and_then(|node| reader.boolean(node));
     metric.ignore = ignore.unwrap_or(metric.ignore);

@@ -7,6 +7,8 @@ mod cells;
 pub(crate) mod command;
 mod gates;
 mod grid;
+mod grouping;
+mod items;
 mod metrics;
 mod names;
 mod percentages;
@@ -14,23 +16,29 @@ mod player;
 mod reader;
 mod scope;
 mod settings;
+mod show;
 mod slurm;
+mod targets;
 mod tune;
 mod uses;
+mod versus;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use sweepgate_core::text::count;
-use sweepgate_core::{GameInfo, KnobValues, MetricKind, RunTable};
+use sweepgate_core::text::{count, natural_order};
+use sweepgate_core::{Column, GameInfo, KnobValues, MetricKind, RunTable};
 
+use crate::check::TargetNames;
 use crate::command::PerSeed;
 use crate::diagnostic::Diagnostic;
 use crate::expr::Parser;
 use crate::yaml::{self, Node};
 use crate::{
-    DataSpec, Diagnostics, Earlier, MetricSpec, Plan, Player, Source, Stat, Target, keys, limits,
+    Block, DataSpec, Diagnostics, Earlier, MetricSpec, Plan, Player, Source, Stat, Target, keys,
+    limits,
 };
+pub(crate) use cells::cell_name;
 pub(crate) use names::one_cell;
 use reader::{Fields, Reader};
 use scope::Scope;
@@ -47,6 +55,11 @@ pub trait Environment {
 
     /// Reads a file that a knob lies in. Returns its path from `dir`, spelt one way, and its bytes.
     fn game_file(&mut self, _dir: &Path, _name: &str) -> Result<(String, Vec<u8>), String> {
+        Err(NO_FILES.to_owned())
+    }
+
+    /// Reads a table of targets.
+    fn table(&mut self, _file: &Path) -> Result<Vec<Column>, String> {
         Err(NO_FILES.to_owned())
     }
 
@@ -93,7 +106,9 @@ impl Observed {
             let is_binary = |value: &f64| value.is_nan() || *value == 0.0 || *value == 1.0;
             seen.binary = seen.binary && column.values.numbers().iter().all(is_binary);
         }
-        found.into_values().collect()
+        let mut found: Vec<Self> = found.into_values().collect();
+        found.sort_by(|a, b| natural_order(&a.name, &b.name));
+        found
     }
 }
 
@@ -178,22 +193,41 @@ fn read(
 
     let mut scope = Scope::new(&game, &arms.cells);
     metrics::read(reader, top.get("metrics"), &mut scope);
-    let gates = gates::read(reader, top.get("gates"), &scope, &mut arms);
-    let show = gates::read_show(reader, top.get("show"), &scope, &gates, &arms.cells);
+    let items = items::read(reader, top.get("items"), &scope);
+    scope.versus = top.get("versus").map(|node| versus::read(reader, node, &scope));
+    let mut situations = grouping::grid_knobs(reader, top.get("across"), &scope, &arms);
+    let files = (source.dir(), environment);
+    let targets = targets::read(reader, top.get("targets"), &scope, &mut arms, files);
+    let (gates, mut grouped) = gates::read(reader, top.get("gates"), &scope, &mut arms, &targets);
+    let pooled = grouped.iter().flat_map(|one| one.grouping.over.iter().chain(&one.grouping.along));
+    situations.extend(pooled.chain(scope.versus.iter().flat_map(|versus| &versus.sides)).cloned());
+    let situations = Vec::from_iter(indexmap::IndexSet::<String>::from_iter(situations));
+    let gated = gates.iter().filter_map(|gate| gate.check.stat().cloned()).collect();
+    let show = show::read(reader, top.get("show"), &scope, &mut arms, gated, &mut grouped);
+    let by_seed = grouped.iter().filter(|one| one.grouping.by.iter().any(|by| by == "seed"));
+    let pools = by_seed.map(|one| one.lines.iter().flatten().count() as u64).max().unwrap_or(0);
+    let groups = pools.saturating_mul(blocks.iter().map(Block::size).fold(0, u64::saturating_add));
+    if groups > limits::GROUPS as u64 {
+        let message =
+            format!("`by: seed` makes {}; the limit is 10,000", count(groups as usize, "group"));
+        let entry = top.entry("seeds").or(top.entry("data"))?;
+        reader.error(&entry.key_span, message).help("runs.parquet has a row for each seed");
+    }
     accept::read_baseline(reader, top.get("baseline"), &mut arms);
-    let accept = accept::read(reader, top.get("accept"), &arms);
-    accept::select(reader, &options.arms, &mut arms);
+    let accept = accept::read(reader, top.get("accept"), &mut arms, &situations);
+    let wanted = accept::select(reader, &options.arms, &arms);
     let require = top.get("require").and_then(|node| reader.choice(node, &["pass", "margin"]));
     let deterministic = top.get("deterministic").and_then(|n| reader.boolean(n)).unwrap_or(false);
     if let Some(node) = top.get("require").filter(|_| require == Some(1) && !deterministic) {
         accept::check_margin_is_possible(reader, node, &gates, &accept, &arms);
     }
-    let metrics = scope.metrics;
-    let tune = top.get("tune").and_then(|node| tune::read(reader, node, &game.knobs, &arms));
+    let Scope { metrics, versus, .. } = scope;
+    let tune =
+        top.get("tune").and_then(|node| tune::read(reader, node, &game.knobs, &arms, &situations));
     if let Some(Player::Command(spec)) = &game.player {
         command::infer_integers(spec, &mut game.knobs, &arms.cells, tune.as_ref());
     }
-    Some(Plan {
+    let mut plan = Plan {
         tune,
         slurm: top.get("slurm").and_then(|node| slurm::read(reader, node)).unwrap_or_default(),
         fail_on: accept::read_fail_on(reader, top.get("fail_on")),
@@ -213,9 +247,17 @@ fn read(
         blocks,
         gates,
         show,
+        grouped,
+        situations,
+        targets,
+        versus,
+        items,
         accept,
         warnings: Diagnostics::new(source, Vec::new()),
-    })
+    };
+    let selected = plan.with_dependencies(wanted);
+    plan.cells.iter_mut().zip(selected).for_each(|(cell, selected)| cell.selected = selected);
+    Some(plan)
 }
 
 fn name(reader: &mut Reader, top: &Fields, source: &Source) -> Option<String> {
@@ -237,7 +279,11 @@ impl Plan {
 
     /// Parses `STAT = TARGET` from the command line.
     pub fn parse_equation(&self, text: &str) -> Result<(Stat, Target), String> {
-        let names = names::all(&self.cells);
+        let names = TargetNames {
+            arms: names::all(&self.cells),
+            targets: self.targets.iter().map(|target| target.name.as_str()).collect(),
+            has_versus: self.versus.is_some(),
+        };
         self.parse_argument(text, |parser| parser.equation(&names))
     }
 
@@ -250,7 +296,7 @@ impl Plan {
         let node = Node::scalar(text, true, 0..text.len());
         let parsed = reader.parse(&node, rule);
         if let Some(((stat, _), uses)) = &parsed {
-            Scope::of_plan(self).check_stat(&mut reader, stat, uses, &node.span);
+            Scope::of_plan(self).check_stat(&mut reader, stat, uses, &node.span, false);
         }
         match (reader.problems.into_iter().next(), parsed) {
             (None, Some((parsed, _))) => Ok(parsed),

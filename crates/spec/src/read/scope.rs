@@ -9,18 +9,22 @@ use super::player::Game;
 use super::reader::Reader;
 use crate::diagnostic::Span;
 use crate::expr::{NameUse, Parser, spell_name};
+use crate::metric_name::{is_pattern, key_in, supplies};
+use crate::versus::{self, Versus};
 use crate::yaml::Node;
-use crate::{Cell, Expr, KnobSpace, MetricSpec, Plan, Player, Stat};
+use crate::{Cell, Expr, ITEM, KnobSpace, ListFunction, MetricSpec, Plan, Player, Stat, Summary};
 
 pub(super) struct Scope<'a> {
     pub knobs: &'a KnobSpace,
     /// Knobs that cells set although no registry declares them.
-    undeclared: BTreeSet<String>,
+    pub undeclared: BTreeSet<String>,
     pub metrics: Vec<MetricSpec>,
     /// Whether a name that nothing declares may still turn out to exist.
     pub open: bool,
     pub is_data: bool,
     pub is_command: bool,
+    /// Set once `metrics` is read, since only stats can use its names.
+    pub versus: Option<Versus>,
     binary: &'a [String],
     knobs_only: bool,
 }
@@ -55,6 +59,7 @@ impl<'a> Scope<'a> {
             open: knobs.open,
             is_data: false,
             is_command: false,
+            versus: None,
             binary: &[],
             knobs_only: true,
         }
@@ -73,7 +78,8 @@ impl<'a> Scope<'a> {
 
     pub fn of_plan(plan: &'a Plan) -> Self {
         let open = matches!(plan.player, Player::Command(_));
-        Self { metrics: plan.metrics.clone(), open, ..Self::with_cells(&plan.knobs, &plan.cells) }
+        let (metrics, versus) = (plan.metrics.clone(), plan.versus.clone());
+        Self { metrics, open, versus, ..Self::with_cells(&plan.knobs, &plan.cells) }
     }
 
     fn with_cells(knobs: &'a KnobSpace, cells: &[Cell]) -> Self {
@@ -93,6 +99,21 @@ impl<'a> Scope<'a> {
 
     pub fn metric(&self, name: &str) -> Option<&MetricSpec> {
         self.metrics.iter().find(|metric| metric.name == name)
+    }
+
+    /// Whether `name` is a metric, an item or key of one, or a pattern that matches some.
+    pub fn is_metric(&self, name: &str) -> bool {
+        let gives = |m: &MetricSpec| match m.kind {
+            _ if m.name == name => !is_pattern(name) || m.kind.is_some(),
+            _ if is_pattern(&m.name) => false,
+            None | Some(MetricKind::List) => supplies(&m.name, name),
+            Some(_) => supplies(&m.name, name) && !name.starts_with(&m.name),
+        };
+        self.metrics.iter().any(gives)
+    }
+
+    fn is_of_versus(&self, name: &str) -> bool {
+        self.versus.is_some() && versus::NAMES.contains(&name)
     }
 
     pub fn is_knob(&self, name: &str) -> bool {
@@ -118,22 +139,55 @@ impl<'a> Scope<'a> {
         span: &Span,
     ) -> Option<Type> {
         self.check_names(reader, uses)?;
+        if let Some(used) = uses.iter().find(|used| is_pattern(&used.name)) {
+            let whole = used.name.split(".*").next().unwrap_or_default();
+            (reader.error(&used.span, "`.*` stands for several values, so only a stat can use it"))
+                .help(format!("name one key, or add them up with `total({whole})`"));
+            return None;
+        }
         self.type_of(expr).map_err(|why| reader.error(span, why)).ok()
     }
 
+    /// `has_item` says that `by` gives the stat an `item`.
     pub fn check_stat(
         &self,
         reader: &mut Reader,
         stat: &Stat,
         uses: &[NameUse],
         span: &Span,
+        has_item: bool,
     ) -> Option<()> {
-        self.check_names(reader, uses)?;
-        let fits = match stat.is_rate() {
-            true => self.expect_condition(&stat.of),
-            false => stat.arguments().try_for_each(|argument| self.expect_number(argument)),
+        let others = uses.iter().filter(|used| !(has_item && used.name == ITEM));
+        self.check_names(reader, &others.cloned().collect::<Vec<_>>())?;
+        let fits = match &stat.summary {
+            Summary::Share | Summary::Dropoff(_) if stat.patterns().next().is_some() => {
+                Err("this stat has groups of its own, so it cannot use `.*`".to_owned())
+            }
+            Summary::Share => self.type_of(&stat.of).map(drop),
+            Summary::Dropoff(ended) => {
+                self.expect_number(&stat.of).and(self.expect_condition(ended))
+            }
+            Summary::Rate => self.expect_condition(&stat.of),
+            _ => stat.arguments().try_for_each(|argument| self.expect_number(argument)),
         };
+        let fits =
+            fits.and(stat.filter.iter().try_for_each(|filter| self.expect_condition(filter)));
         fits.map_err(|why| reader.error(span, why)).ok()
+    }
+
+    /// Reads the name of a metric or a knob, written as it is or in backticks.
+    pub fn read_name(&self, reader: &mut Reader, node: &Node) -> Option<String> {
+        let name = reader.text(node)?.trim().trim_matches('`').to_owned();
+        let uses = [NameUse { name: name.clone(), is_knob: false, span: node.span.clone() }];
+        self.check_expr(reader, &Expr::Name(name.clone()), &uses, &node.span).map(|_| name)
+    }
+
+    /// Reads an expression that gives each run a number or a condition.
+    pub fn read_number(&self, reader: &mut Reader, node: &Node) -> Option<Expr> {
+        let (expr, uses) = reader.parse(node, Parser::expression)?;
+        self.check_expr(reader, &expr, &uses, &node.span)?;
+        self.expect_number(&expr).map_err(|why| reader.error(&node.span, why)).ok()?;
+        Some(expr)
     }
 
     pub fn is_condition(&self, expr: &Expr) -> bool {
@@ -146,8 +200,17 @@ impl<'a> Scope<'a> {
         let metrics = self.metrics.iter().map(|metric| &metric.name).filter(|_| !knobs_only);
         let spelt = metrics.clone().chain(knobs.clone()).map(|name| spell_name(name));
         match did_you_mean(name, spelt) {
+            None if versus::NAMES.contains(&name) && !knobs_only => {
+                format!("`{name}` comes from a `versus` section; the metrics are {}", list(metrics))
+            }
             Some(hint) => hint.replace("``", "`"),
-            None if knobs_only => format!("only knobs can be used here: {}", list(knobs)),
+            _ if name == ITEM && !knobs_only => {
+                "`item` is an item of the list under `by`".to_owned()
+            }
+            None if knobs_only => format!(
+                "only knobs can be used here: {}; to choose runs, write `STAT(x where CONDITION)`",
+                list(knobs)
+            ),
             None => format!("the metrics are {}; a label needs quotes", list(metrics)),
         }
     }
@@ -156,11 +219,13 @@ impl<'a> Scope<'a> {
         let mut sound = true;
         for NameUse { name, is_knob, span } in uses {
             // A table of runs keeps its knobs in columns.
-            let column = |name: &str| (!is_knob || self.is_data) && self.metric(name).is_some();
+            let column = |name: &str| (!is_knob || self.is_data) && self.is_metric(name);
+            let is_given =
+                !is_knob && !self.knobs_only && (name == "seed" || self.is_of_versus(name));
             let exported = self.is_data && column(&format!("knob.{name}"));
             let may_exist =
                 self.open && (!is_knob || self.undeclared.is_empty() && self.knobs.open);
-            if !(self.is_knob(name) || column(name) || exported || may_exist) {
+            if !(self.is_knob(name) || column(name) || exported || may_exist || is_given) {
                 let knobs_only = *is_knob || self.knobs_only;
                 let noun = if knobs_only { "knob" } else { "metric" };
                 reader
@@ -175,9 +240,7 @@ impl<'a> Scope<'a> {
     fn type_of(&self, expr: &Expr) -> Result<Type, String> {
         match expr {
             Expr::Constant(value) => return Ok(Some(MetricKind::of(value))),
-            Expr::Name(name) => {
-                return Ok(self.metric(name).map_or(self.knob_type(name), |m| m.kind));
-            }
+            Expr::Name(name) => return Ok(self.type_of_name(name)),
             Expr::Knob(name) => return Ok(self.knob_type(name)),
             Expr::Negate(inner) => self.expect_number(inner)?,
             Expr::Not(inner) => self.expect_condition(inner)?,
@@ -187,12 +250,37 @@ impl<'a> Scope<'a> {
             Expr::Arithmetic(_, a, b) | Expr::Compare(_, a, b) => {
                 self.expect_number(a).and(self.expect_number(b))?
             }
+            Expr::In(item, list) => self.type_of(item).and(self.expect_list(list))?,
+            Expr::OfList(function, list) => {
+                self.expect_list(list)?;
+                return Ok((*function != ListFunction::Last).then_some(MetricKind::Number));
+            }
             Expr::And(a, b) | Expr::Or(a, b) => {
                 self.expect_condition(a).and(self.expect_condition(b))?
             }
         }
         let is_number = matches!(expr, Expr::Negate(_) | Expr::Arithmetic(..));
         Ok(Some(if is_number { MetricKind::Number } else { MetricKind::Bool }))
+    }
+
+    fn type_of_name(&self, name: &str) -> Type {
+        let is_key = |m: &&MetricSpec| key_in(&format!("{name}.*"), &m.name).is_some();
+        match self.metric(name) {
+            _ if self.is_of_versus(name) => (name == versus::FIRST).then_some(MetricKind::Bool),
+            Some(metric) => metric.kind,
+            None if self.is_knob(name) => self.knob_type(name),
+            None => self.metrics.iter().find(is_key).map(|_| MetricKind::List),
+        }
+    }
+
+    fn expect_list(&self, expr: &Expr) -> Result<(), String> {
+        match self.type_of(expr)? {
+            None | Some(MetricKind::List) => Ok(()),
+            Some(kind) => Err(format!(
+                "`{expr}` is a {}, not a list; have the game give a JSON array",
+                kind.as_str()
+            )),
+        }
     }
 
     fn knob_type(&self, name: &str) -> Type {
@@ -209,6 +297,10 @@ impl<'a> Scope<'a> {
             Some(MetricKind::Label) => Err(format!(
                 "`{expr}` is a label, not a number; count one with `rate({expr} == \"...\")`"
             )),
+            Some(MetricKind::List) => Err(format!(
+                "`{expr}` is a list, not a number; use `{expr}.*` for each item, or `size({expr})`, \
+                 `total({expr})` or `last({expr})`"
+            )),
             _ => Ok(()),
         }
     }
@@ -222,6 +314,9 @@ impl<'a> Scope<'a> {
             Some(MetricKind::Label) => Err(format!(
                 "`{expr}` is a label, not a condition; compare it, as in `{expr} == \"...\"`"
             )),
+            Some(MetricKind::List) => Err(format!(
+                "`{expr}` is a list, not a condition; look in it, as in `\"...\" in {expr}`"
+            )),
             _ => Ok(()),
         }
     }
@@ -233,7 +328,11 @@ impl<'a> Scope<'a> {
             // Each side is checked once, from the call that has it first.
             return self.type_of(a).map(drop);
         };
-        let is_metric = matches!(a, Expr::Name(_)) && self.metric(name).is_some();
+        if self.type_of(a)? == Some(MetricKind::List) {
+            return Err(format!("`{a}` is a list; to look in it, write `{b} in {a}`"));
+        }
+        let is_metric =
+            matches!(a, Expr::Name(_)) && (self.metric(name).is_some() || self.is_of_versus(name));
         match self.knobs.get(name).filter(|_| !is_metric) {
             Some(knob) => knob.check(label),
             None => Ok(()),

@@ -1,5 +1,6 @@
 //! `tune:`.
 
+use indexmap::IndexSet;
 use sweepgate_core::{KnobKind, Value};
 
 use super::arms::Arms;
@@ -15,6 +16,7 @@ pub(super) fn read(
     node: &Node,
     knobs: &KnobSpace,
     arms: &Arms,
+    situations: &[String],
 ) -> Option<Tune> {
     let fields = reader.object(node, keys::TUNE)?;
     let budget = fields.get("budget").map_or(Some(DEFAULT_BUDGET), |node| reader.whole(node, 1));
@@ -33,11 +35,29 @@ pub(super) fn read(
         (Some(named), None) | (None, Some(Entry { value: named, .. })) => {
             names::read(reader, named, arms)
         }
-        (None, None) if arms.cells.len() == 1 => vec![0],
+        (None, None) if arms.cells.iter().all(|cell| cell.candidate == 0) => {
+            arms.cells.iter().take(1).map(|cell| cell.candidate).collect()
+        }
         (None, None) => return reader.required(&fields, "arm").and(None),
     };
-    let mut seen = std::collections::HashSet::new();
-    let cells: Vec<_> = cells.into_iter().filter(|&cell| seen.insert(cell)).collect();
+    // A setting must pass in every situation of the candidates named.
+    let candidates: IndexSet<CellId> = cells.iter().map(|&id| arms.cells[id].candidate).collect();
+    let gated = |candidate: CellId| {
+        let cells = arms.cells.iter().enumerate().skip(candidate);
+        let gated = cells.filter(|(_, cell)| cell.candidate == candidate && !cell.gates.is_empty());
+        let gated: Vec<CellId> = gated.map(|(id, _)| id).collect();
+        if gated.is_empty() { vec![candidate] } else { gated }
+    };
+    let cells: Vec<CellId> = candidates.into_iter().flat_map(gated).collect();
+    if let Some(entry) =
+        entries.into_iter().flatten().find(|e| situations.iter().any(|s| *s == *e.key))
+    {
+        (reader.error(
+            &entry.key_span,
+            format!("`{}` is a situation, so it is not for `tune` to choose", entry.key),
+        ))
+        .help("`across`, `over`, `along` and `versus` make a knob a situation");
+    }
     let unfit =
         cells.iter().map(|&id| &arms.cells[id]).find(|c| c.gates.is_empty() || c.earlier.is_some());
     if let Some(cell) = unfit.filter(|_| arms.whole) {

@@ -9,7 +9,8 @@ use crate::yaml::{Content, Node};
 type Uses = BTreeMap<String, BTreeSet<String>>;
 
 /// The keys whose values may name a metric.
-const EXPRESSIONS: [&str; 4] = ["check", "expr", "censored_when", "driven_by"];
+const EXPRESSIONS: &str =
+    "check expr censored_when driven_by stat by sides score taken offered outcome";
 
 /// See [`DataSpec::uses`](crate::DataSpec::uses). Mistakes are left to each section's own reader.
 pub(super) fn read(top: &Fields) -> Uses {
@@ -20,7 +21,13 @@ pub(super) fn read(top: &Fields) -> Uses {
             add(&mut uses, &metric.value);
         }
     }
-    ["show", "gates"].into_iter().filter_map(|key| top.get(key)).for_each(|n| add(&mut uses, n));
+    if let Some(Content::Map(lists)) = top.get("items").map(|node| &node.content) {
+        lists.iter().for_each(|list| add(&mut uses, &list.value));
+    }
+    ["show", "gates", "versus"]
+        .into_iter()
+        .filter_map(|key| top.get(key))
+        .for_each(|n| add(&mut uses, n));
     uses
 }
 
@@ -30,7 +37,7 @@ fn add(uses: &mut Uses, node: &Node) {
         Content::Scalar { text, .. } => add_expression(uses, &tokens(text)),
         Content::List(items) => items.iter().for_each(|item| add(uses, item)),
         Content::Map(entries) => (entries.iter())
-            .filter(|entry| EXPRESSIONS.contains(&&*entry.key))
+            .filter(|entry| EXPRESSIONS.split(' ').any(|key| key.eq_ignore_ascii_case(&entry.key)))
             .for_each(|entry| add(uses, &entry.value)),
     }
 }
@@ -40,6 +47,7 @@ fn add_expression(uses: &mut Uses, tokens: &[Token]) {
         let (Token::Word(name) | Token::Name(name)) = token else { continue };
         let label = match (&tokens[..at], &tokens[at + 1..]) {
             (_, [Token::Symbol("("), ..]) => continue,
+            ([_, ..], [_, ..]) if ["where", "in"].contains(name) => continue,
             (_, [Token::Symbol("==" | "!="), Token::Label(label), ..])
             | ([.., Token::Label(label), Token::Symbol("==" | "!=")], _) => Some(*label),
             _ => None,

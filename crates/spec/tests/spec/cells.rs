@@ -128,7 +128,10 @@ fn an_arm_option_brings_in_what_the_arm_refers_to() {
 fn show_defaults_to_the_gates_stats_and_then_to_every_metric() {
     let shown = |rest| plan(rest).show.iter().map(ToString::to_string).collect::<Vec<_>>();
     assert_eq!(shown("gates: [mean(gold) > 1, mean( gold ) < 9]"), ["mean(gold)"]);
-    assert_eq!(shown(""), ["median(survival_s)", "median(gold)", "rate(won)"]);
+    assert_eq!(
+        shown(""),
+        ["median(survival_s)", "median(gold)", "rate(won)", "median(size(picked))"]
+    );
 }
 
 #[test]

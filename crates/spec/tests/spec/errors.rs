@@ -48,7 +48,7 @@ fn each_fault_names_its_cause() {
         ("arms:\n  a: {}\n  a: {}", "`a` is written twice"),
         (
             "arms: {a: {}, b: {set: {speed: 2}}}\ngates: [identical to a]\n\
-             metrics: {gold: &no {ignore: true}, won: *no, cause: *no, survival_s: *no}",
+             metrics: {gold: &no {ignore: true}, won: *no, cause: *no, survival_s: *no, picked: *no}",
             "every metric is ignored",
         ),
         (

@@ -2,6 +2,7 @@ mod cells;
 mod checks;
 mod command;
 mod errors;
+mod groups;
 mod properties;
 
 use std::path::Path;
@@ -42,6 +43,7 @@ impl World {
             MetricInfo::new("gold", MetricKind::Number),
             MetricInfo::new("won", MetricKind::Bool),
             MetricInfo::new("cause", MetricKind::Label),
+            MetricInfo::new("picked", MetricKind::List),
         ];
         Self(GameInfo { name: "game".into(), help: String::new(), knobs, metrics })
     }

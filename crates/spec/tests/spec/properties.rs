@@ -20,8 +20,16 @@ metrics:
   gold: {cap: health, censored_when: not won}
 baseline: hard
 show:
-  - ratio(gold, survival_s)
+  - ratio(gold, survival_s where won)
+  - {stat: share(cause), over: waves, arms: ramp}
+  - dropoff(gold, not won)
+across: [waves]
+targets: {goal: {waves: {1: 90%, 9: 0.4 + 0 * speed}}}
+versus: {sides: [cause, mode], score: won}
+items: {loot: {taken: cause, outcome: won, ban: map}}
 gates:
+  - {check: rate(won) within 10% of goal, by: cause, min_runs: 5}
+  - {check: mean(score) never falls by 20%, along: waves, arms: [ramp]}
   - {name: x, check: median(survival_s) within 10% of 3 * hard - 1, except: [hard]}
   - rate(late and cause == 'boss') between 5% and 0.5
 accept: {all: [hard], any: [ramp]}
@@ -81,6 +89,13 @@ const PIECES: &[&str] = &[
     " / ",
     "won",
     "true",
+    " where ",
+    " in ",
+    ".*",
+    "size(",
+    "never ",
+    "rises",
+    "item",
 ];
 
 fn words() -> impl Strategy<Value = String> {
@@ -89,15 +104,29 @@ fn words() -> impl Strategy<Value = String> {
 
 fn expression() -> impl Strategy<Value = String> {
     let leaf = select(
-        &["a", "`b c`", "`not`", "knob.x", "knob.`y z`", "1.5", "20%", "'it'", "'\"'", "true"][..],
+        &[
+            "a",
+            "hp.*",
+            "`b c`",
+            "`not`",
+            "knob.x",
+            "knob.`y z`",
+            "1.5",
+            "20%",
+            "'it'",
+            "'\"'",
+            "true",
+        ][..],
     )
     .prop_map(String::from);
     leaf.prop_recursive(5, 30, 2, |inner| {
-        let operator = select(&["+", "-", "*", "/", "<", ">=", "==", "and", "or"][..]);
+        let operator =
+            select(&["+", "-", "*", "/", "<", ">=", "==", "and", "or", "in", "not in"][..]);
         prop_oneof![
             (inner.clone(), operator, inner.clone())
                 .prop_map(|(a, op, b)| format!("({a}) {op} ({b})")),
-            (select(&["-", "not "][..]), inner.clone()).prop_map(|(op, a)| format!("{op}({a})")),
+            (select(&["-", "not ", "size", "last"][..]), inner.clone())
+                .prop_map(|(op, a)| format!("{op}({a})")),
             (inner.clone(), inner).prop_map(|(a, b)| format!("least({a}, {b})")),
         ]
     })

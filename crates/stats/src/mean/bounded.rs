@@ -3,6 +3,8 @@
 //! The sample gains one value at the bound, and the end is a quantile of its mean under uniformly
 //! random weights. On 0s and 1s that is Clopper and Pearson's interval.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use super::guarded::Guarded;
 use crate::distributions::normal_quantile;
 use crate::roots::crossing;
@@ -14,15 +16,23 @@ pub(super) struct Bounded {
     bound: f64,
     /// The end is never above Student's.
     guarded: Guarded,
+    /// The ends found so far, by tail. A verdict asks for each several times.
+    found: Arc<Mutex<Vec<(f64, f64)>>>,
 }
 
 impl Bounded {
     pub fn new(mut seeds: Vec<(f64, f64)>, bound: f64, guarded: Guarded) -> Self {
         seeds.push(worst_seed(&seeds, bound));
-        Self { seeds, bound, guarded }
+        Self { seeds, bound, guarded, found: Arc::default() }
     }
 
     pub fn lower_end(&self, tail: f64) -> f64 {
+        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = found.iter().find(|(at, _)| *at == tail).map(|(_, end)| *end);
+        known.unwrap_or_else(|| found.push_mut((tail, self.solve(tail))).1)
+    }
+
+    fn solve(&self, tail: f64) -> f64 {
         let student = self.guarded.student;
         let start = match student.standard_error > 0.0 {
             true => student.interval(1.0 - 2.0 * tail).low,

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use sweepgate_analysis::diff::{Both, Build, BuildCell, Change, diff};
+use sweepgate_analysis::diff::{Both, Build, BuildCell, Change, diff_with};
 use sweepgate_sweep::{CellRecord, Error, Results};
 
 use crate::app::Context;
+use crate::cli::SpecArgs;
 use crate::exit::{Exit, Problem};
 use crate::folder::Manifest;
+use crate::project::Project;
 use crate::terminal;
 
 /// Compare two results folders seed for seed: identical, within noise or changed
@@ -25,10 +27,17 @@ pub(crate) struct Args {
     /// The later results
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     after: PathBuf,
+    /// Also compare the stats that this spec shows and gates, group by group
+    #[arg(long, value_hint = clap::ValueHint::FilePath)]
+    spec: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
-    let found = diff(&read(&args.before)?, &read(&args.after)?).map_err(Problem::bad_input)?;
+    let load = |spec| Project::load(context, &SpecArgs { spec, set: Vec::new() }, &[]);
+    let project = args.spec.map(load).transpose()?;
+    let plan = project.as_ref().map(|project| &project.plan);
+    let found =
+        diff_with(&read(&args.before)?, &read(&args.after)?, plan).map_err(Problem::bad_input)?;
     let (before, after) = (&*args.before.to_string_lossy(), &*args.after.to_string_lossy());
     terminal::show(context, &found, || {
         sweepgate_report::diff::document(&found, Both { before, after })

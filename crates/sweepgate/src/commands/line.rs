@@ -27,6 +27,9 @@ pub(super) struct LineArgs {
     /// The arm or cell that sets the other knobs, if there is a choice
     #[arg(long, value_name = "NAME")]
     arm: Option<String>,
+    /// Pool the cells that differ only in this knob, as the spec's `across` does (repeatable)
+    #[arg(long, value_name = "KNOB")]
+    over: Vec<String>,
     /// Seeds for each value of the knob [default: as many as the spec's blocks hold]
     #[arg(long, value_name = "N")]
     seeds: Option<u64>,
@@ -76,6 +79,7 @@ impl LineArgs {
             knob: self.knob.clone(),
             between: [self.between[0], self.between[1]],
             arm: self.arm.clone(),
+            over: self.over.clone(),
             seeds: self.seeds,
             search_seed: self.search_seed,
         }

@@ -6,6 +6,7 @@ use sweepgate_spec::Player;
 use sweepgate_sweep::{Error, Results};
 
 use crate::app::Context;
+use crate::bans::BanRuns;
 use crate::cli::{ArmArgs, OutArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
 use crate::folder::{self, Product, Work};
@@ -56,7 +57,10 @@ fn merge(
     let merged =
         sweepgate_sweep::merge(&project.out_dir(out), &project.plan, dirs, project.given())?;
     let work = Work { fingerprints: merged.fingerprints.clone(), ..Work::default() };
-    let exit = folder::publish(context, &mut project, &merged.runs, out, work);
+    let stored = sweepgate_sweep::Results::open(&project.out_dir(out)).ok();
+    let bans = project.examine(&merged.runs, BanRuns::Stored(stored.as_ref()));
+    let exit =
+        bans.and_then(|bans| folder::publish(context, &project, (&merged.runs, &bans), out, work));
     merged.lacking.iter().for_each(|sentence| terminal::warn(sentence));
     if merged.lacking.is_empty() { exit } else { exit.and(Ok(Exit::Incomplete)) }
 }

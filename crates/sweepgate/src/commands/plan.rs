@@ -76,13 +76,30 @@ fn describe(plan: &Plan, size: &Size) -> Document {
     let cells = list(plan.cells.iter().filter(|cell| cell.selected).map(|cell| &cell.name));
     let blocks: Vec<String> =
         plan.blocks.iter().map(|block| format!("{}: {block}", block.name)).collect();
-    let gates: Vec<String> = plan.gates.iter().map(|gate| format!("`{}`", gate.check)).collect();
+    let gates: Vec<String> =
+        (0..plan.gates.len()).map(|gate| format!("`{}`", plan.gate_title(gate))).collect();
     let mut document = Document::new(Text::new("valid", Tone::Good), &plan.name);
+    document.lead.labelled("cells", [format!("{}: {cells}", count(size.cells, "cell"))]);
+    if !plan.situations.is_empty() {
+        let candidates = count(plan.candidates().len(), "candidate");
+        document
+            .lead
+            .labelled("across", [format!("{}, which leaves {candidates}", list(&plan.situations))]);
+    }
     (document.lead)
-        .labelled("cells", [format!("{}: {cells}", count(size.cells, "cell"))])
         .labelled("blocks", [blocks.join("; ")])
         .labelled("gates", [if gates.is_empty() { "none".to_owned() } else { gates.join(", ") }])
         .labelled("runs", [total])
         .labelled("stored", [runs(size.stored)]);
+    if plan.items.iter().any(|list| list.ban.is_some()) {
+        let seeds: u64 = plan.blocks.iter().map(|block| block.size()).sum();
+        document.lead.labelled(
+            "bans",
+            [format!(
+                "up to 5 items, each with and without a ban, on {}",
+                count(seeds as usize, "fresh seed")
+            )],
+        );
+    }
     document
 }

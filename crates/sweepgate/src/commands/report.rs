@@ -5,6 +5,7 @@ use sweepgate_store::FolderLock;
 use sweepgate_sweep::{Error, Results};
 
 use crate::app::Context;
+use crate::bans::BanRuns;
 use crate::cli::{ArmArgs, OutArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
 use crate::folder::{self, Product, Work};
@@ -44,10 +45,11 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     {
         terminal::note("the game's files have changed since; these are the earlier build's runs");
     }
+    let bans = project.examine(&runs, BanRuns::Stored(results.as_ref()))?;
     folder::publish(
         context,
-        &mut project,
-        &runs,
+        &project,
+        (&runs, &bans),
         &args.out,
         Work { fingerprints, ..Work::default() },
     )

@@ -4,6 +4,7 @@ use sweepgate_sweep::Shard;
 
 use super::{shard, slurm};
 use crate::app::Context;
+use crate::bans::BanRuns;
 use crate::cli::{ArmArgs, OutArgs, PlayArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
 use crate::folder::{self, Product};
@@ -48,8 +49,11 @@ fn sweep(mut project: Project, args: &Args, context: &Context) -> Result<Exit, P
         true => playing.session.sweep_on_slurm(plan, given, &slurm::launcher(&project)?)?,
         false => playing.session.sweep(plan, given)?,
     };
+    let bans = project.examine(&runs, BanRuns::Play(&mut playing.session));
     // The folder stays locked until its reports are written.
-    let exit = folder::publish(context, &mut project, &runs, &args.out, playing.finish());
+    let work = playing.finish();
+    let exit =
+        bans.and_then(|bans| folder::publish(context, &project, (&runs, &bans), &args.out, work));
     playing.session.close()?;
     exit
 }

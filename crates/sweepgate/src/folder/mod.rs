@@ -9,7 +9,7 @@ mod product;
 use std::path::{Path, PathBuf};
 
 use sweepgate_analysis::frames::StatsFrame;
-use sweepgate_analysis::{analyse, export};
+use sweepgate_analysis::{BanTrial, analyse, export};
 use sweepgate_gates::{Runs, Schedule};
 use sweepgate_report::{File, ReplayCommand};
 use sweepgate_spec::Player;
@@ -64,24 +64,22 @@ pub(crate) fn open(
 /// already holds the report of these very runs, that one is printed.
 pub(crate) fn publish(
     context: &Context,
-    project: &mut Project,
-    runs: &Runs,
+    project: &Project,
+    (runs, bans): (&Runs, &[BanTrial]),
     out: &OutArgs,
     work: Work,
 ) -> Result<Exit, Problem> {
-    project.observe(runs)?;
-    project.audit(runs)?;
     let dir = project.out_dir(out);
     let played = work.played as usize;
     let of_table = matches!(project.plan.player, Player::Data(_));
     let mut folder = open(project, out, Product::Report)?;
     (folder.manifest.work, folder.manifest.of_table) = (work, of_table);
     let replay = project.replay_command(out);
-    let inputs = digest::of_inputs(project, runs, &replay);
+    let inputs = digest::of_inputs(project, runs, bans, &replay);
     let printout = match folder.manifest.current_printout(&dir, inputs) {
         Some(printout) => folder.save().map(|()| printout.clone())?,
         None => {
-            let (printout, files) = render(project, runs, &ReplayCommand(replay))?;
+            let (printout, files) = render(project, runs, bans, &ReplayCommand(replay))?;
             folder.manifest.inputs = digest::of_report(inputs, printout.outcome, &printout.text);
             folder.manifest.printout = Some(printout.clone());
             folder.replace(Product::Report, &files)?;
@@ -124,13 +122,14 @@ fn read_json_report(dir: &Path) -> Result<Vec<u8>, Problem> {
 fn render(
     project: &Project,
     runs: &Runs,
+    bans: &[BanTrial],
     replay: &ReplayCommand,
 ) -> Result<(Printout, Vec<File>), Problem> {
     let plan = &project.plan;
     let counted = Schedule::counted(plan, runs);
     let portable = ReplayCommand(project.portable_replay_command());
     let reports = || -> Result<_, Problem> {
-        let report = analyse(plan, runs, &counted);
+        let report = analyse(plan, runs, &counted, bans);
         let stats = StatsFrame::new(&report).map_err(Problem::incomplete)?;
         let pages = || -> Result<_, Problem> {
             let pivot = stats.pivot().map_err(Problem::incomplete)?;

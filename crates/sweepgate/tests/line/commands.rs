@@ -31,7 +31,7 @@ fn failed_runs_end_a_search() {
     let words = "cliff spec.yaml --knob armour --between 0 104 --stat";
     search(&game(WHOLE), words, "mean(score)")
         .exits(4)
-        .says("12 of 12 runs failed at `armour` 104");
+        .says("20 of 20 runs failed at `armour` 104");
 }
 
 #[test]

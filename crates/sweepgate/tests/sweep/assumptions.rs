@@ -8,12 +8,12 @@ const RUN: &[&str] = &["run", "spec.yaml"];
 #[test]
 fn a_band_shows_the_interval_that_decided() {
     let sandbox =
-        table(&["a"], |_, seed| 50.0 + 30.0 * bell(seed), "gates: [mean(x) within 3.5 of 50]");
+        table(&["a"], |_, seed| 50.0 + 30.0 * bell(seed), "gates: [mean(x) within 3 of 50]");
     let report = sandbox.sweep(0);
     let (gate, stats) = (&cell(&report, "a")["gates"][0], &cell(&report, "a")["pooled"]["stats"]);
     let high = |stat: &serde_json::Value| stat["ci"][1].as_f64().unwrap();
     assert_eq!(gate["level"], 0.9);
-    assert!(high(&gate["pooled"]) < 53.5 && high(&stats["mean(x)"]) > 53.5, "{gate} {stats}");
+    assert!(high(&gate["pooled"]) < 53.0 && high(&stats["mean(x)"]) > 53.0, "{gate} {stats}");
     sandbox.run(RUN).says("by 90% intervals");
 }
 

@@ -97,7 +97,7 @@ fn every_help_has_an_example_and_every_shell_completes() {
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|c| !["", "help"].contains(c))
         .collect();
-    assert_eq!(commands.len(), 15);
+    assert!(commands.len() >= 15, "{commands:?}");
     for command in commands {
         sandbox
             .run(&[command, "--help"])

@@ -121,6 +121,7 @@ tune: {{budget: 150, knobs: {{power: {{from: 0, to: 100}}}}}}
     #[test]
     fn a_knob_without_a_value_or_a_type_is_given_whole_numbers() {
         let sandbox = program("'{knobs}'", "mean(score) between 70 and 76");
+        sandbox.write("spec.yaml", sandbox.read("spec.yaml") + "deterministic: true\n");
 
         tune(&sandbox, &[]).exits(0).says("had no value");
 

@@ -1,10 +1,12 @@
 //! What to do next.
 
+use indexmap::IndexSet;
+use sweepgate_core::text::shell_quote;
 use sweepgate_gates::{Outcome, Verdict};
-use sweepgate_spec::{Expr, Player, Summary};
-use sweepgate_stats::Basis;
+use sweepgate_spec::{Expr, Player, Side, Summary};
+use sweepgate_stats::{Basis, FEWEST_FOR_A_MEAN};
 
-use super::{Narrative, cell_names};
+use super::{Narrative, cell_names, names};
 use crate::report::{CellReport, FlagKind};
 use crate::sweep::Analysed;
 
@@ -14,6 +16,8 @@ impl Narrative<'_> {
             self.mend(),
             self.mend_earlier(),
             self.check_seed(),
+            self.declare_situations(),
+            self.loosen_groups(),
             self.enlarge(),
             self.bound_means(),
             self.raise_cap(),
@@ -102,13 +106,38 @@ impl Narrative<'_> {
         Some(format!("To settle `{stat}`, {range}play more seeds, or gate a median or a rate."))
     }
 
+    /// For a gate on groups that more seeds would hardly settle.
+    fn loosen_groups(&self) -> Option<String> {
+        let plan = self.sweep.plan;
+        let cells = self.cells_where(|cell| cell.stands_in_the_way());
+        let mut open = cells
+            .iter()
+            .flat_map(|cell| &cell.judged.gates)
+            .filter(|g| g.verdict == Verdict::Inconclusive);
+        open.find_map(|judged| {
+            let (gate, worst) = (&plan.gates[judged.gate], judged.groups.as_ref()?.worst_first().next()?);
+            let (grouping, title) = (&plan.grouped[gate.grouped?].grouping, plan.gate_title(judged.gate));
+            match gate.check.bounds() {
+                [bound] if gate.check.is_trend() && bound.target.shift == 0.0 && bound.relative_slack == 0.0 => {
+                    let way = if bound.side == Side::Above { "falls" } else { "rises" };
+                    Some(format!("A flat stretch leaves `{title}` open. If flat is fine, write `never {way} by` a size."))
+                }
+                _ if worst.rows < FEWEST_FOR_A_MEAN && grouping.min_runs == 0 && !grouping.by.is_empty() => {
+                    Some(format!("Groups of a few runs leave `{title}` open. To leave them out, add `min_runs: 30`."))
+                }
+                _ => None,
+            }
+        })
+    }
+
     /// Topping blocks up until a gate passes would triple false passes, hence fresh ones.
     fn enlarge(&self) -> Option<String> {
-        let open = self.cells_where(|cell| {
-            cell.stands_in_the_way() && cell.judged.verdict != Some(Verdict::Fail)
-        });
-        let candidates_needed = if self.sweep.plan.accept.any.is_empty() { open.len() } else { 1 };
-        let gates = open.iter().take(candidates_needed).flat_map(|cell| &cell.report.gates);
+        let open = self.open_cells();
+        let candidate = |cell: &Analysed| self.sweep.plan.cells[cell.id].candidate;
+        let is_needed = |cell: &&&Analysed| {
+            self.sweep.plan.accept.any.is_empty() || candidate(cell) == candidate(open[0])
+        };
+        let gates = open.iter().filter(is_needed).flat_map(|cell| &cell.report.gates);
         let size = gates
             .filter(|gate| gate.stands_in_the_way)
             .filter_map(|gate| gate.advised_seeds)
@@ -144,10 +173,9 @@ impl Narrative<'_> {
     }
 
     fn search(&self) -> Option<String> {
-        if self.outcome != Outcome::Rejected || !self.is_played() {
+        if self.outcome != Outcome::Rejected {
             return None;
         }
-        let passing = self.cells_where(|cell| cell.judged.verdict.is_some_and(Verdict::passes));
         let is_everyone = self.sweep.plan.accept.all.len() == self.sweep.plan.cells.len();
         let failed_gates = self
             .cells
@@ -157,15 +185,45 @@ impl Narrative<'_> {
         let misses_a_bound =
             failed_gates.map(|gate| gate.identity.is_none()).reduce(|a, b| a || b)?;
         Some(match misses_a_bound {
+            true if let Some(advice) = self.choose().filter(|_| is_everyone) => advice,
+            _ if !self.is_played() => return None,
+            true if let Some(advice) = self.follow_the_curve().or(self.mend_items()) => advice,
             false => "Replay a differing seed in both cells to see where they part.".to_owned(),
-            true if is_everyone && !passing.is_empty() => format!(
-                "Every cell decides here. If one passing setting is enough, such as {}, write \
-                 `accept: any`.",
-                cell_names(&passing[..1])
-            ),
             true => "Change the knobs and run again, or let `sweepgate tune` search for a \
                      setting that passes."
                 .to_owned(),
+        })
+    }
+
+    fn follow_the_curve(&self) -> Option<String> {
+        let plan = self.sweep.plan;
+        let failed = self
+            .cells
+            .iter()
+            .flat_map(|cell| &cell.judged.gates)
+            .filter(|g| g.verdict == Verdict::Fail);
+        let mut names = failed
+            .flat_map(|gate| plan.gates[gate.gate].check.named_targets())
+            .flat_map(|at| plan.targets[at].names());
+        let knob = names.find(|name| self.sweep.catalog.varied.contains_key(*name))?;
+        Some(format!(
+            "To find the value of a knob that puts each `{knob}` on its target, run `sweepgate solve` on \
+             this spec with `--each {} --knob KNOB --between LOW HIGH`.",
+            shell_quote(knob)
+        ))
+    }
+
+    fn mend_items(&self) -> Option<String> {
+        let items = self.item_tables.iter().flat_map(|(_, table)| &table.items);
+        let confirmed: IndexSet<String> = items
+            .filter(|item| item.confirmed == Some(true))
+            .map(|item| item.item.to_string())
+            .collect();
+        (!confirmed.is_empty()).then(|| {
+            format!(
+                "Change {} first, since a ban shows what each does, and run again.",
+                names(confirmed.iter().map(String::as_str))
+            )
         })
     }
 
@@ -174,9 +232,10 @@ impl Narrative<'_> {
             return None;
         }
         let winners = self.winners();
+        let candidate = |id: usize| self.sweep.plan.cells[id].candidate;
         let counts = |id| {
             self.sweep.plan.accept.all.contains(&id)
-                || winners.first().is_some_and(|best| best.id == id)
+                || winners.first().is_some_and(|best| candidate(best.id) == candidate(id))
         };
         let mut shaky =
             self.flagged(&[FlagKind::MayBeLuck, FlagKind::SingleBlock, FlagKind::BlocksDisagree]);
@@ -188,7 +247,7 @@ impl Narrative<'_> {
             }),
             false => Some(format!(
                 "Confirm {} on a block of fresh seeds before you rely on the pass.",
-                cell_names(&shaky)
+                self.candidate_names(&shaky)
             )),
         }
     }

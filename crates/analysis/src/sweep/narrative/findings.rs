@@ -1,10 +1,11 @@
 //! What passed, what is luck or noise, and which knob matters.
 
-use sweepgate_core::text::{count, grouped, number, percent};
+use sweepgate_core::text::{count, grouped, list, number, percent};
 use sweepgate_gates::{Outcome, Verdict};
 
 use super::{Narrative, agree, cell_names, names};
 use crate::report::{Comparison, Decides, FlagKind};
+use crate::sweep::Analysed;
 use crate::sweep::wording::range;
 
 impl Narrative<'_> {
@@ -20,18 +21,56 @@ impl Narrative<'_> {
             self.unpaired(),
             self.constant(),
         ];
-        sentences.into_iter().flatten().collect()
+        let mut sentences = sentences.into_iter();
+        let first = [sentences.next().flatten(), self.answer()].into_iter().flatten();
+        first
+            .chain(self.clearest_flags())
+            .chain(self.shown_groups())
+            .chain(sentences.flatten())
+            .collect()
+    }
+
+    /// The knob values of the best candidate that passes, where its name does not give them.
+    fn answer(&self) -> Option<String> {
+        let plan = self.sweep.plan;
+        let is_named = plan.accept.all.len() < plan.cells.len();
+        let mut cells = self.winners();
+        if cells.is_empty() && is_named && self.outcome == Outcome::Accepted {
+            cells = self.cells_where(|cell| cell.report.decides == Some(Decides::All));
+        }
+        let candidates = self.candidates_of(&cells);
+        let (name, cells) =
+            candidates.first().filter(|_| cells[0].wins || candidates.len() == 1)?;
+        let (cell, knobs) = (&plan.cells[cells[0].id], &cells[0].report.knobs);
+        let is_unsaid = |knob: &&String| {
+            cell.set.contains_key(*knob) && cell.point.iter().all(|(name, _)| name != *knob)
+        };
+        let unsaid = self.sweep.catalog.varied.keys().filter(is_unsaid);
+        let values: Vec<String> =
+            unsaid.filter_map(|knob| Some(format!("{knob}={}", knobs.get(knob)?))).collect();
+        (!values.is_empty()).then(|| format!("`{name}` sets {}.", list(values)))
     }
 
     fn tally(&self) -> Option<String> {
-        let with = |verdict| self.cells_where(|cell| cell.judged.verdict == Some(verdict));
-        let gated = self.cells.iter().filter(|cell| cell.judged.verdict.is_some()).count();
+        let cells = self.cells_where(|cell| cell.judged.verdict.is_some());
+        let candidates = self.candidates_of(&cells);
+        let gated = candidates.len();
         let part = |verdict: Verdict, one, many| {
-            let cells = with(verdict);
-            let named =
-                if verdict.passes() { format!(" ({})", cell_names(&cells)) } else { String::new() };
-            (!cells.is_empty()).then(|| {
-                format!("{} {}{named}", grouped(cells.len()), agree(cells.len(), one, many))
+            let has_it = |cells: &[&Analysed]| {
+                cells.iter().filter_map(|c| c.judged.verdict).min() == Some(verdict)
+            };
+            let found: Vec<&str> = candidates
+                .iter()
+                .filter(|(_, cells)| has_it(cells))
+                .map(|(name, _)| &**name)
+                .collect();
+            let named = if verdict.passes() {
+                format!(" ({})", names(found.iter().copied()))
+            } else {
+                String::new()
+            };
+            (!found.is_empty()).then(|| {
+                format!("{} {}{named}", grouped(found.len()), agree(found.len(), one, many))
             })
         };
         let parts = [
@@ -47,8 +86,13 @@ impl Narrative<'_> {
             && self.cells.iter().all(|cell| {
                 cell.judged.verdict.is_none() || cell.report.decides == Some(Decides::All)
             });
-        (gated > 1 && !is_told)
-            .then(|| format!("Of {}, {}.", count(gated, "gated cell"), parts.join(", ")))
+        (gated > 1 && !is_told).then(|| {
+            format!(
+                "Of {}, {}.",
+                count(gated, &format!("gated {}", self.sweep.choice())),
+                parts.join(", ")
+            )
+        })
     }
 
     /// The clearest difference from the baseline, or without one the range of the first stat.
@@ -87,17 +131,21 @@ impl Narrative<'_> {
             entry.estimate(low),
             entry.estimate(high)
         );
-        (self.comparisons.is_empty() && low.value < high.value).then_some(sentence)
+        (self.comparisons.is_empty()
+            && self.sweep.plan.situations.is_empty()
+            && low.value < high.value)
+            .then_some(sentence)
     }
 
     fn luck(&self) -> Option<String> {
         let cells = self.flagged(&[FlagKind::MayBeLuck]);
-        let (passes, hold) =
-            (agree(cells.len(), "pass", "passes"), agree(cells.len(), "it does", "they do"));
+        let lucky = self.candidates_of(&cells).len();
+        let (passes, hold) = (agree(lucky, "pass", "passes"), agree(lucky, "it does", "they do"));
         let sentence = format!(
-            "The {passes} of {} may be luck: {hold} not survive correction for {} gated cells.",
-            cell_names(&cells),
-            self.sweep.gated
+            "The {passes} of {} may be luck: {hold} not survive correction for {} gated {}s.",
+            self.candidate_names(&cells),
+            self.sweep.gated,
+            self.sweep.choice()
         );
         (!cells.is_empty()).then_some(sentence)
     }
@@ -138,7 +186,7 @@ impl Narrative<'_> {
     }
 
     fn levers(&self) -> Option<String> {
-        let first = self.knobs.first()?;
+        let first = self.knobs.first().filter(|_| self.sweep.plan.situations.is_empty())?;
         let knobs: Vec<_> = self
             .knobs
             .iter()
@@ -170,6 +218,9 @@ impl Narrative<'_> {
 
     fn steps(&self) -> Option<String> {
         let knob = self.knobs.iter().find(|knob| !knob.flags.is_empty())?;
+        if self.sweep.plan.situations.contains(&knob.name) {
+            return knob.flags.last().map(|flag| flag.detail.clone());
+        }
         let turns = knob.flags.iter().any(|flag| flag.kind == FlagKind::NonMonotone);
         let what = if turns { "turns back" } else { "is mostly one step" };
         let arm = knob.arm.as_ref().map(|arm| format!(" in `{arm}`")).unwrap_or_default();

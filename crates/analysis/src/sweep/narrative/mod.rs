@@ -2,12 +2,18 @@
 
 mod advice;
 mod findings;
+mod groups;
 mod reason;
+mod situations;
 
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
 use sweepgate_gates::Outcome;
+use sweepgate_spec::CellId;
 
 use super::{Analysed, Sweep};
-use crate::report::{Comparison, FlagKind, KnobReport};
+use crate::report::{Breakdown, Comparison, Flag, FlagKind, ItemTableReport, KnobReport};
 
 pub(super) struct Narrative<'a> {
     pub sweep: &'a Sweep<'a>,
@@ -16,6 +22,9 @@ pub(super) struct Narrative<'a> {
     pub ranking: &'a [usize],
     pub comparisons: &'a [Comparison],
     pub knobs: &'a [KnobReport],
+    pub breakdowns: &'a [Breakdown],
+    pub item_tables: &'a [(CellId, ItemTableReport)],
+    pub shared_flags: &'a [Flag],
 }
 
 impl<'a> Narrative<'a> {
@@ -25,7 +34,27 @@ impl<'a> Narrative<'a> {
     }
 
     fn winners(&self) -> Vec<&'a Analysed> {
-        self.cells_where(|cell| cell.wins(self.sweep.plan))
+        self.cells_where(|cell| cell.wins)
+    }
+
+    /// The candidates that `cells` belong to, in their order, each with its name.
+    fn candidates_of(&self, cells: &[&'a Analysed]) -> Vec<(String, Vec<&'a Analysed>)> {
+        let plan = self.sweep.plan;
+        let mut found: IndexMap<CellId, Vec<&Analysed>> = IndexMap::new();
+        cells
+            .iter()
+            .for_each(|cell| found.entry(plan.cells[cell.id].candidate).or_default().push(cell));
+        let all: HashMap<CellId, _> =
+            plan.candidates().into_iter().map(|cells| (cells[0], cells)).collect();
+        let name = |first: CellId| Some(plan.name_of(&all[&first])).filter(|name| !name.is_empty());
+        found
+            .into_iter()
+            .map(|(first, cells)| (name(first).unwrap_or(plan.name.clone()), cells))
+            .collect()
+    }
+
+    fn candidate_names(&self, cells: &[&'a Analysed]) -> String {
+        names(self.candidates_of(cells).iter().map(|(name, _)| name.as_str()))
     }
 
     fn flagged(&self, kinds: &[FlagKind]) -> Vec<&'a Analysed> {
@@ -45,10 +74,7 @@ fn names<'n>(names: impl ExactSizeIterator<Item = &'n str>) -> String {
     if total > parts.len() {
         parts.push(format!("{} more", sweepgate_core::text::grouped(total - parts.len())));
     }
-    match parts.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => parts.concat(),
-    }
+    super::wording::and(parts)
 }
 
 fn cell_names(cells: &[&Analysed]) -> String {

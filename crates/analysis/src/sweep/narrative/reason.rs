@@ -1,13 +1,15 @@
 //! Why the outcome is what it is.
 
+use std::collections::HashSet;
+
 use sweepgate_core::text::count;
 use sweepgate_gates::{Outcome, Verdict};
 
 use super::{Narrative, agree, cell_names, names};
-use crate::report::Decides;
+use crate::report::{Decides, GateReport};
 use crate::sweep::Analysed;
 
-impl Narrative<'_> {
+impl<'a> Narrative<'a> {
     pub fn reason(&self) -> String {
         match self.outcome {
             Outcome::Accepted => self.accepted(),
@@ -27,17 +29,23 @@ impl Narrative<'_> {
     fn accepted(&self) -> String {
         let required = self
             .cells_where(|c| c.report.decides == Some(Decides::All) && c.judged.verdict.is_some());
-        let passes = |cells: &[&Analysed]| {
-            let margin = cells
-                .iter()
-                .filter(|cell| cell.judged.verdict == Some(Verdict::PassWithMargin))
-                .count();
-            let how = match margin {
-                0 => String::new(),
-                _ if margin == cells.len() => " with margin".to_owned(),
-                _ => format!(", {margin} of them with margin"),
-            };
-            format!("{} {}{how}", cell_names(cells), agree(cells.len(), "passes", "pass"))
+        let passes = |cells: &[&'a Analysed]| {
+            let candidates = self.candidates_of(cells);
+            let has_margin =
+                |cell: &&Analysed| cell.judged.verdict == Some(Verdict::PassWithMargin);
+            let how =
+                match candidates.iter().filter(|(_, cells)| cells.iter().all(has_margin)).count() {
+                    0 => String::new(),
+                    margin if margin == candidates.len() => " with margin".to_owned(),
+                    margin => format!(", {margin} of them with margin"),
+                };
+            let everywhere =
+                if cells.len() > candidates.len() { " in every situation" } else { "" };
+            format!(
+                "{} {}{everywhere}{how}",
+                self.candidate_names(cells),
+                agree(candidates.len(), "passes", "pass")
+            )
         };
         let mut sentences = Vec::new();
         if !required.is_empty() {
@@ -45,7 +53,7 @@ impl Narrative<'_> {
                 if required.len() > 1 { "Every deciding cell meets its gates: " } else { "" };
             sentences.push(format!("{lead}{}.", passes(&required)));
         }
-        match self.sweep.plan.accept.any.len() {
+        match self.sweep.plan.accept.candidates.len() {
             0 => {}
             1 => sentences.push(format!("{}.", passes(&self.winners()))),
             all => {
@@ -66,34 +74,53 @@ impl Narrative<'_> {
 
     fn rejected(&self) -> String {
         let plan = self.sweep.plan;
-        let fails = |cell: &Analysed, decides| {
-            cell.report.decides == Some(decides) && cell.judged.verdict == Some(Verdict::Fail)
+        let failing = |decides| {
+            self.cells_where(|cell| {
+                cell.report.decides == Some(decides) && cell.judged.verdict == Some(Verdict::Fail)
+            })
         };
-        let required = self.cells_where(|cell| fails(cell, Decides::All));
-        let (lead, cell) = match required[..] {
-            [only] => (String::new(), only),
-            [first, ..] => (format!("{} fail. ", count(required.len(), "deciding cell")), first),
-            [] => match self.cells_where(|cell| fails(cell, Decides::Any))[..] {
-                [closest, ..] => (
-                    format!("No candidate passes, out of {}. The closest, ", plan.accept.any.len()),
-                    closest,
-                ),
-                [] => return String::new(),
-            },
-        };
-        let name = format!("`{}`{}", cell.report.name, if required.is_empty() { "," } else { "" });
-        match (
-            cell.report.gates.iter().find(|gate| gate.verdict == Verdict::Fail),
-            cell.fails_on(plan),
-        ) {
-            (Some(gate), _) => format!("{lead}{name} fails `{}`. {}", gate.check, gate.detail),
+        let (mut cells, mut lead) = (failing(Decides::All), String::new());
+        if cells.is_empty() {
+            let Some((name, closest)) =
+                self.candidates_of(&failing(Decides::Any)).into_iter().next()
+            else {
+                return String::new();
+            };
+            if plan.accept.candidates.len() > 1 {
+                lead = format!(
+                    "No candidate passes, out of {}; the closest is `{name}`. ",
+                    plan.accept.candidates.len()
+                );
+            }
+            cells = closest;
+        }
+        let gates = obstacles(&cells, |gate| gate.verdict == Verdict::Fail);
+        match (gates.first(), cells[0].fails_on(plan)) {
+            (Some(gate), _) => {
+                format!(
+                    "{lead}{} fails {}. {}{}",
+                    subject(gate),
+                    named(gate),
+                    gate.detail,
+                    others(&gates, "Failing too")
+                )
+            }
             (None, Some(flag)) => format!(
-                "{lead}{name} is flagged `{}`, which `fail_on` lists. {}",
+                "{lead}`{}` is flagged `{}`, which `fail_on` lists. {}",
+                cells[0].report.name,
                 flag.kind.as_str(),
                 flag.detail
             ),
-            (None, None) => format!("{lead}{name} fails."),
+            (None, None) => format!("{lead}`{}` fails.", cells[0].report.name),
         }
+    }
+
+    /// The cells that stand in the way, of the candidates that can still pass.
+    pub(super) fn open_cells(&self) -> Vec<&'a Analysed> {
+        let candidate = |cell: &Analysed| self.sweep.plan.cells[cell.id].candidate;
+        let fails = |cell: &&Analysed| cell.judged.verdict == Some(Verdict::Fail);
+        let failed: HashSet<_> = self.cells.iter().filter(fails).map(candidate).collect();
+        self.cells_where(|cell| cell.stands_in_the_way() && !failed.contains(&candidate(cell)))
     }
 
     fn inconclusive(&self) -> String {
@@ -111,41 +138,22 @@ impl Narrative<'_> {
                     played many times passes no gate."
                 .to_owned();
         }
-        let open = self.cells_where(|cell| {
-            cell.stands_in_the_way() && cell.judged.verdict != Some(Verdict::Fail)
-        });
-        let worst = |cell: &&'_ Analysed| {
-            let gate = cell
-                .report
-                .gates
-                .iter()
-                .filter(|gate| gate.stands_in_the_way)
-                .min_by_key(|gate| gate.verdict)?;
-            Some((cell.report.name.clone(), gate.clone()))
-        };
-        let Some((name, gate)) = open.first().and_then(worst) else {
+        let gates = obstacles(&self.open_cells(), |gate| gate.stands_in_the_way);
+        let Some(gate) = gates.first() else {
             return "No deciding cell passes or fails.".to_owned();
         };
-        let check = &gate.check;
+        let (name, check) = (subject(gate), named(gate));
         let sentence = match gate.verdict {
-            Verdict::Inconclusive => format!("`{name}` neither passes nor fails `{check}`."),
+            Verdict::Inconclusive => format!("{name} neither passes nor fails {check}."),
             verdict if verdict < Verdict::required_by(plan) => {
-                format!("`{name}` passes `{check}`, but without the margin that the spec requires.")
+                format!("{name} passes {check}, but without the margin that the spec requires.")
             }
             _ => format!(
-                "`{name}` passes `{check}`, but not after correction for {} candidates.",
-                plan.accept.any.len()
+                "{name} passes {check}, but not after correction for {} candidates.",
+                plan.accept.candidates.len()
             ),
         };
-        let others = match open.len() - 1 {
-            0 => String::new(),
-            more => format!(
-                " {} {} open too.",
-                count(more, "other deciding cell"),
-                agree(more, "is", "are")
-            ),
-        };
-        format!("{sentence} {}{others}", gate.detail)
+        format!("{sentence} {}{}", gate.detail, others(&gates, "Open too"))
     }
 
     fn incomplete(&self) -> String {
@@ -181,4 +189,66 @@ impl Narrative<'_> {
         }
         sentences.join(" ")
     }
+}
+
+/// The gates of `cells` for which `keep` holds, each pool's once. Those of the first cell's worst gate
+/// come first, and among cells that must all pass, by the size of their miss.
+fn obstacles<'a>(
+    cells: &[&'a Analysed],
+    keep: impl Fn(&GateReport) -> bool,
+) -> Vec<&'a GateReport> {
+    let of_cell = |cell: &&'a Analysed| {
+        let mut gates: Vec<_> = cell.report.gates.iter().filter(|gate| keep(gate)).collect();
+        gates.sort_by_key(|gate| gate.verdict);
+        gates
+    };
+    let mut seen = HashSet::new();
+    let mut gates: Vec<_> = cells
+        .iter()
+        .flat_map(of_cell)
+        .filter(|gate| seen.insert((gate.gate, &gate.subject)))
+        .collect();
+    let first = gates.first().map(|gate| gate.gate);
+    gates.sort_by_key(|gate| (Some(gate.gate) != first, gate.gate));
+    if cells.iter().all(|cell| cell.report.decides == Some(Decides::All)) {
+        gates
+            .chunk_by_mut(|a, b| a.gate == b.gate)
+            .for_each(|alike| alike.sort_by(|a, b| a.room.total_cmp(&b.room)));
+    }
+    gates
+}
+
+fn subject(gate: &GateReport) -> String {
+    if ["", "default"].contains(&&*gate.subject) {
+        "The game".to_owned()
+    } else {
+        format!("`{}`", gate.subject)
+    }
+}
+
+/// The gate in the designer's words, if it has a name, and its check.
+fn named(gate: &GateReport) -> String {
+    let title = gate.title();
+    gate.name.as_ref().map_or(format!("`{title}`"), |name| format!("\"{name}\" (`{title}`)"))
+}
+
+/// A sentence on all of `gates` but the first.
+fn others(gates: &[&GateReport], lead: &str) -> String {
+    let (same, different): (Vec<&GateReport>, Vec<_>) =
+        gates[1..].iter().partition(|g| g.gate == gates[0].gate);
+    let mut titles: Vec<String> =
+        different.iter().map(|gate| gate.name.clone().unwrap_or(gate.title())).collect();
+    titles.dedup();
+    let parts = [
+        (!same.is_empty()).then(|| names(same.iter().map(|gate| gate.subject.as_str()))),
+        (!titles.is_empty()).then(|| {
+            format!(
+                "the {} {}",
+                agree(titles.len(), "gate", "gates"),
+                names(titles.iter().map(String::as_str))
+            )
+        }),
+    ];
+    let parts: Vec<String> = parts.into_iter().flatten().collect();
+    if parts.is_empty() { String::new() } else { format!(" {lead}: {}.", parts.join("; ")) }
 }

@@ -31,11 +31,12 @@ fn body(section: &Section, indent: &str) -> Vec<String> {
         _ => 0,
     });
     let label_width = label_widths.max().unwrap_or(0).min(WIDTH / 3);
-    let (mut lines, mut previous) = (Vec::new(), None);
+    let (mut lines, mut previous, mut is_under_a_title) = (Vec::new(), None, false);
     for element in &section.elements {
         // Without a heading above them, lists and tables are set apart by a blank line.
         let needs_gap = match element {
-            Element::Table(_) => indent.is_empty() || !lines.is_empty(),
+            Element::Table(_) => !is_under_a_title && (indent.is_empty() || !lines.is_empty()),
+            Element::Paragraph(text) => text.tone == Tone::Strong && !lines.is_empty(),
             Element::Bullets(_) | Element::Labelled { .. } => {
                 indent.is_empty() && previous != Some(discriminant(element))
             }
@@ -43,7 +44,11 @@ fn body(section: &Section, indent: &str) -> Vec<String> {
         };
         lines.extend(needs_gap.then(String::new));
         previous = Some(discriminant(element));
+        is_under_a_title = matches!(element, Element::Paragraph(text) if text.tone == Tone::Strong);
         match element {
+            Element::Paragraph(text) if is_under_a_title => {
+                lines.extend(hanging(indent, &text.unquoted(), WIDTH));
+            }
             Element::Paragraph(text) => lines.extend(hanging(indent, text, WIDTH)),
             Element::Bullets(sentences) => {
                 let bullet = format!("{indent}• ");

@@ -6,8 +6,6 @@ use tabled::settings::{Alignment, Padding, Style};
 
 use super::lines::{INDENT, hanging, width_of};
 use crate::document::table::{Table, TableRow};
-use crate::document::text::Text;
-use crate::format;
 
 const GAP: usize = 2;
 const BAR_WIDTH: usize = 12;
@@ -115,11 +113,7 @@ fn draw(table: &Table, columns: &[usize], indent: &str, width: usize) -> Vec<Str
             let lines = drawn.by_ref().take(heights.next().unwrap_or(0));
             lines.map(|line| format!("{indent}{line}")).collect()
         }
-        TableRow::Caption(caption) => {
-            let unquoted: String =
-                format::spans(&caption.words).into_iter().map(|span| span.0).collect();
-            hanging("", &Text::new(unquoted, caption.tone), width)
-        }
+        TableRow::Caption(caption) => hanging("", &caption.unquoted(), width),
         TableRow::Remark(remark) => hanging("  └ ", remark, width),
     });
     lines.collect()

@@ -2,9 +2,10 @@
 
 use sweepgate_analysis::report::{Comparison, Report, StatInfo};
 
-use super::shared::{Figure, MOST_ROWS, gated_first, selection};
+use super::shared::{Figure, MOST_ROWS, selection};
 use crate::chart::{Colour, Mark, Marker, PlotAxis, PlotRow, RowPlot, Rule, SeriesStyle};
 use crate::format;
+use crate::sweep::select::gated_first;
 use crate::sweep::select::{compared, reading, stat};
 
 const MOST_CHARTS: usize = 3;

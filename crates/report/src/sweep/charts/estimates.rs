@@ -4,12 +4,13 @@ use sweepgate_analysis::frames::StatsPivot;
 use sweepgate_analysis::report::{CellReport, GateReport, Report, StatInfo, StatValue};
 use sweepgate_core::text::count;
 
-use super::shared::{Figure, MOST_ROWS, axis, gate_rules, gated_first, selection};
+use super::shared::{Figure, MOST_ROWS, axis, gate_rules, selection};
 use crate::chart::{
     Colour, LineStyle, Mark, Marker, PlotAxis, PlotPoint, PlotRow, PlotSeries, RowPlot,
     SeriesStyle, XyPlot,
 };
 use crate::format;
+use crate::sweep::select::gated_first;
 use crate::sweep::select::leading;
 
 const MOST_CHARTS: usize = 6;

@@ -182,6 +182,7 @@ fn heat_map(map: &HeatMap, stat: &StatInfo) -> Figure {
         rows.map(|(values, verdicts)| values.iter().zip(verdicts).map(square).collect()).collect();
     let any_passes = squares.iter().flatten().any(|square| square.passes);
     let plot = HeatPlot {
+        even: None,
         title: format!("{} over two knobs{}", stat_heading(stat), in_arm(map.arm.as_deref())),
         subtitle: format!(
             "Lighter is higher; any other knob is averaged over.{}",

@@ -29,13 +29,6 @@ impl Figure {
     }
 }
 
-/// The gated stats, then the others.
-pub(super) fn gated_first(report: &Report) -> Vec<&StatInfo> {
-    let mut stats: Vec<_> = report.stats.iter().collect();
-    stats.sort_by_key(|stat| !report.gates.iter().any(|gate| gate.is_on(stat)));
-    stats
-}
-
 pub(super) fn axis(stat: &StatInfo) -> PlotAxis {
     PlotAxis::stat(&stat.text, &stat.unit, stat.is_rate)
 }

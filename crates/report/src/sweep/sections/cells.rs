@@ -16,7 +16,14 @@ impl Sections<'_> {
     pub fn cells(&self) -> Section {
         let mut section = Section::new("Cells");
         section.is_folded = !self.report.gates.is_empty();
+        // Where gates pool all cells, a cell's verdict says nothing of the cell itself.
+        let has_own_gate = self.report.gates.iter().any(|gate| !gate.is_grouped);
         match self.medium {
+            Medium::Terminal | Medium::Markdown
+                if self.report.stats.is_empty()
+                    && !has_own_gate
+                    && !self.report.breakdowns.is_empty() => {}
+            Medium::Terminal if self.report.curves.is_some() && !self.report.gates.is_empty() => {}
             Medium::Terminal => self.list_cells(&mut section, 24),
             Medium::Markdown => self.list_cells(&mut section, 40),
             Medium::Html => {

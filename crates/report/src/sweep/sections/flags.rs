@@ -21,8 +21,11 @@ struct RaisedFlag<'a> {
 
 impl Sections<'_> {
     pub fn flags(&self) -> Section {
+        let shared = &self.report.shared_flags;
+        let shared_kinds: IndexSet<FlagKind> = shared.iter().map(|flag| flag.kind).collect();
         let on_cells = self.ranked().flat_map(|cell| {
-            cell.flags.iter().map(|flag| RaisedFlag { flag, owner: Some(&cell.name), knob: None })
+            let own = cell.flags.iter().filter(|flag| !shared_kinds.contains(&flag.kind));
+            own.map(|flag| RaisedFlag { flag, owner: Some(&cell.name), knob: None })
         });
         let on_knobs = self.report.knobs.iter().flat_map(|knob| {
             knob.flags.iter().map(|flag| RaisedFlag {
@@ -37,6 +40,23 @@ impl Sections<'_> {
         }
         let mut section = Section::folded("Flags");
         by_kind.iter().for_each(|(kind, all)| self.add_flags(&mut section, *kind, all));
+        for &kind in &shared_kinds {
+            let is_new = |flag: &&Flag| {
+                flag.kind == kind && !self.report.findings.iter().any(|f| f.ends_with(&flag.detail))
+            };
+            let mut details = shared.iter().filter(is_new).map(|flag| flag.detail.clone());
+            let mut sentences: Vec<String> =
+                details.by_ref().take(self.most_examples() + 1).collect();
+            sentences.extend(
+                Some(details.count())
+                    .filter(|&more| more > 0)
+                    .map(|more| format!("And {more} more in report.json.")),
+            );
+            if !sentences.is_empty() {
+                section
+                    .labelled(Text::new(format!("{:15}", kind.as_str()), Tone::Unsure), sentences);
+            }
+        }
         section
     }
 

@@ -21,7 +21,8 @@ impl Sections<'_> {
         let report = self.report;
         let mut by_gate: Vec<Vec<CellGate>> = vec![Vec::new(); report.gates.len()];
         for cell in self.ranked() {
-            cell.gates.iter().for_each(|gate| by_gate[gate.gate].push((cell, gate)));
+            let of_cell = cell.gates.iter().filter(|gate| gate.scope.is_none());
+            of_cell.for_each(|gate| by_gate[gate.gate].push((cell, gate)));
         }
         by_gate.retain(|judged| !judged.is_empty());
         let gates = by_gate.len();
@@ -44,12 +45,16 @@ impl Sections<'_> {
         }
         let mut section = Section::new("Gates");
         section.table(table).note(left_out(by_gate.len(), gates, "gate"));
+        let gated: IndexSet<&str> =
+            report.gates.iter().filter_map(|gate| gate.stat.as_deref()).collect();
+        for stat in gated {
+            self.cite_chart(&mut section, &["curve", stat]);
+            self.cite_chart(&mut section, &["estimates", stat]);
+        }
+        self.add_breakdowns(&mut section, true);
         for note in &report.notes {
             section.note(note);
         }
-        let gated: IndexSet<&str> =
-            report.gates.iter().filter_map(|gate| gate.stat.as_deref()).collect();
-        gated.iter().for_each(|stat| self.cite_chart(&mut section, &["estimates", stat]));
         section
     }
 
@@ -62,6 +67,9 @@ impl Sections<'_> {
         }
         // What matters is the weakest of the cells that must all pass, and the best of the others.
         // Candidates keep their order, so that every gate shows the same ones.
+        if judged.iter().all(|(cell, _)| cell.decides == Some(Decides::All)) {
+            judged.sort_by(|a, b| a.1.room.total_cmp(&b.1.room));
+        }
         judged.sort_by_key(|(cell, gate)| {
             Reverse(match cell.decides {
                 Some(Decides::All) => (gate.stands_in_the_way, Some(Reverse(gate.verdict)), None),

@@ -24,7 +24,9 @@ impl Sections<'_> {
             grid.iter().for_each(|knob| table.row(entries(knob, is_rate, grid.len() > 1)));
         }
         let mut section = Section::folded("Knobs");
-        section.table(table).note(left_out(shown, self.report.knobs.len(), "response"));
+        if !self.report.has_only_situations {
+            section.table(table).note(left_out(shown, self.report.knobs.len(), "response"));
+        }
         self.add_charts(&mut section, &["importance", "response", "heat"]);
         section
     }

@@ -3,8 +3,11 @@
 mod baseline;
 mod builder;
 mod cells;
+mod curves;
 mod flags;
 mod gates;
+mod groups;
+mod items;
 mod knobs;
 
 pub(super) use builder::{Medium, Sections};

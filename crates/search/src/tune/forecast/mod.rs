@@ -1,6 +1,7 @@
 //! From the search's runs to any setting's chance of passing the confirmation.
 
 mod driver;
+mod groups;
 mod paired;
 mod requirement;
 mod threshold;
@@ -33,6 +34,8 @@ pub struct GateForecast {
     pub cell: CellId,
     /// A position in the plan's gates; `None` is the demand that runs do not fail.
     pub gate: Option<usize>,
+    /// Which of the gate's groups it is about; empty if it has none.
+    pub group: String,
     response: usize,
     thresholds: Vec<Threshold>,
     readout: Readout,
@@ -79,6 +82,7 @@ impl Forecast {
             forecast.gates.push(GateForecast {
                 cell: requirement.cell,
                 gate: requirement.gate,
+                group: requirement.group.clone(),
                 response,
                 thresholds: requirement.demands.iter().map(place).collect(),
                 readout: requirement.readout,

@@ -78,6 +78,7 @@ impl Difference<'_> {
         Requirement {
             cell: self.id,
             gate: None,
+            group: String::new(),
             response: Response { name, values, is_share: false },
             demands: self.bounds.iter().zip(&thresholds).map(demand).collect(),
             readout: Readout::Amount { threshold: thresholds[0], deviations: 0.0 },

@@ -20,6 +20,8 @@ pub struct Requirement {
     pub cell: CellId,
     /// A position in the plan's gates; `None` asks whether runs fail.
     pub gate: Option<usize>,
+    /// Which of the gate's groups it is about; empty if it has none.
+    pub group: String,
     pub response: Response,
     pub demands: Vec<Demand>,
     pub readout: Readout,
@@ -74,8 +76,10 @@ pub struct RequirementReader<'a> {
 impl RequirementReader<'_> {
     pub fn requirements(&self) -> Vec<Requirement> {
         let of_cell = |&id: &CellId| {
-            let gates =
-                self.evaluator.plan.cells[id].gates.iter().map(move |gate| self.gate(id, gate));
+            let gates = self.evaluator.plan.cells[id]
+                .gates
+                .iter()
+                .flat_map(move |gate| self.gate(id, gate));
             gates.chain(self.reliability(id))
         };
         self.evaluator.tuned.iter().flat_map(of_cell).collect()
@@ -99,10 +103,16 @@ impl RequirementReader<'_> {
         self.evaluator.samples.iter().map(|sample| of_member(sample.cell_set.member(id))).collect()
     }
 
-    fn gate(&self, id: CellId, gate: &CellGate) -> Requirement {
-        let check = &self.evaluator.plan.gates[gate.gate].check;
-        let confirmation =
-            Confirmation::new(self.evaluator.plan, check.bounds().len() > 1, self.candidates);
+    fn gate(&self, id: CellId, gate: &CellGate) -> Vec<Requirement> {
+        let plan = self.evaluator.plan;
+        let check = &plan.gates[gate.gate].check;
+        let confirmation = Confirmation::new(plan, check.bounds().len() > 1, self.candidates);
+        let is_one_value_a_seed = |stat: &Stat| stat.filter.is_none() && !plan.keeps_all_rows();
+        if plan.gates[gate.gate].grouped.is_some() || !check.stat().is_none_or(is_one_value_a_seed)
+        {
+            return super::groups::requirements(self, id, gate, &confirmation);
+        }
+        let check = &*plan.check_in(gate.gate, &plan.cells[id]);
         let mut requirement = match check {
             Check::Identical(_) => self.identical(id, gate),
             Check::Bounds { stat, bounds, .. } => {
@@ -117,7 +127,7 @@ impl RequirementReader<'_> {
             }
         };
         requirement.gate = Some(gate.gate);
-        requirement
+        vec![requirement]
     }
 
     fn is_rate(&self, id: CellId, stat: &Stat) -> bool {
@@ -158,7 +168,7 @@ impl RequirementReader<'_> {
             None => Response::of(id, &stat.of, values, true),
         };
         let readout = Readout::Share { inverse: bounds[0].side == Side::Below };
-        Requirement { cell: id, gate: None, response, demands, readout }
+        Requirement { cell: id, gate: None, group: String::new(), response, demands, readout }
     }
 
     /// A mean, a quantile or an extreme against numbers.
@@ -199,6 +209,7 @@ impl RequirementReader<'_> {
         Requirement {
             cell: id,
             gate: None,
+            group: String::new(),
             response: Response::of(id, &stat.of, self.read(id, &stat.of), false),
             demands: bounds.iter().map(demand).collect(),
             readout: Readout::Amount { threshold: bounds[0].target.shift, deviations },
@@ -212,7 +223,7 @@ impl RequirementReader<'_> {
         let same = self.evaluator.samples.iter().map(|sample| {
             let [own, other] = [id, other].map(|id| &sample.cell_set.member(id).table);
             let differing = compare_runs(own, other, own.seeds(), ignore).differing;
-            own.seeds().iter().map(|seed| f64::from(!differing.contains(seed))).collect()
+            own.distinct_seeds().iter().map(|seed| f64::from(!differing.contains(seed))).collect()
         });
         Requirement::of_every_run(id, format!("{id} identical to {other}"), same.collect())
     }
@@ -220,7 +231,8 @@ impl RequirementReader<'_> {
     /// Asked only once a run has failed, or lacked a value, or reached a cap that hides a mean.
     fn reliability(&self, id: CellId) -> Option<Requirement> {
         let plan = self.evaluator.plan;
-        let checks = plan.cells[id].gates.iter().map(|gate| &plan.gates[gate.gate].check);
+        let checks = plan.cells[id].gates.iter().map(|gate| &plan.gates[gate.gate]);
+        let checks = checks.filter(|gate| gate.grouped.is_none()).map(|gate| &gate.check);
         let mut usable = self.column(id, |member, runs| {
             let mut usable = vec![1.0; member.table.len()];
             for (check, stat) in checks.clone().filter_map(|check| Some((check, check.stat()?))) {
@@ -235,7 +247,11 @@ impl RequirementReader<'_> {
             }
             usable
         });
-        usable.iter_mut().flatten().for_each(|value| *value = f64::from(*value == 1.0));
+        for (rows, sample) in usable.iter_mut().zip(&self.evaluator.samples) {
+            let runs = sample.cell_set.member(id).table.runs();
+            *rows =
+                runs.map(|(_, run)| rows[run].iter().all(|&value| value == 1.0).into()).collect();
+        }
         let any_lost = usable.iter().flatten().any(|&value| value == 0.0);
         any_lost.then(|| Requirement::of_every_run(id, format!("{id} usable"), usable))
     }
@@ -259,6 +275,7 @@ impl Requirement {
         Self {
             cell,
             gate: None,
+            group: String::new(),
             response: Response { name, values, is_share: true },
             demands: vec![Demand {
                 sign: 1.0,

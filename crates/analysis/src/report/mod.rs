@@ -3,6 +3,9 @@
 //! Serialising [`Report`] gives `report.json`, whose field names are a public contract. Fields that
 //! only feed charts and tables are skipped. Non-finite numbers serialise as `null`.
 
+mod groups;
+
+pub use groups::*;
 use indexmap::IndexMap;
 use serde::Serialize;
 use sweepgate_core::{KnobValues, Value};
@@ -37,6 +40,19 @@ pub struct Report {
     pub comparisons: Vec<Comparison>,
     /// By stat, then from the most important knob down.
     pub knobs: Vec<KnobReport>,
+    /// The gated ones first. JSON has their groups in one list.
+    #[serde(rename = "groups", serialize_with = "groups::in_one_list")]
+    pub breakdowns: Vec<Breakdown>,
+    #[serde(rename = "items", serialize_with = "groups::items_in_one_list")]
+    pub item_tables: Vec<ItemTableReport>,
+    /// The flags on matchups, candidates and items, the clearest first. Their cells have them too.
+    #[serde(skip)]
+    pub shared_flags: Vec<Flag>,
+    /// Every varied knob is a situation, so which of them matters most is no question.
+    #[serde(skip)]
+    pub has_only_situations: bool,
+    #[serde(skip)]
+    pub curves: Option<Curves>,
     /// `survival`, `a command` or the data file's name.
     #[serde(skip)]
     pub game: String,
@@ -72,25 +88,12 @@ pub struct BlockInfo {
 }
 
 #[derive(Clone, Debug)]
-pub struct StatInfo {
-    /// The key in [`Summary::stats`].
-    pub text: String,
-    /// Empty if there is none.
-    pub unit: String,
-    /// Print it as a percentage, and its differences as points.
-    pub is_rate: bool,
-    /// A mean's or a ratio's interval is approximate, and should be labelled so.
-    pub approximate: bool,
-    /// For a median, the keys of its `p25` and `p75`.
-    pub quartiles: Option<[String; 2]>,
-}
-
-#[derive(Clone, Debug)]
 pub struct GateInfo {
     pub name: Option<String>,
     pub check: String,
-    /// `None` for `identical to`.
+    /// `None` for `identical to`, and for a gate on groups.
     pub stat: Option<String>,
+    pub is_grouped: bool,
 }
 
 impl GateInfo {
@@ -144,6 +147,9 @@ pub enum Decides {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Summary {
     pub runs: usize,
+    /// Present where a run may have several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<usize>,
     pub failed: usize,
     pub stats: IndexMap<String, StatValue>,
 }
@@ -153,6 +159,9 @@ pub struct GateReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     pub check: String,
+    /// Such as `by weapon, over level`, for a gate on groups.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
     pub verdict: Verdict,
     /// A fail whose interval still reaches the passing side.
     pub within_noise: bool,
@@ -160,7 +169,7 @@ pub struct GateReport {
     pub detail: String,
     /// The confidence of the intervals that decided: 0.95, or 0.9 for a band.
     pub level: f64,
-    /// The stat on all blocks together, at that level. `None` for `identical to`.
+    /// The stat on all blocks together, at that level. `None` for `identical to` and for groups.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pooled: Option<StatValue>,
     /// The same for each block played.
@@ -188,9 +197,22 @@ pub struct GateReport {
     /// It passes on an assumption, or only on the runs seen, as `detail` says.
     #[serde(skip)]
     pub is_conditional: bool,
+    /// How far the estimate is on the passing side of its nearest limit; negative if it misses.
+    #[serde(skip)]
+    pub room: f64,
+    /// The name of what it judges: the cell, or the cells that it pools. Empty for all cells.
+    #[serde(skip)]
+    pub subject: String,
 }
 
 impl GateReport {
+    /// The check, and how it is grouped.
+    pub fn title(&self) -> String {
+        format!("{} {}", self.check, self.scope.as_deref().unwrap_or_default())
+            .trim_end()
+            .to_owned()
+    }
+
     pub fn is_band(&self) -> bool {
         self.level != sweepgate_measure::LEVEL
     }

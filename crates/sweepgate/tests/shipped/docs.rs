@@ -51,7 +51,10 @@ fn expect_valid(path: &str, command: &str) {
 /// Returns how many commands it ran.
 fn follow(path: &str, page: &str) -> usize {
     let sandbox = Sandbox::new();
-    copy(&sandbox, "experiments", "experiments");
+    // A plain `init` would take one of their bots for the page's own game.
+    if page.contains("experiments/") {
+        copy(&sandbox, "experiments", "experiments");
+    }
     let folders = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect::<Vec<_>>();
     let search_path = std::env::join_paths(
         [Path::new(BINARY).parent().unwrap().to_owned()].into_iter().chain(folders),

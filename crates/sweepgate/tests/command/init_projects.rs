@@ -122,6 +122,10 @@ fn each_way_of_taking_a_seed_is_found_and_a_false_one_is_not_believed() {
             ),
             "step: 100003",
         ),
+        (
+            format!("random.seed(3)\nwins = sum(random.random() > 1 for _ in range(9))\n{totals}"),
+            "seed: {file: sim.py, pattern",
+        ),
         ("SEED = 7\nprint(json.dumps({'score': random.random()}))".to_owned(), "seeded: false"),
     ] {
         let sandbox = Sandbox::new();

@@ -10,7 +10,7 @@ use super::scan::harness::Harness;
 use super::scan::launch::Launch;
 use super::scan::seed::{self, SeedWay};
 use super::scan::{numbers, options};
-use super::survey::{first_draft, obeys_seed, repeats};
+use super::survey::{SeedEffect, first_draft, repeats, seed_effect};
 use super::workspace::Workspace;
 use super::{effects, start_up};
 use crate::exit::{Message, Problem};
@@ -40,14 +40,8 @@ pub(super) fn of_command(
     let files = if workspace.can_patch() { ProjectFiles::read() } else { ProjectFiles(Vec::new()) };
     let script = words.iter().find_map(|word| files.get(word));
     if let Some(script) = script.filter(|_| !draft.is_seeded() && !draft.never_quits) {
-        for way in seed::ways(script, &files) {
-            if let Ok(seeded) = with_seed(&mut workspace, Launch::new(words), way, true)? {
-                draft = seeded.unwrap_or(draft);
-            }
-            if draft.is_seeded() {
-                break;
-            }
-        }
+        let ways = seed::ways(script, &files).into_iter().map(|way| (Launch::new(words), way));
+        draft = seeded_draft(&mut workspace, ways, true)?.ok().flatten().unwrap_or(draft);
     }
     // A program with options of its own is swept by those.
     let wants_knobs = draft.argument_knobs().next().is_none();
@@ -74,8 +68,8 @@ pub(super) fn of_project(
                 }
                 Err(problem) => _ = first_problem.get_or_insert((&file.name, problem)),
             }
-            // It timed out, and would do so however it is started.
-            if !workspace.has_time() {
+            // It would do so however it is started.
+            if workspace.has_timed_out() {
                 break;
             }
         }
@@ -103,28 +97,41 @@ fn of_launch(
         let words = [launch.words.clone(), options::of(script, &launch.words, is_joined)].concat();
         Launch { words, ..launch.clone() }
     };
-    for way in seed::ways(script, files) {
-        let is_joined = matches!(&way, SeedWay::Arguments(words) if words[0].contains('='));
-        match with_seed(workspace, with_options(is_joined), way, false)? {
-            Ok(Some(draft)) => return Ok(Ok(draft)),
-            Err(problem) if !workspace.has_time() => return Ok(Err(problem)),
-            _ => {}
-        }
+    let ways = seed::ways(script, files).into_iter().map(|way| {
+        (with_options(matches!(&way, SeedWay::Arguments(words) if words[0].contains('='))), way)
+    });
+    match seeded_draft(workspace, ways, false)?.transpose() {
+        Some(seeded) => Ok(seeded),
+        None => unless_interrupted(first_draft(workspace, with_options(false), None, false)),
     }
-    unless_interrupted(first_draft(workspace, with_options(false), None, false))
 }
 
-/// `None` if the program works, but `way` does not seed it.
-fn with_seed(
+/// The draft for the first of `ways` that seeds the program, or else for the first that may. An
+/// inner error is a timeout, after which no more are tried.
+fn seeded_draft(
     workspace: &mut Workspace,
-    launch: Launch,
-    way: SeedWay,
+    ways: impl Iterator<Item = (Launch, SeedWay)>,
     is_typed: bool,
 ) -> Tried<Option<Draft>> {
-    unless_interrupted(
-        first_draft(workspace, launch, Some(way), is_typed)
-            .and_then(|mut draft| Ok(obeys_seed(workspace, &mut draft)?.then_some(draft))),
-    )
+    let mut unproven = None;
+    for (launch, way) in ways {
+        let tried = first_draft(workspace, launch, Some(way), is_typed)
+            .and_then(|mut draft| Ok((seed_effect(workspace, &mut draft)?, draft)));
+        match unless_interrupted(tried)? {
+            Ok((SeedEffect::Shown, draft)) => return Ok(Ok(Some(draft))),
+            Ok((SeedEffect::NoneSeen, mut draft)) if unproven.is_none() => {
+                let doubt = "No seed was seen to change the results, so where it goes is a guess.";
+                draft.findings.push(doubt.to_owned());
+                unproven = Some(draft);
+            }
+            Err(problem) if workspace.has_timed_out() => return Ok(Err(problem)),
+            _ => {}
+        }
+        if workspace.has_timed_out() {
+            break;
+        }
+    }
+    Ok(Ok(unproven))
 }
 
 fn unless_interrupted<T>(result: Result<T, Problem>) -> Tried<T> {

@@ -30,6 +30,15 @@ pub(super) struct Variation<'a> {
     pub knob: Option<(&'a FileKnob, f64)>,
 }
 
+/// What a guess at the seed does to the results.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SeedEffect {
+    Shown,
+    /// Every seed gave the same, as in a game that is always lost.
+    NoneSeen,
+    NotASeed,
+}
+
 /// What one start gave.
 pub(super) struct Observation {
     pub rows: Vec<Row>,
@@ -157,28 +166,31 @@ pub(super) fn repeats(workspace: &mut Workspace, draft: &mut Draft) -> Result<bo
 /// Whether the draft's seed decides the results: one seed repeats, and two others differ. The first
 /// is not among those two: where the value only starts a loop up to a fixed last seed, any higher one
 /// differs from it by playing no games at all.
-pub(super) fn obeys_seed(workspace: &mut Workspace, draft: &mut Draft) -> Result<bool, Problem> {
+pub(super) fn seed_effect(
+    workspace: &mut Workspace,
+    draft: &mut Draft,
+) -> Result<SeedEffect, Problem> {
     if draft.never_quits {
-        return Ok(true);
+        return Ok(SeedEffect::NoneSeen);
     }
     if !repeats(workspace, draft)? {
-        return Ok(false);
+        return Ok(SeedEffect::NotASeed);
     }
-    let mut earlier: Option<Vec<Row>> = None;
+    let agree =
+        |one: &[Row], other: &[Row]| differing(one, other).is_subset(&draft.wall_clock_fields);
+    let mut second: Option<Vec<Row>> = None;
     for position in 1..=MOST_SEEDS {
         let variation = Variation { seed: Some(position), ..Variation::default() };
         let rows = observe(workspace, draft, variation)?.map(|it| it.rows).unwrap_or_default();
-        if !rows.is_empty() {
-            let earlier = earlier.get_or_insert_with(|| rows.clone());
-            if !differing(earlier, &rows).is_subset(&draft.wall_clock_fields) {
-                return Ok(true);
-            }
+        if !rows.is_empty() && !agree(second.get_or_insert_with(|| rows.clone()), &rows) {
+            return Ok(SeedEffect::Shown);
         }
         if position >= 2 && !workspace.has_time() {
             break;
         }
     }
-    Ok(false)
+    let is_flat = second.is_some_and(|second| agree(&draft.results.reading.rows, &second));
+    Ok(if is_flat { SeedEffect::NoneSeen } else { SeedEffect::NotASeed })
 }
 
 fn trial(

@@ -59,7 +59,11 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn has_time(&self) -> bool {
-        self.spent + self.last_run < TIME_FOR_RUNS && self.last_run < self.timeout
+        self.spent + self.last_run < TIME_FOR_RUNS && !self.has_timed_out()
+    }
+
+    pub fn has_timed_out(&self) -> bool {
+        self.last_run >= self.timeout
     }
 
     /// Forgets the time that went into programs that turned out not to work.

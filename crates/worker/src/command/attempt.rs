@@ -11,13 +11,13 @@ use sweepgate_ingest::output::RowReader;
 use sweepgate_spec::Seeds;
 use sweepgate_spec::command::{Format, OutputSource, Piece};
 
-use super::Program;
 use super::capture::{Capture, Seen, Watcher};
 use super::copy::JobFolder;
 use super::error::RunError;
 use super::invocation::Invocation;
 use super::output_lock::OutputLock;
 use super::process::{Native, Pipe, Process, ProcessState, signal_name};
+use super::program::Program;
 use super::results_file::{Appends, NewRows, ResultsFile};
 use super::tally::{SeedResult, Tally};
 use super::transcript::normalized;

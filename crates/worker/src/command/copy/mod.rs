@@ -4,7 +4,6 @@
 //! The copy then waits for the next lease, so no more are made than play at once.
 
 mod patched;
-mod prepare;
 mod root;
 mod scratch;
 mod tree;
@@ -13,11 +12,6 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use sweepgate_core::KnobValues;
-use sweepgate_spec::Seeds;
-
-use super::Program;
-use super::invocation::Invocation;
 use super::relocation::Relocation;
 use patched::PatchedFiles;
 use root::CopiesRoot;
@@ -60,42 +54,26 @@ pub(super) struct JobFolder {
     pool: Arc<Mutex<CopyPool>>,
 }
 
-impl Program {
-    /// A process for `seeds`, and the folder that must be held while it runs. In a copy, the setting
-    /// and the first seed are written into the files, and `prepare` has run if it was due.
-    ///
-    /// `None` if it was cancelled. An error is ours or the machine's, and no run fails for it.
-    pub(super) fn launch(
+impl PrivateCopies {
+    /// For a game that plays in the user's folder.
+    pub fn no_copy(&self) -> JobFolder {
+        JobFolder { copy: None, pool: Arc::clone(&self.0) }
+    }
+
+    /// The folder holds no copy if it was cancelled.
+    pub fn lease(
         &self,
-        setting: &KnobValues,
-        seeds: Seeds,
+        original: &Path,
+        revision: u64,
         slot: usize,
         cancel: &AtomicBool,
-    ) -> Result<Option<(Invocation, JobFolder)>, String> {
-        let invocation = |dir: &Path| {
-            Invocation::new(&self.command, dir, setting, seeds, slot)
-                .map_err(|error| format!("cannot make a temporary folder: {error}"))
-        };
-        let mut folder = JobFolder { copy: None, pool: Arc::clone(&self.copies.0) };
-        if !self.command.plays_in_copies() {
-            return Ok(Some((invocation(&self.dir)?, folder)));
-        }
-        folder.copy = self.copies.take(&self.dir, self.files.revision(), slot, cancel)?;
-        let Some(PrivateCopy { relocation, files, .. }) = &mut folder.copy else { return Ok(None) };
-        files.update(&self.command, &relocation.copy, setting, seeds.from)?;
-        if files.needs_prepare() && !self.command.prepare.is_empty() {
-            if !prepare::run(self, relocation, setting, seeds, slot, cancel)? {
-                return Ok(None);
-            }
-            // A build step may have generated one of the files anew.
-            files.restore(&self.command, &relocation.copy)?;
-            files.note_prepared();
-        }
-        Ok(Some((invocation(&relocation.copy)?.relocated(relocation), folder)))
+    ) -> Result<JobFolder, String> {
+        Ok(JobFolder {
+            copy: self.take(original, revision, slot, cancel)?,
+            pool: Arc::clone(&self.0),
+        })
     }
-}
 
-impl PrivateCopies {
     /// The job's own copy if it is idle, since that is likely to hold the setting already.
     fn take(
         &self,
@@ -129,6 +107,10 @@ impl PrivateCopies {
 }
 
 impl JobFolder {
+    pub fn copy_mut(&mut self) -> Option<(&Relocation, &mut PatchedFiles)> {
+        self.copy.as_mut().map(|copy| (&copy.relocation, &mut copy.files))
+    }
+
     /// `None` for the user's own folder.
     pub fn relocation(&self) -> Option<&Relocation> {
         self.copy.as_ref().map(|copy| &copy.relocation)

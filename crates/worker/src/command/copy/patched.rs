@@ -13,7 +13,7 @@ use crate::command::files::absolute;
 
 /// What one copy's patched files hold. Each list has an item for each of the command's files.
 #[derive(Debug, Default)]
-pub(super) struct PatchedFiles {
+pub(in crate::command) struct PatchedFiles {
     wanted: Vec<Vec<u8>>,
     /// The same without a seed that no build step reads.
     build_inputs: Vec<Vec<u8>>,

@@ -7,11 +7,11 @@ use sweepgate_core::KnobValues;
 use sweepgate_core::text::number;
 use sweepgate_spec::Seeds;
 
-use crate::command::Program;
-use crate::command::capture::Capture;
-use crate::command::invocation::Invocation;
-use crate::command::process::{Native, Pipe, Process, ProcessState, signal_name};
-use crate::command::relocation::Relocation;
+use super::capture::Capture;
+use super::invocation::Invocation;
+use super::process::{Native, Pipe, Process, ProcessState, signal_name};
+use super::program::Program;
+use super::relocation::Relocation;
 
 const TICK: Duration = Duration::from_millis(50);
 /// `timeout` is sized for a run, and a build may take far longer.

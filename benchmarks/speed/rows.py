@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from large_project import LargeProject
 import serving
+from large_project import LargeProject
 from timing import Cost, side_by_side
 from workloads import Workloads, joblib_coin
 
@@ -164,4 +164,7 @@ def coin(work: Workloads, cells: int, seeds: int, *, baseline: bool = False) -> 
     return partial(work.coin(cells, seeds, baseline=baseline).of_size, cells * seeds)
 
 
-ROWS = {row.__name__: row for row in (rayon, jobs, ticks, joblib, scale, xargs, again, serve, godot, copies)}
+ROWS = {
+    row.__name__: row
+    for row in (rayon, jobs, ticks, joblib, scale, xargs, again, serve, godot, copies)
+}

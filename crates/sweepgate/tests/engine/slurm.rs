@@ -18,6 +18,7 @@ fn sweeps_on_a_real_cluster() {
         a_shard_that_is_lost_too_often_is_given_up();
         a_model_gives_the_local_reports_and_is_not_submitted_twice();
         knobs_in_files_give_the_local_reports();
+        a_served_game_starts_once_a_task();
         inherited_defaults_do_no_harm_and_a_throttle_holds();
         return what_the_cluster_refuses_is_a_bad_spec();
     }
@@ -152,6 +153,17 @@ fn knobs_in_files_give_the_local_reports() {
     sandbox.run(&["run", "spec.yaml", "--out", "local"]).exits(0);
     assert_same_reports(&sandbox, "local", OUT);
     sandbox.run(&["apply", "spec.yaml", "hp=20"]).exits(0).says("+SEED=0; HP=20;");
+}
+
+fn a_served_game_starts_once_a_task() {
+    let sandbox = Sandbox::with_spec(
+        "command: {run: [sh, bot.sh], serve: true}\nseeds: {A: {from: 1, count: 8}}\nslurm: {shards: 2}",
+    );
+    let script = r#"echo >> starts.log; while read -r _ s _; do echo "{\"seed\": $s \"x\": 1$s \"y\": 0}"; done"#;
+    sandbox.write("bot.sh", script).run(ON_SLURM).exits(0).says("Played 8 runs");
+    assert_eq!(sandbox.read("starts.log").lines().count(), 2);
+    sandbox.run(&["run", "spec.yaml", "--out", "local"]).exits(0);
+    assert_same_reports(&sandbox, "local", OUT);
 }
 
 fn inherited_defaults_do_no_harm_and_a_throttle_holds() {

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schema/towers.json
-# A build that works on one map only. Lightning jumps from wet enemies, and only the woods have a
+# Which build wins on every map? Lightning jumps from wet enemies, and only the woods have a
 # ford. Look for the storms going to zero on the glade, and the lightning build's wins with them.
 model: towers
 
@@ -7,13 +7,10 @@ seeds:
   A: {from: 1000, count: 60}
   B: {from: 2000, count: 60}
 
-arms:
-  lightning_woods: {set: {strategy: lightning, map: woods}}
-  lightning_glade: {set: {strategy: lightning, map: glade}}
-  balanced_woods: {set: {strategy: balanced, map: woods}}
-  balanced_glade: {set: {strategy: balanced, map: glade}}
-
-baseline: lightning_woods
+grid:
+  strategy: [lightning, balanced]
+  map: [woods, glade]
+across: [map]
 
 show:
   - rate(won)
@@ -21,12 +18,7 @@ show:
   - mean(storms)
 
 gates:
-  - name: lightning wins in the woods, and a mixed build anywhere
-    check: rate(won) >= 90%
-    except: [lightning_glade]
-  - name: lightning fails on the glade
-    check: rate(won) < 10%
-    arms: [lightning_glade]
-  - name: no water, no storms
-    check: max(storms) <= 0
-    arms: [lightning_glade, balanced_glade]
+  - {name: the build wins, check: rate(won) >= 90%}
+  - {name: storms need water, check: max(storms) <= 0, where: map == "glade"}
+
+accept: any

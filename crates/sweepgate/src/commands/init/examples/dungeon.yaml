@@ -7,21 +7,14 @@ seeds:
   A: {from: 20000, count: 200}
   B: {from: 20200, count: 200}
 
+grid:
+  profile: [weak, median, strong, speedrunner]
+
 arms:
-  weak: {set: {profile: weak}}
-  middling: {}
-  strong: {set: {profile: strong}}
-  speedrunner: {set: {profile: speedrunner}}
-
+  dynamic: {}
   # The same players without dynamic difficulty. Look at how little skipping costs here.
-  weak_fixed: {extends: weak, set: {dynamic: false}}
-  middling_fixed: {extends: middling, set: {dynamic: false}}
-  strong_fixed: {extends: strong, set: {dynamic: false}}
-  speedrunner_fixed: {extends: speedrunner, set: {dynamic: false}}
-
-  no_modifiers: {set: {modifiers: false}}
-
-baseline: middling
+  fixed: {set: {dynamic: false}}
+  no_modifiers: {set: {modifiers: false}, grid: {profile: [median]}}
 
 show:
   - mean(floors_cleared)
@@ -34,23 +27,25 @@ gates:
     check: rate(worst_target_miss < 0.05) > 90%
     except: [no_modifiers]
   - name: modifiers halve the miss
-    check: mean(target_miss) > 2 * middling
+    check: mean(target_miss) > 2 * dynamic
     arms: [no_modifiers]
 
   # The gap narrows from both ends, and does not close.
-  - name: weak players get further
-    check: mean(floors_cleared) > weak_fixed
-    arms: [weak]
-  - name: strong players are held back
-    check: mean(floors_cleared) < strong_fixed
-    arms: [strong]
+  - {name: weak players get further, check: mean(floors_cleared) > fixed, where: profile == "weak"}
+  - {name: strong ones are held back, check: mean(floors_cleared) < fixed, where: profile == "strong"}
   - name: skill still pays
-    check: mean(floors_cleared) > weak
-    arms: [strong]
+    check: mean(floors_cleared) rises
+    along: profile
+    where: profile != "speedrunner"
+    arms: [dynamic]
 
   - name: skipping saves time
-    check: ratio(minutes, floors_cleared) < middling
-    arms: [speedrunner]
+    check: ratio(minutes, floors_cleared) falls
+    along: profile
+    where: &skipping profile == "median" or profile == "speedrunner"
+    arms: [dynamic]
   - name: skipping ends the run sooner
-    check: mean(floors_cleared) < middling
-    arms: [speedrunner]
+    check: mean(floors_cleared) falls
+    along: profile
+    where: *skipping
+    arms: [dynamic]

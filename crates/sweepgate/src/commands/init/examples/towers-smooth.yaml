@@ -16,6 +16,9 @@ seeds:
   A: {from: 1000, count: 60}
   B: {from: 2000, count: 60}
 
+metrics:
+  waves_cleared: {range: [0, 30]}
+
 grid:
   hardness: {from: 0, to: 0.5, step: 0.05}
 
@@ -23,16 +26,9 @@ show:
   - mean(waves_cleared)
   - rate(won)
 
+targets:
+  plan: {hardness: {0: 30, 0.1: 30, 0.5: 9}}
+
 gates:
-  - name: the usual game is won
-    check: rate(won) >= 90%
-    where: hardness == 0
-  - name: a harder one is won about half the time
-    check: rate(won) between 20% and 80%
-    where: hardness == 0.2
-  - name: a harder one still ends midway
-    check: mean(waves_cleared) between 15 and 23
-    where: hardness == 0.3
-  - name: the hardest ends early
-    check: mean(waves_cleared) < 13
-    where: hardness == 0.5
+  - {name: the game follows the plan, check: mean(waves_cleared) within 5 of plan}
+  - {name: no step is a wall, check: mean(waves_cleared) never falls by 30%, along: hardness}

@@ -21,15 +21,15 @@ show:
   - rate(won)
 
 gates:
-  - name: fewer enemies are easier
-    check: mean(waves_cleared) > 20
-    where: enemy_count == 0.6
-  - name: the usual number ends the game early
-    check: mean(waves_cleared) < 16
-    where: enemy_count == 1
-  - name: more enemies are easier too
-    check: mean(waves_cleared) > 25
-    where: enemy_count == 1.6
+  - name: up to the usual number, more enemies are harder
+    check: mean(waves_cleared) falls
+    along: enemy_count
+    where: enemy_count <= 1
+  - name: then they pay for themselves
+    check: mean(waves_cleared) rises
+    along: enemy_count
+    where: enemy_count >= 1.2 and enemy_count <= 1.6
   - name: until they outgrow what they pay for
-    check: mean(waves_cleared) < 24
-    where: enemy_count == 3
+    check: mean(waves_cleared) falls
+    along: enemy_count
+    where: enemy_count >= 2

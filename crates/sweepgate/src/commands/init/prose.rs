@@ -7,7 +7,7 @@ use regex::Regex;
 use sweepgate_spec::command::{Format, Output, PerSeed};
 
 use super::recognise::{GAME_COUNTS, LAST_LINES, OutputGuess, read as read_rows, text_of};
-use super::scan::files::{fixed_regex, is_among};
+use super::scan::files::{fixed_regex, is_among, words_of};
 
 const MOST_SENTENCES: usize = 12;
 const FILLERS: &str = "in of at with for and after is was to over";
@@ -23,9 +23,10 @@ pub(super) fn read(bytes: &[u8], runs: u64) -> Option<OutputGuess> {
     let lines = lines.filter(|line| {
         line.contains(char::is_alphanumeric) && !line.trim_end().ends_with([':', '=', '-'])
     });
+    let header = lines.clone().find(|line| !has_number(line)).map(columns_of).unwrap_or_default();
     let mut found: Vec<(String, &str)> = Vec::new();
     for line in lines.take_while(has_number) {
-        let shape = sentence(line, false, &mut BTreeSet::new());
+        let shape = sentence(line, false, &[], &mut BTreeSet::new());
         match found.iter().position(|(known, _)| *known == shape) {
             None if found.len() < MOST_SENTENCES => found.push((shape, line)),
             // What repeats above a summary is a log of the games that it sums up.
@@ -38,12 +39,14 @@ pub(super) fn read(bytes: &[u8], runs: u64) -> Option<OutputGuess> {
     }
     let mut names = BTreeSet::new();
     // Lines that differ only in their first word are about one thing each, such as a strategy.
-    let rest = |shape: &str| shape.split_once(r"\s+").map(|(_, rest)| without_names(rest));
+    let rest = |shape: &str| {
+        shape.trim_start_matches(r"\|\s+").split_once(r"\s+").map(|(_, rest)| without_names(rest))
+    };
     let has_subject =
         |shape: &str| found.iter().filter(|it| rest(&it.0) == rest(shape)).count() > 1;
     let lines = found.iter().rev();
     let sentences: Vec<_> =
-        lines.map(|(it, line)| sentence(line, has_subject(it), &mut names)).collect();
+        lines.map(|(it, line)| sentence(line, has_subject(it), &header, &mut names)).collect();
     let format = Format::Regex { pattern: sentences.join("|") };
     let mut reading = read_rows(Output { format, ..Output::default() }, &text)?;
     if sentences.len() > 1 || reading.has_several_rows_a_seed(runs) {
@@ -53,10 +56,20 @@ pub(super) fn read(bytes: &[u8], runs: u64) -> Option<OutputGuess> {
 }
 
 /// A line as a pattern, with a group for each number. No name is used twice. With `has_subject`
-/// each name starts with the line's first word.
-fn sentence(line: &str, has_subject: bool, names: &mut BTreeSet<String>) -> String {
+/// each name starts with the line's first word. A row of a table takes its names from `header`.
+fn sentence(
+    line: &str,
+    has_subject: bool,
+    header: &[String],
+    names: &mut BTreeSet<String>,
+) -> String {
     let words: Vec<&str> = line.split_whitespace().collect();
-    let subject = word_as_name(&words, 0).filter(|_| has_subject);
+    let first = words.iter().position(|word| word.contains(char::is_alphanumeric)).unwrap_or(0);
+    let subject = word_as_name(&words, first).filter(|_| has_subject);
+    let numbers = words.iter().filter(|word| number_in(word).is_some()).count();
+    let is_row = header.len() == numbers + usize::from(subject.is_some()) && header.len() > 1;
+    let mut columns =
+        header.iter().skip(usize::from(subject.is_some())).filter(|_| is_row).cloned();
     let (mut parts, mut previous) = (Vec::new(), "value".to_owned());
     for (index, word) in words.iter().enumerate() {
         let Some([before, after]) = number_in(word) else {
@@ -65,7 +78,7 @@ fn sentence(line: &str, has_subject: bool, names: &mut BTreeSet<String>) -> Stri
             parts.push(if is_name { escape(word) } else { with_any_digits(word) });
             continue;
         };
-        let stem = match (name_of_number(&words, index), &subject) {
+        let stem = match (columns.next().or_else(|| name_of_number(&words, index)), &subject) {
             (Some(name), Some(subject)) if !name.starts_with(subject) => {
                 format!("{subject}_{name}")
             }
@@ -81,6 +94,13 @@ fn sentence(line: &str, has_subject: bool, names: &mut BTreeSet<String>) -> Stri
         parts.push(format!(r"{before}(?<{}>\S+){after}", name.unwrap_or_default()));
     }
     parts.join(r"\s+")
+}
+
+/// The names in a table's header, whose columns are set apart by bars or by several spaces.
+fn columns_of(line: &str) -> Vec<String> {
+    let columns = line.split(['|', '\t']).flat_map(|part| part.split("  "));
+    let name = |column: &str| words_of(column).join("_").replace(|c: char| !c.is_ascii(), "");
+    columns.map(name).filter(|name| name.starts_with(char::is_alphabetic)).collect()
 }
 
 /// The label before the number, or else the word after it.
@@ -147,6 +167,18 @@ mod tests {
         )
     }
 
+    #[test]
+    fn a_tables_numbers_are_named_by_row_and_column() {
+        for table in [
+            "Style    Win%  Avg turns\n-----\naggro    54.2  12\ncareful  61.0  14\n",
+            "| Style | Win% | Avg turns |\n|--|--|--|\n| aggro | 54.2 | 12 |\n| careful | 61.0 | 14 |\n",
+        ] {
+            let guess = read(table.as_bytes(), 1).unwrap();
+            let expected = ["aggro_avg_turns", "aggro_win", "careful_avg_turns", "careful_win"];
+            assert_eq!(guess.names(), expected.into());
+        }
+    }
+
     proptest! {
         #[test]
         fn the_pattern_for_one_summary_reads_any_other(wins in 0..=200_u32, turns in 0..9000_u32) {
@@ -165,7 +197,7 @@ mod tests {
 
         #[test]
         fn any_line_fits_its_own_pattern(line in r"[ -~é]{0,40}") {
-            let pattern = Regex::new(&sentence(&line, true, &mut BTreeSet::new())).unwrap();
+            let pattern = Regex::new(&sentence(&line, true, &[], &mut BTreeSet::new())).unwrap();
             prop_assert!(pattern.is_match(&line));
         }
     }

@@ -120,7 +120,10 @@ fn written_at(path: &Path) -> Option<SystemTime> {
 
 fn no_spec(why: &str, failure: &Failure) -> Problem {
     const LAST_LINES: usize = 20;
-    let lines: Vec<&str> = failure.log.lines().collect();
+    // The log starts by changing to the copy, which is gone by the time that this is read.
+    let log =
+        failure.log.split_once(" && ").map_or(failure.log.clone(), |(_, rest)| format!("$ {rest}"));
+    let lines: Vec<&str> = log.lines().collect();
     let end = lines[lines.len().saturating_sub(LAST_LINES)..].join("\n");
     Problem::incomplete(format!("no spec was written, because {why}\n{end}"))
 }

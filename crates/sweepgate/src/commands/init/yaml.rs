@@ -195,7 +195,11 @@ fn metrics(draft: &Draft) -> Vec<String> {
 fn suggested_grid(draft: &Draft) -> Vec<String> {
     let in_file = draft.file_knobs.first().map(|it| (it.name.as_str(), it.value, it.is_whole));
     let in_argument = draft.argument_knobs().find_map(|(name, text)| {
-        Some((name, text.parse().ok().filter(|&value| value != 0.0)?, !text.contains('.')))
+        Some((
+            name,
+            text.parse().ok().filter(|&it: &f64| it != 0.0 && it.to_string() == text)?,
+            !text.contains('.'),
+        ))
     });
     let (name, value, is_whole) = in_argument.or(in_file).unwrap_or(("some_knob", 2.0, true));
     let [lower, higher] = neighbours(value, is_whole, 0.25);

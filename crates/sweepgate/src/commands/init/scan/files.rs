@@ -42,7 +42,7 @@ impl ProjectFiles {
             (entry.file_type().is_file() && is_known_format(&name)).then_some(())?;
             bytes += entry.metadata().ok().map(|it| it.len()).filter(|&it| it <= LARGEST_FILE)?;
             let content = (bytes <= MOST_BYTES).then(|| std::fs::read(entry.path()).ok())??;
-            Some(TextFile { name, text: String::from_utf8_lossy(&content).into_owned() })
+            Some(TextFile { name, text: String::from_utf8_lossy(&content).replace('\u{feff}', "") })
         };
         Self(entries.into_iter().filter_map(read).collect())
     }

@@ -7,6 +7,7 @@ pub mod diff;
 pub mod export;
 pub mod fit;
 pub mod frames;
+pub mod history;
 pub mod report;
 pub mod responses;
 mod sweep;

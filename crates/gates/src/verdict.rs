@@ -1,10 +1,10 @@
 //! From what each block and the pooled runs say of a gate, to its verdict.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sweepgate_spec::Plan;
 
 /// Ordered from worst to best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Fail,

@@ -74,6 +74,15 @@ pub(crate) fn pool(name: &str) -> &str {
     if name.is_empty() { "all cells" } else { name }
 }
 
+/// A cell or a pool, and one of its groups unless `group` is empty.
+pub(crate) fn cell_and_group(cell: &str, group: &str) -> String {
+    match (cell, group) {
+        (_, "") => pool(cell).to_owned(),
+        ("", _) => group.to_owned(),
+        _ => format!("{cell}: {group}"),
+    }
+}
+
 /// A gate's name as it stands before its check, or nothing for a gate without one.
 pub(crate) fn gate_prefix(name: Option<&str>) -> String {
     name.map(|name| format!("{name}: ")).unwrap_or_default()

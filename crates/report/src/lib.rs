@@ -8,6 +8,7 @@ pub mod diff;
 pub mod document;
 pub mod fit;
 pub mod format;
+pub mod history;
 pub mod line;
 mod replay;
 pub mod sweep;

@@ -57,6 +57,15 @@ const FORMAT_2: &str = "
         part   TEXT PRIMARY KEY,
         record TEXT NOT NULL
     ) STRICT;
+    CREATE TABLE sweeps (
+        id           INTEGER PRIMARY KEY,
+        spec         TEXT,
+        other_series TEXT NOT NULL DEFAULT '[]',
+        summary      TEXT,
+        record       TEXT
+    ) STRICT;
+    INSERT INTO sweeps (record) SELECT record FROM last_sweep
+    WHERE json_valid(record) AND record ->> 'finished' AND record ->> 'shard' IS NULL;
 ";
 
 /// The file's format, if it is ours and this release can read it.

@@ -11,6 +11,7 @@ mod lease;
 mod lock;
 mod reader;
 mod record;
+mod sweeps;
 mod writer;
 
 pub use chunk::SeedRange;
@@ -21,6 +22,7 @@ pub use reader::{Attempt, Reader, Series};
 pub use record::{
     BlockRecord, CellRecord, CommandRecord, MetricRecord, SeriesId, ShardRecord, SweepRecord,
 };
+pub use sweeps::{Pruned, SweepEntry};
 pub use writer::Writer;
 
 /// The store's name inside a results folder.

@@ -224,7 +224,10 @@ impl Reader {
         Ok(reader)
     }
 
-    fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T, Error> {
+    pub(crate) fn read<T>(
+        &self,
+        query: impl FnOnce(&Connection) -> Result<T, Fault>,
+    ) -> Result<T, Error> {
         query(&self.connection).map_err(|fault| fault.while_reading(&self.path))
     }
 }
@@ -239,8 +242,8 @@ fn needs_rollback(fault: &Fault) -> bool {
         == Some(ffi::SQLITE_READONLY_ROLLBACK)
 }
 
-fn parse_record(json: &str) -> Result<SweepRecord, Fault> {
-    let damaged = |why| Fault::Damaged(format!("the record of its last sweep: {why}"));
+pub(crate) fn parse_record(json: &str) -> Result<SweepRecord, Fault> {
+    let damaged = |why| Fault::Damaged(format!("the record of a sweep: {why}"));
     let record: SweepRecord = serde_json::from_str(json).map_err(|e| damaged(e.to_string()))?;
     let is_valid = record.blocks.iter().all(|block| block.seeds.is_valid())
         && record.shard.is_none_or(|shard| (1..=shard.count).contains(&shard.index));

@@ -129,7 +129,7 @@ impl Writer {
         self.execute(sql, [self.json(record)?])
     }
 
-    fn json(&self, value: &impl Serialize) -> Result<String, Error> {
+    pub(crate) fn json(&self, value: &impl Serialize) -> Result<String, Error> {
         serde_json::to_string(value).map_err(|why| Error::write(&self.reader.path, why))
     }
 
@@ -137,7 +137,10 @@ impl Writer {
         self.write(|connection| Ok(connection.execute(sql, parameters).map(drop)?))
     }
 
-    fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T, Error> {
+    pub(crate) fn write<T>(
+        &self,
+        change: impl FnOnce(&Connection) -> Result<T, Fault>,
+    ) -> Result<T, Error> {
         self.lock.check()?;
         let transact = || {
             let transaction = Transaction::new_unchecked(

@@ -102,6 +102,8 @@ fn format_1_is_still_read() {
     }
 
     let sweep = reader.last_sweep().unwrap().unwrap();
+    assert_eq!(reader.sweeps().unwrap().len(), 1);
+    assert_eq!(reader.sweep_record(1).unwrap().as_ref(), Some(&sweep));
     assert_eq!(sweep.model.unwrap().name, "survival");
     assert_eq!(sweep.blocks[0].seeds, SeedRange { from: 10, count: 3, step: 5 });
     assert_eq!(sweep.cells[0].knobs["difficulty"], "hard".into());

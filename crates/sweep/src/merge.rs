@@ -28,7 +28,7 @@ pub struct Merged {
     pub lacking: Vec<String>,
     pub fingerprints: Vec<String>,
     /// Holds the merged folder for as long as its reports are being written.
-    _store: Writer,
+    pub store: Writer,
 }
 
 /// Joins the runs that `folders` hold for `plan`, and makes them the last sweep of `out`. The result
@@ -86,7 +86,7 @@ pub fn merge(
         runs: only_counted(plan, record.model.as_ref(), runs, &counted),
         lacking: if record.finished { Vec::new() } else { lacking_shards(&shards) },
         fingerprints: fingerprints.into_iter().collect(),
-        _store: store,
+        store,
     })
 }
 

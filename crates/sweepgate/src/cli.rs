@@ -37,6 +37,8 @@ pub(crate) enum Command {
     Check(check::Args),
     Replay(replay::Args),
     Diff(diff::Args),
+    History(history::Args),
+    Prune(prune::Args),
     Merge(merge::Args),
     Cliff(cliff::Args),
     Solve(solve::Args),
@@ -59,6 +61,8 @@ impl Command {
             Self::Check(args) => check::run(args, context),
             Self::Replay(args) => replay::run(args, context),
             Self::Diff(args) => diff::run(args, context),
+            Self::History(args) => history::run(&args, context),
+            Self::Prune(args) => prune::run(&args, context),
             Self::Merge(args) => merge::run(args, context),
             Self::Cliff(args) => cliff::run(args, context),
             Self::Solve(args) => solve::run(args, context),
@@ -97,6 +101,16 @@ pub(crate) struct OutArgs {
     /// The results folder [default: results/NAME]
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     pub out: Option<PathBuf>,
+}
+
+/// A spec that only says which results folder is meant.
+#[derive(Args, Clone, Debug)]
+pub(crate) struct FolderArgs {
+    /// The experiment's YAML file
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub out: OutArgs,
 }
 
 #[derive(Args, Clone, Debug)]

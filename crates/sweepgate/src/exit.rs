@@ -66,6 +66,15 @@ impl Problem {
     }
 }
 
+impl Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.message {
+            Message::Text(text) => text.fmt(f),
+            Message::Spec(diagnostics) => diagnostics.fmt(f),
+        }
+    }
+}
+
 impl From<Diagnostics> for Problem {
     fn from(diagnostics: Diagnostics) -> Self {
         Self { exit: Exit::BadInput, message: Message::Spec(diagnostics) }

@@ -18,7 +18,7 @@ use sweepgate_sweep::{CellRecord, Results};
 
 use crate::app::Context;
 use crate::bans::{self, BanRuns};
-use crate::cli::{OutArgs, SpecArgs};
+use crate::cli::{FolderArgs, OutArgs, SpecArgs};
 use crate::exit::Problem;
 use crate::out_dir::out_dir;
 use crate::{game_file, idle_knobs, terminal};
@@ -238,6 +238,12 @@ pub(crate) fn out_dir_of(args: &SpecArgs, out: &OutArgs) -> Result<PathBuf, Prob
     let of_name =
         || Ok(out_dir(out, &sweepgate_spec::name_of(&read_source(&args.spec)?), &args.spec));
     out.out.clone().map_or_else(of_name, Ok)
+}
+
+impl FolderArgs {
+    pub fn dir(&self) -> Result<PathBuf, Problem> {
+        out_dir_of(&SpecArgs { spec: self.spec.clone(), set: Vec::new() }, &self.out)
+    }
 }
 
 fn read_source(path: &Path) -> Result<Source, Problem> {

@@ -98,6 +98,10 @@ impl Text {
         Self { words: format::harmless(&words(&self.words)), tone, ..self }
     }
 
+    pub fn tone(&self) -> Tone {
+        self.tone
+    }
+
     pub fn words(&self) -> &str {
         &self.words
     }

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use sweepgate_core::text::count;
 use sweepgate_core::{Game, KnobValues};
 use sweepgate_spec::{Plan, Player, Seeds};
-use sweepgate_store::Writer;
+use sweepgate_store::{SeriesId, Writer};
 use sweepgate_worker::{Pool, Worker};
 
 use crate::failures::time_limit;
@@ -122,6 +122,16 @@ impl<'a> Session<'a> {
     pub fn fingerprints(&self) -> Vec<String> {
         let all = self.settings.entries.iter().map(|entry| &entry.setting.fingerprint);
         all.collect::<BTreeSet<_>>().into_iter().cloned().collect()
+    }
+
+    /// The series of the settings that this session has loaded.
+    pub fn series(&self) -> Vec<SeriesId> {
+        let loaded = self.settings.entries[..self.settings.loaded].iter();
+        loaded.map(|entry| entry.series).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub fn store(&mut self) -> &mut Writer {
+        &mut self.store
     }
 
     /// Frees the folder. A session that is only dropped counts as interrupted.

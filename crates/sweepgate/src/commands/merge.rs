@@ -11,7 +11,7 @@ use crate::cli::{ArmArgs, OutArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
 use crate::folder::{self, Product, Work};
 use crate::project::Project;
-use crate::terminal;
+use crate::{past_sweeps, terminal};
 
 /// Join the folders of a sweep's shards, and report as if one machine had played them
 #[derive(clap::Args)]
@@ -54,13 +54,17 @@ fn merge(
         return Err(Problem::bad_input("a spec with `data` plays nothing, so it has no shards"));
     }
     folder::open(&project, out, Product::Report)?;
-    let merged =
+    let mut merged =
         sweepgate_sweep::merge(&project.out_dir(out), &project.plan, dirs, project.given())?;
     let work = Work { fingerprints: merged.fingerprints.clone(), ..Work::default() };
     let stored = sweepgate_sweep::Results::open(&project.out_dir(out)).ok();
     let bans = project.examine(&merged.runs, BanRuns::Stored(stored.as_ref()));
-    let exit =
-        bans.and_then(|bans| folder::publish(context, &project, (&merged.runs, &bans), out, work));
+    let exit = bans.and_then(|bans| {
+        let published = folder::publish(context, &project, (&merged.runs, &bans), out, work)?;
+        let exit = published.outcome.into();
+        past_sweeps::add(&mut merged.store, (&project, &merged.runs), published, &[])?;
+        Ok(exit)
+    });
     merged.lacking.iter().for_each(|sentence| terminal::warn(sentence));
     if merged.lacking.is_empty() { exit } else { exit.and(Ok(Exit::Incomplete)) }
 }

@@ -46,11 +46,6 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         terminal::note("the game's files have changed since; these are the earlier build's runs");
     }
     let bans = project.examine(&runs, BanRuns::Stored(results.as_ref()))?;
-    folder::publish(
-        context,
-        &project,
-        (&runs, &bans),
-        &args.out,
-        Work { fingerprints, ..Work::default() },
-    )
+    let work = Work { fingerprints, ..Work::default() };
+    Ok(folder::publish(context, &project, (&runs, &bans), &args.out, work)?.outcome.into())
 }

@@ -8,6 +8,7 @@ use crate::bans::BanRuns;
 use crate::cli::{ArmArgs, OutArgs, PlayArgs, SpecArgs};
 use crate::exit::{Exit, Problem};
 use crate::folder::{self, Product};
+use crate::past_sweeps;
 use crate::project::Project;
 use crate::session::Playing;
 
@@ -52,8 +53,12 @@ fn sweep(mut project: Project, args: &Args, context: &Context) -> Result<Exit, P
     let bans = project.examine(&runs, BanRuns::Play(&mut playing.session));
     // The folder stays locked until its reports are written.
     let work = playing.finish();
-    let exit =
-        bans.and_then(|bans| folder::publish(context, &project, (&runs, &bans), &args.out, work));
+    let exit = bans.and_then(|bans| {
+        let published = folder::publish(context, &project, (&runs, &bans), &args.out, work)?;
+        let (exit, series) = (published.outcome.into(), playing.session.series());
+        past_sweeps::add(playing.session.store(), (&project, &runs), published, &series)?;
+        Ok(exit)
+    });
     playing.session.close()?;
     exit
 }

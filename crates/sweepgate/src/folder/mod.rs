@@ -9,8 +9,9 @@ mod product;
 use std::path::{Path, PathBuf};
 
 use sweepgate_analysis::frames::StatsFrame;
+use sweepgate_analysis::history::GatedStat;
 use sweepgate_analysis::{BanTrial, analyse, export};
-use sweepgate_gates::{Runs, Schedule};
+use sweepgate_gates::{Outcome, Runs, Schedule};
 use sweepgate_report::{File, ReplayCommand};
 use sweepgate_spec::Player;
 use sweepgate_store::FolderLock;
@@ -60,6 +61,13 @@ pub(crate) fn open(
     Ok(folder)
 }
 
+/// What a report came to.
+pub(crate) struct Published {
+    pub outcome: Outcome,
+    /// `None` if the folder held the report already.
+    pub stats: Option<Vec<GatedStat>>,
+}
+
 /// Judges `runs`, writes everything that follows from them, and prints the report. If the folder
 /// already holds the report of these very runs, that one is printed.
 pub(crate) fn publish(
@@ -68,7 +76,7 @@ pub(crate) fn publish(
     (runs, bans): (&Runs, &[BanTrial]),
     out: &OutArgs,
     work: Work,
-) -> Result<Exit, Problem> {
+) -> Result<Published, Problem> {
     let dir = project.out_dir(out);
     let played = work.played as usize;
     let of_table = matches!(project.plan.player, Player::Data(_));
@@ -76,14 +84,14 @@ pub(crate) fn publish(
     (folder.manifest.work, folder.manifest.of_table) = (work, of_table);
     let replay = project.replay_command(out);
     let inputs = digest::of_inputs(project, runs, bans, &replay);
-    let printout = match folder.manifest.current_printout(&dir, inputs) {
-        Some(printout) => folder.save().map(|()| printout.clone())?,
+    let (printout, stats) = match folder.manifest.current_printout(&dir, inputs) {
+        Some(printout) => folder.save().map(|()| (printout.clone(), None))?,
         None => {
-            let (printout, files) = render(project, runs, bans, &ReplayCommand(replay))?;
+            let (printout, files, stats) = render(project, runs, bans, &ReplayCommand(replay))?;
             folder.manifest.inputs = digest::of_report(inputs, printout.outcome, &printout.text);
             folder.manifest.printout = Some(printout.clone());
             folder.replace(Product::Report, &files)?;
-            printout
+            (printout, Some(stats))
         }
     };
 
@@ -93,7 +101,7 @@ pub(crate) fn publish(
     }
     let (page, played) = (dir.join("report.html"), sweepgate_core::text::count(played, "run"));
     terminal::footer(&format!("Played {played}. Full report: {}", page.display()));
-    Ok(printout.outcome.into())
+    Ok(Published { outcome: printout.outcome, stats })
 }
 
 /// Writes the files of a search or of `fit`, in place of those of the last one.
@@ -124,7 +132,7 @@ fn render(
     runs: &Runs,
     bans: &[BanTrial],
     replay: &ReplayCommand,
-) -> Result<(Printout, Vec<File>), Problem> {
+) -> Result<(Printout, Vec<File>, Vec<GatedStat>), Problem> {
     let plan = &project.plan;
     let counted = Schedule::counted(plan, runs);
     let portable = ReplayCommand(project.portable_replay_command());
@@ -135,19 +143,19 @@ fn render(
             let pivot = stats.pivot().map_err(Problem::incomplete)?;
             let text = sweepgate_report::sweep::terminal(&report, &pivot, replay);
             let files = sweepgate_report::sweep::files(&report, &pivot, &portable)?;
-            Ok((Printout { outcome: report.outcome, text }, files))
+            Ok((Printout { outcome: report.outcome, text }, files, GatedStat::all_in(&report)))
         };
         Ok(rayon::join(pages, || (export::summary_csv(&stats), export::stats_parquet(&stats))))
     };
     // One thread writes all of runs.parquet, so it starts at once rather than after the analysis.
     let (parquet, reports) = rayon::join(|| export::runs_parquet(plan, runs, &counted), reports);
     let (pages, (summary, stats)) = reports?;
-    let (printout, mut files) = pages?;
+    let (printout, mut files, gated) = pages?;
     for (path, bytes) in
         [("runs.parquet", parquet), ("summary.csv", summary), ("stats.parquet", stats)]
     {
         files.push(File { path: path.to_owned(), bytes: bytes.map_err(Problem::incomplete)? });
     }
     files.extend(logs::of_failed_runs(plan, runs, &portable));
-    Ok((printout, files))
+    Ok((printout, files, gated))
 }

@@ -11,6 +11,7 @@ pub(crate) enum Product {
     Cliff,
     Solve,
     Fit,
+    History,
 }
 
 impl Product {
@@ -20,6 +21,7 @@ impl Product {
             "tune" | "tuned" => Self::Tune,
             "cliff" => Self::Cliff,
             "solve" => Self::Solve,
+            "history" => Self::History,
             stem if stem.starts_with("fit-") => Self::Fit,
             _ => Self::Report,
         }

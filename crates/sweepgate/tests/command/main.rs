@@ -7,6 +7,7 @@ mod common;
 mod arguments;
 mod batches;
 mod check;
+mod daily;
 mod descendants;
 mod engines;
 mod examples;

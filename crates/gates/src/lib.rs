@@ -9,6 +9,7 @@ pub mod groups;
 mod judge;
 mod outcome;
 mod power;
+mod regression;
 mod schedule;
 mod verdict;
 
@@ -17,5 +18,6 @@ pub use counted::{CellRuns, Counted, Runs, Settled, Stop};
 pub use judge::{CellVerdict, GateVerdict, Judge, judge_all};
 pub use outcome::{FailingFlag, Outcome, outcome, winners};
 pub use power::{thin_means, too_few_seeds};
+pub use regression::{GateChange, Movement, Tolerance, gate_changes};
 pub use schedule::{Request, Schedule};
 pub use verdict::Verdict;

@@ -19,6 +19,7 @@ mod lists;
 mod pair;
 mod range;
 mod scores;
+mod shift;
 mod slice;
 mod variation;
 mod view;
@@ -34,6 +35,7 @@ pub use identity::{Identity, compare_runs, spread_like};
 pub use items::{ItemStats, ItemTable};
 pub use key::{GroupKey, NONE};
 pub use pair::{Pair, shared_seeds};
+pub use shift::Shift;
 pub use slice::Slice;
 pub use variation::Variation;
 

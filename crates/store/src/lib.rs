@@ -20,7 +20,8 @@ pub use json::knobs_key;
 pub use lock::FolderLock;
 pub use reader::{Attempt, Reader, Series};
 pub use record::{
-    BlockRecord, CellRecord, CommandRecord, MetricRecord, SeriesId, ShardRecord, SweepRecord,
+    BlockRecord, CellRecord, CommandRecord, MetricRecord, SeriesId, ShardRecord, StatRecord,
+    SweepRecord,
 };
 pub use sweeps::{Pruned, SweepEntry};
 pub use writer::Writer;

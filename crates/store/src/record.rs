@@ -34,6 +34,16 @@ pub struct SweepRecord {
     /// `None` for a model, and in a record of format 1.
     #[serde(default)]
     pub command: Option<CommandRecord>,
+    /// The gated and shown stats, less those that pool cells. Empty in a record of format 1.
+    #[serde(default)]
+    pub stats: Vec<StatRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StatRecord {
+    pub stat: String,
+    pub by: Vec<String>,
+    pub is_gated: bool,
 }
 
 /// Which command was played, and from where.
@@ -76,6 +86,8 @@ pub struct MetricRecord {
     /// Sentinels that mean "no value". The stored runs still hold them.
     #[serde(with = "stored_form")]
     pub missing: Vec<Value>,
+    #[serde(default, with = "stored_form")]
+    pub absent: Option<Value>,
     pub ignore: bool,
 }
 

@@ -6,9 +6,10 @@ use std::path::Path;
 use sweepgate_core::GameInfo;
 use sweepgate_gates::Counted;
 use sweepgate_spec::command::CommandSpec;
-use sweepgate_spec::{Block, CellId, MetricSpec, Plan, Player, Seeds};
+use sweepgate_spec::{Block, CellId, MetricSpec, Origin, Plan, Player, Seeds, Stat};
 use sweepgate_store::{
-    BlockRecord, CellRecord, CommandRecord, MetricRecord, SeedRange, SeriesId, SweepRecord,
+    BlockRecord, CellRecord, CommandRecord, MetricRecord, SeedRange, SeriesId, StatRecord,
+    SweepRecord,
 };
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -53,6 +54,7 @@ pub(crate) fn record_of(
         metrics: plan.metrics.iter().map(metric_record).collect(),
         cells: series.iter().map(cell).collect(),
         command: command_record(plan, dir),
+        stats: stat_records(plan),
     }
 }
 
@@ -99,6 +101,21 @@ fn block_record(block: &Block) -> Option<BlockRecord> {
     Some(BlockRecord { name: block.name.clone(), seeds: SeedRange { from, count, step } })
 }
 
+fn stat_records(plan: &Plan) -> Vec<StatRecord> {
+    let record = |stat: &Stat, by: &[String]| StatRecord {
+        stat: stat.to_string(),
+        by: by.to_vec(),
+        is_gated: plan.gates.iter().any(|gate| gate.check.stat() == Some(stat)),
+    };
+    let mut records: Vec<_> = plan.stats().into_iter().map(|stat| record(stat, &[])).collect();
+    let asked = plan.grouped.iter().filter(|one| one.origin != Origin::Default);
+    for one in asked.filter(|one| plan.pooled_knobs(&one.stat, &one.grouping).is_empty()) {
+        let split = record(&one.stat, &one.grouping.by);
+        records.extend(Some(split).filter(|split| !records.contains(split)));
+    }
+    records
+}
+
 fn metric_record(metric: &MetricSpec) -> MetricRecord {
     MetricRecord {
         name: metric.name.clone(),
@@ -107,6 +124,7 @@ fn metric_record(metric: &MetricSpec) -> MetricRecord {
         cap: metric.cap.clone(),
         censored_when: metric.censored_when.as_ref().map(ToString::to_string),
         missing: metric.missing.clone(),
+        absent: metric.absent.clone(),
         ignore: metric.ignore,
     }
 }

@@ -38,6 +38,11 @@ impl Results {
         Ok(Self { dir: dir.to_owned(), reader, record })
     }
 
+    /// The folder as if `sweep`, one of its earlier ones, were its last.
+    pub fn at(self, sweep: SweepRecord) -> Self {
+        Self { record: sweep, ..self }
+    }
+
     pub fn last_sweep(&self) -> &SweepRecord {
         &self.record
     }

@@ -12,8 +12,10 @@
 
 #![warn(missing_docs)]
 
+mod against;
 mod app;
 mod bans;
+mod builds;
 mod cli;
 mod commands;
 mod exit;

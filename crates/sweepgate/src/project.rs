@@ -30,6 +30,7 @@ pub(crate) struct Project {
     pub source: Source,
     pub options: Options,
     world: World,
+    ignores_stop_early: bool,
 }
 
 impl Project {
@@ -64,6 +65,7 @@ impl Project {
             tables: HashMap::new(),
             game_files: HashMap::new(),
             data_stopped_early: false,
+            moved: None,
         };
         let options = Options { set: args.set.clone(), arms: arms.to_vec(), observed: None };
         let plan = sweepgate_spec::plan(&source, &mut world, &options)?;
@@ -78,9 +80,32 @@ impl Project {
         let is_the_model =
             |game: &&Game| matches!(&plan.player, Player::Model(name) if *name == game.info().name);
         let game = context.games.iter().find(is_the_model).cloned();
-        let project = Self { plan, game, source, options, world };
+        let project = Self { plan, game, source, options, world, ignores_stop_early: false };
         project.note_unused_rows();
         Ok(project)
+    }
+
+    /// The same spec, for the game in a copy of its folder. Targets and `results:` arms stay today's.
+    pub fn in_copy(&self, dir: &Path) -> Result<Self, Problem> {
+        let path = dir.join(self.source.path.file_name().unwrap_or_default());
+        let source = Source { path, ..self.source.clone() };
+        let mut world = World {
+            games: self.world.games.clone(),
+            tables: HashMap::new(),
+            game_files: HashMap::new(),
+            data_stopped_early: false,
+            moved: Some((source.dir().to_owned(), self.source.dir().to_owned())),
+        };
+        let mut plan = sweepgate_spec::plan(&source, &mut world, &self.options)?;
+        plan.stop_early = self.plan.stop_early;
+        let (game, options) = (self.game.clone(), self.options.clone());
+        Ok(Self { plan, game, source, options, world, ..*self })
+    }
+
+    /// Plays on where `stop_early` would stop. A table's runs were played already.
+    pub fn ignore_stop_early(&mut self) {
+        self.ignores_stop_early = !matches!(self.plan.player, Player::Data(_));
+        self.plan.stop_early &= !self.ignores_stop_early;
     }
 
     fn note_unused_rows(&self) {
@@ -131,6 +156,7 @@ impl Project {
         news.items.retain(|warning| !self.plan.warnings.items.contains(warning));
         terminal::diagnose(&news);
         self.plan = plan;
+        self.plan.stop_early &= !self.ignores_stop_early;
         Ok(())
     }
 
@@ -262,6 +288,16 @@ struct World {
     /// By the spec's name for each. A command's spec is read twice, and must see the same bytes.
     game_files: HashMap<String, Result<(String, Vec<u8>), String>>,
     data_stopped_early: bool,
+    /// The folder that the spec is read in, and its real one, if they differ.
+    moved: Option<(PathBuf, PathBuf)>,
+}
+
+impl World {
+    fn beside_the_real_spec(&self, path: &Path) -> PathBuf {
+        let moved = self.moved.as_ref();
+        let real = moved.and_then(|(copy, real)| Some(real.join(path.strip_prefix(copy).ok()?)));
+        real.unwrap_or_else(|| path.to_owned())
+    }
 }
 
 impl Environment for World {
@@ -284,10 +320,12 @@ impl Environment for World {
     }
 
     fn table(&mut self, file: &Path) -> Result<Vec<sweepgate_core::Column>, String> {
-        sweepgate_analysis::data::read_columns(file)
+        sweepgate_analysis::data::read_columns(&self.beside_the_real_spec(file))
     }
 
     fn earlier(&mut self, arm: &str, earlier: &Earlier) -> Result<Vec<DataCell>, String> {
+        let earlier =
+            &Earlier { results: self.beside_the_real_spec(&earlier.results), ..earlier.clone() };
         let mut read = || {
             let results = Results::open(&earlier.results)?;
             let cells = results.cells_for_arm(arm, earlier.cell.as_deref())?;

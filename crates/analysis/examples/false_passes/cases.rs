@@ -1,5 +1,8 @@
 //! Every stat and form of gate, on games that are hard for it.
 
+#[path = "regressions.rs"]
+mod regressions;
+
 use sweepgate_core::Value;
 
 use crate::simulate::{Case, Claim, Draw, Row, Rows, normal};
@@ -11,10 +14,20 @@ const TWENTY_CELLS: &str = "grid: {k: {from: 1, to: 20, step: 1}}\n";
 const SKEWED_MEAN: &str = "1.648721";
 
 pub fn all() -> Vec<Case> {
-    [one_cell(), means(), against_an_arm(), whole_sweeps(), groups(), rows(), situations(), flags()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        one_cell(),
+        means(),
+        against_an_arm(),
+        whole_sweeps(),
+        groups(),
+        rows(),
+        situations(),
+        flags(),
+        regressions::all(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// `check` has `T` where the threshold goes: first the truth, then a value that makes it clearly true.

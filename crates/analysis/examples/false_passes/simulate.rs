@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use sweepgate_analysis::diff::{Build, BuildCell, Change, diff};
 use sweepgate_analysis::failing_flags;
 use sweepgate_core::{GameInfo, Rng, RunTable, Value};
-use sweepgate_gates::{Outcome, Schedule, judge_all, outcome};
+use sweepgate_gates::{Movement, Outcome, Schedule, Tolerance, judge_all, outcome};
 use sweepgate_spec::{Environment, Options, Plan, Source};
 use sweepgate_stats::normal_quantile;
 
@@ -32,6 +32,8 @@ pub enum Claim {
     Flagged,
     /// `diff` calls the first cell changed from the second, which has five times its seeds.
     Changed,
+    /// `--regressions-only` fails the later of two builds, which share their seeds and no luck.
+    Regressed(Option<Tolerance>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +52,8 @@ pub struct Draw {
     pub cell: usize,
     /// Whether the claim is to be true. Most cases move the gate and leave the game alone.
     pub is_true: bool,
+    /// The run is of the earlier of two builds.
+    pub is_earlier: bool,
     /// The same in every cell that plays this seed.
     pub shared: Rng,
     pub own: Rng,
@@ -98,13 +102,14 @@ impl Case {
     }
 
     fn claims(&self, plan: &Plan, is_true: bool, seeds: u64, trial: u64) -> bool {
-        let play = |cell: usize, seeds: u64| {
+        let play_build = |cell: usize, seeds: u64, is_earlier: bool| {
             let mut table = RunTable::default();
             for seed in 0..seeds {
-                let luck = trial << 32 | seed;
+                let luck = trial << 32 | u64::from(is_earlier) << 31 | seed;
                 let own = Rng::new(luck | (cell as u64) << 16, "own");
                 let shared = if plan.is_seeded() { luck } else { luck | (cell as u64) << 16 };
-                let mut draw = Draw { cell, is_true, shared: Rng::new(shared, "shared"), own };
+                let mut draw =
+                    Draw { cell, is_true, is_earlier, shared: Rng::new(shared, "shared"), own };
                 let rows = match self.rows {
                     Rows::One => 1,
                     Rows::Identical => 12,
@@ -121,6 +126,7 @@ impl Case {
             }
             Arc::new(table)
         };
+        let play = |cell, seeds| play_build(cell, seeds, false);
         if let Claim::Changed = self.claim {
             let build = |table| {
                 let cell = BuildCell { name: "cell".into(), knobs: Default::default(), table };
@@ -131,6 +137,12 @@ impl Case {
             return found.is_ok_and(|found| found.outcome == Change::Changed);
         }
         let runs: Vec<_> = (0..plan.cells.len()).map(|cell| play(cell, seeds)).collect();
+        if let Claim::Regressed(tolerance) = self.claim {
+            let earlier: Vec<_> =
+                (0..runs.len()).map(|cell| play_build(cell, seeds, true)).collect();
+            let changes = Build::of_sweep(plan, &earlier).gate_changes(plan, &runs, tolerance);
+            return changes.expect("few groups").iter().any(|it| it.change == Movement::Regression);
+        }
         let counted = Schedule::counted(plan, &runs);
         match self.claim {
             Claim::Flagged => !failing_flags(plan, &runs, &counted).is_empty(),

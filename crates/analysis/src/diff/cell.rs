@@ -8,11 +8,13 @@ use sweepgate_measure::{compare_runs, shared_seeds};
 use super::effects::Effects;
 use super::{Both, BuildCell, CellDiff, Change, ValueChange};
 
-/// The cell's diff with p-values not yet corrected, and the number of tests behind it.
+/// The cell's diff with p-values not yet corrected, and the number of tests behind it. Without
+/// `tests_metrics`, runs are only compared seed for seed.
 pub(super) fn compare(
     cell: &Both<&BuildCell>,
     metrics: &BTreeSet<&str>,
     seeded: bool,
+    tests_metrics: bool,
 ) -> (CellDiff, usize) {
     let tables = cell.map(|cell| &*cell.table);
     let identity = compare_runs(tables.before, tables.after, tables.after.seeds(), |name| {
@@ -34,8 +36,10 @@ pub(super) fn compare(
         && shared_seeds([&tables.before.distinct_seeds()[..], &tables.after.distinct_seeds()])
             .is_some();
     let mut effects = Effects::new(tables, paired);
-    effects.test_failures();
-    for &metric in metrics {
+    if tests_metrics {
+        effects.test_failures();
+    }
+    for &metric in metrics.iter().filter(|name| tests_metrics && !is_list_item(name, metrics)) {
         let differs = identity.metrics.iter().any(|name| name == metric);
         match differs || !(paired || same_runs) {
             true => effects.test_metric(metric),
@@ -62,6 +66,16 @@ pub(super) fn compare(
         example: example.unwrap_or_default(),
     };
     (diff, effects.tests)
+}
+
+/// Whether `name` is like `hp.3` or `waves.2.gold`: a table, or format 1, has a column for each item.
+fn is_list_item(name: &str, metrics: &BTreeSet<&str>) -> bool {
+    name.match_indices('.').any(|(dot, _)| {
+        let after_position = name[dot + 1..].trim_start_matches(|c: char| c.is_ascii_digit());
+        after_position.len() < name.len() - dot - 1
+            && (after_position.is_empty() || after_position.starts_with('.'))
+            && metrics.contains(&*format!("{}.0{after_position}", &name[..dot]))
+    })
 }
 
 fn value(table: &RunTable, seed: u64, metric: &str) -> Option<Value> {

@@ -8,7 +8,7 @@ use sweepgate_measure::{ChangeTest, LEVEL, Pair, SIGNIFICANT, Slice};
 use sweepgate_spec::{Comparison, Expr, ListFunction, items_in};
 use sweepgate_stats::Degenerate;
 
-use super::{Both, Effect};
+use super::{Both, Effect, StatRole};
 
 /// Each further label costs every other test some power, and a checksum has one for each run.
 const MOST_LABELS: usize = 12;
@@ -125,6 +125,7 @@ impl Effect {
         let found = test.pair.contrast(1.0).estimate(LEVEL);
         Some(Self {
             stat,
+            role: StatRole::Other,
             pool: None,
             before: before.value(),
             after: after.value(),

@@ -2,6 +2,7 @@
 //!
 //! Serialising [`Diff`] gives the JSON of `diff`, whose field names are a public contract.
 
+mod against;
 mod cell;
 mod effects;
 mod questions;
@@ -9,7 +10,7 @@ mod questions;
 mod tests;
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -17,10 +18,12 @@ use serde::Serialize;
 use sweepgate_core::text::list;
 use sweepgate_core::{KnobValues, RunTable, Value};
 use sweepgate_measure::{ChangeTest, SIGNIFICANT, spread_like};
-use sweepgate_spec::{DataSpec, Plan};
+use sweepgate_spec::{Cell, DataSpec, Earlier, Plan};
 use sweepgate_stats::holm_among;
 
 use crate::report::{Ci, FORMAT};
+pub use against::BuildComparison;
+pub use questions::AskedStats;
 
 /// The runs of one results folder.
 #[derive(Clone, Debug)]
@@ -47,6 +50,15 @@ pub enum Change {
     /// Not identical, and no effect is beyond noise.
     WithinNoise,
     Changed,
+}
+
+/// What a stat is to the spec, the most important first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StatRole {
+    Gated,
+    Shown,
+    Other,
 }
 
 /// Something of each build.
@@ -83,7 +95,7 @@ pub struct CellDiff {
     pub unmatched_seeds: Both<Vec<u64>>,
     pub failed_seeds: Both<Vec<u64>>,
     pub changed_knobs: Vec<ValueChange>,
-    /// Only those that are not the same on every seed.
+    /// Only those that are not the same on every seed, in order of their role.
     pub effects: Vec<Effect>,
     /// What differs on the first of `differing_seeds`.
     #[serde(skip)]
@@ -104,6 +116,7 @@ pub struct Effect {
     /// `mean(gold)`, `spread(gold)`, `rate(won)`, `rate(end == "boss")`, `missing(gold)` or
     /// `failed runs`.
     pub stat: String,
+    pub role: StatRole,
     /// For a stat that pools this cell with others, the pool's name; empty if it has all cells.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pool: Option<String>,
@@ -165,6 +178,15 @@ impl Build {
     }
 }
 
+impl BuildCell {
+    /// The plan's `cell` with the knob values of this build, which expressions and caps may use.
+    fn as_cell(&self, plan: &Plan, cell: &Cell) -> Cell {
+        let mut set = plan.knobs_of(cell);
+        set.extend(self.knobs.clone());
+        Cell { set, earlier: Some(Earlier { results: PathBuf::new(), cell: None }), ..cell.clone() }
+    }
+}
+
 impl<T> Both<T> {
     pub fn as_ref(&self) -> Both<&T> {
         Both { before: &self.before, after: &self.after }
@@ -193,8 +215,12 @@ pub fn diff(before: &Build, after: &Build) -> Result<Diff, String> {
     diff_with(before, after, None)
 }
 
-/// Like [`diff`], and also compares the stats and groups that `plan` shows and gates.
-pub fn diff_with(before: &Build, after: &Build, plan: Option<&Plan>) -> Result<Diff, String> {
+/// Like [`diff`], and also compares the stats and groups that are `asked` for.
+pub fn diff_with(
+    before: &Build,
+    after: &Build,
+    asked: Option<&AskedStats>,
+) -> Result<Diff, String> {
     let (before, after) = (&before.with_lists_like(after), &after.with_lists_like(before));
     let builds = Both { before, after };
     let ignored: BTreeSet<String> = before.ignored.union(&after.ignored).cloned().collect();
@@ -217,17 +243,34 @@ pub fn diff_with(before: &Build, after: &Build, plan: Option<&Plan>) -> Result<D
         return Err(nothing_shared("metric", &metrics.map(list)));
     }
     let seeded = before.seeded && after.seeded;
-    // A new metric is no change to the game, but one that no run has any more may well be.
-    let (mut cells, tests): (Vec<CellDiff>, Vec<usize>) =
-        pairs.par_iter().map(|pair| cell::compare(pair, &metrics.before, seeded)).unzip();
-    let (asked, more) =
-        plan.map(|plan| questions::effects(plan, &pairs)).transpose()?.unwrap_or_default();
-    for (cell, effect) in asked {
-        let is_new = |old: &Effect| effect.pool.is_some() || old.stat != effect.stat;
-        cells[cell].effects.retain(is_new);
-        cells[cell].effects.push(effect);
+    let named = asked.filter(|asked| !asked.only.is_empty());
+    if let Some(named) = named {
+        let used = named.metrics_among(builds.map(Build::metrics))?;
+        metrics = builds.map(|build| &build.metrics() & &used);
     }
-    let tests = tests.into_iter().sum::<usize>() + more;
+    // A new metric is no change to the game, but one that no run has any more may well be.
+    let (mut cells, tests): (Vec<CellDiff>, Vec<usize>) = pairs
+        .par_iter()
+        .map(|pair| cell::compare(pair, &metrics.before, seeded, named.is_none()))
+        .unzip();
+    let (found, more) = asked
+        .map(|asked| questions::effects(asked, &pairs, &ignored))
+        .transpose()?
+        .unwrap_or_default();
+    let mut tests = tests.into_iter().sum::<usize>() + more;
+    for (cell, effect) in found {
+        // Equal runs without shared seeds would show a difference of zero.
+        if cells[cell].outcome == Change::Identical && effect.pool.is_none() {
+            continue;
+        }
+        let effects = &mut cells[cell].effects;
+        let is_same = |old: &mut Effect| {
+            old.role == StatRole::Other && effect.pool.is_none() && old.stat == effect.stat
+        };
+        tests -= effects.extract_if(.., is_same).count();
+        effects.push(effect);
+    }
+    cells.iter_mut().for_each(|cell| cell.effects.sort_by_key(|effect| effect.role));
     correct(&mut cells, tests);
 
     let only = |own: &BTreeSet<&str>, other: &BTreeSet<&str>| -> Vec<String> {

@@ -45,6 +45,9 @@ pub struct Report {
     pub breakdowns: Vec<Breakdown>,
     #[serde(rename = "items", serialize_with = "groups::items_in_one_list")]
     pub item_tables: Vec<ItemTableReport>,
+    /// Under `--against`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<crate::diff::BuildComparison>,
     /// The flags on matchups, candidates and items, the clearest first. Their cells have them too.
     #[serde(skip)]
     pub shared_flags: Vec<Flag>,

@@ -95,6 +95,7 @@ pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted], bans: &[BanTrial])
         has_only_situations: !plan.situations.is_empty()
             && plan.cells.iter().all(|cell| cell.candidate == 0),
         varied: sweep.catalog.varied,
+        against: None,
         breakdowns,
         shared_flags,
         comparisons,

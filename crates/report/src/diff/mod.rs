@@ -1,8 +1,10 @@
 //! The report of `diff`.
 
+pub(crate) mod against;
+
 use std::cmp::Reverse;
 
-use sweepgate_analysis::diff::{Both, CellDiff, Change, Diff, Effect, ValueChange};
+use sweepgate_analysis::diff::{Both, CellDiff, Change, Diff, Effect, StatRole, ValueChange};
 use sweepgate_core::Value;
 use sweepgate_core::text::{count, list, number};
 
@@ -11,6 +13,7 @@ use crate::format;
 
 const MOST_CELLS: usize = 12;
 const MOST_EFFECTS: usize = 20;
+const FEWEST_OF_A_ROLE: usize = 4;
 /// Effects within noise fill the table only up to this many rows.
 const MOST_WITH_NOISE: usize = 8;
 const MOST_NAMED: usize = 4;
@@ -21,7 +24,7 @@ pub fn document(diff: &Diff, folders: Both<&str>) -> Document {
     let mut document =
         Document::new(Text::new(answer, tone), format!("{} → {}", folders.before, folders.after));
     document.lead.paragraph(summary(diff));
-    effects(document.section("Effects, clearest first"), diff);
+    effects(document.section("Effects"), diff, effects_of(diff).collect());
     let mut differing: Vec<&CellDiff> =
         diff.cells.iter().filter(|cell| cell.outcome != Change::Identical).collect();
     differing.sort_by_key(|cell| Reverse(cell.outcome));
@@ -68,9 +71,12 @@ fn summary(diff: &Diff) -> String {
     }
 }
 
-fn effects(section: &mut Section, diff: &Diff) {
-    let mut effects: Vec<(&CellDiff, &Effect)> =
-        diff.cells.iter().flat_map(|cell| cell.effects.iter().map(move |e| (cell, e))).collect();
+fn effects_of(diff: &Diff) -> impl Iterator<Item = (&CellDiff, &Effect)> {
+    diff.cells.iter().flat_map(|cell| cell.effects.iter().map(move |effect| (cell, effect)))
+}
+
+/// Gated stats lead, then shown ones, and within each the clearest.
+fn effects(section: &mut Section, diff: &Diff, mut effects: Vec<(&CellDiff, &Effect)>) {
     if effects.is_empty() {
         return;
     }
@@ -80,10 +86,20 @@ fn effects(section: &mut Section, diff: &Diff) {
         a.p_adjusted.total_cmp(&b.p_adjusted).then(size(b).total_cmp(&size(a)))
     });
     let beyond_noise = effects.iter().filter(|(_, effect)| !effect.noise_level).count();
-    let shown = beyond_noise.clamp(MOST_WITH_NOISE, MOST_EFFECTS).min(effects.len());
+    let mut rows = Vec::new();
+    for role in [StatRole::Gated, StatRole::Shown, StatRole::Other] {
+        let of_role = || effects.iter().filter(|(_, effect)| effect.role == role);
+        let changed = of_role().filter(|(_, effect)| !effect.noise_level).count();
+        let room = MOST_EFFECTS.saturating_sub(rows.len()).max(FEWEST_OF_A_ROLE);
+        rows.extend(
+            of_role().take(changed.min(room).max(MOST_WITH_NOISE.saturating_sub(rows.len()))),
+        );
+    }
+    let unlisted = beyond_noise - rows.iter().filter(|(_, effect)| !effect.noise_level).count();
+    let shown = rows.len();
     let mut table =
         Table::new(["cell", "stat", "before", "after", "difference", "p", ""]).right_aligned(2..6);
-    for (cell, effect) in &effects[..shown] {
+    for (cell, effect) in rows {
         let (word, tone) =
             if effect.noise_level { ("noise", Tone::Plain) } else { ("changed", Tone::Bad) };
         table.row([
@@ -97,7 +113,7 @@ fn effects(section: &mut Section, diff: &Diff) {
         ]);
     }
     section.table(table);
-    let rest = match (effects.len() - shown, beyond_noise.saturating_sub(shown)) {
+    let rest = match (effects.len() - shown, unlisted) {
         (0, _) => String::new(),
         (rest, 0) => format!(" Not listed: {rest} more within noise."),
         (rest, changed) => format!(" Of {rest} more, {changed} changed; --json lists them all."),

@@ -12,13 +12,14 @@ use rayon::prelude::*;
 use sweepgate_analysis::frames::StatsPivot;
 use sweepgate_analysis::report::Report;
 
+use crate::diff::against;
 use crate::document::{self, Document, Text};
 use crate::{Error, File, ReplayCommand};
 use charts::Figure;
 use sections::{Medium, Sections};
 
 /// A terminal's reader starts at the bottom, so what calls for action goes there, in this order.
-const LAST_IN_A_TERMINAL: [&str; 3] = ["Flags", "Failed runs", "What to do next"];
+const LAST_IN_A_TERMINAL: [&str; 4] = ["Flags", "Failed runs", "What to do next", against::HEADING];
 
 /// The report for a terminal, with ANSI styles.
 pub fn terminal(report: &Report, stats: &StatsPivot, replay: &ReplayCommand) -> String {
@@ -64,6 +65,7 @@ fn document(
     let mut document = Document::new(Text::outcome(report.outcome), subject);
     document.lead.paragraph(&report.reason).bullets(&report.findings).note(about);
     document.sections = vec![
+        against::section(report.against.as_ref()),
         sections.advice(),
         sections.failed_runs(),
         sections.gates(),

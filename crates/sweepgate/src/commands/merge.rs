@@ -60,7 +60,7 @@ fn merge(
     let stored = sweepgate_sweep::Results::open(&project.out_dir(out)).ok();
     let bans = project.examine(&merged.runs, BanRuns::Stored(stored.as_ref()));
     let exit = bans.and_then(|bans| {
-        let published = folder::publish(context, &project, (&merged.runs, &bans), out, work)?;
+        let published = folder::publish(context, &project, (&merged.runs, &bans), None, out, work)?;
         let exit = published.outcome.into();
         past_sweeps::add(&mut merged.store, (&project, &merged.runs), published, &[])?;
         Ok(exit)

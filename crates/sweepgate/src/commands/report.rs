@@ -47,5 +47,5 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     }
     let bans = project.examine(&runs, BanRuns::Stored(results.as_ref()))?;
     let work = Work { fingerprints, ..Work::default() };
-    Ok(folder::publish(context, &project, (&runs, &bans), &args.out, work)?.outcome.into())
+    Ok(folder::publish(context, &project, (&runs, &bans), None, &args.out, work)?.outcome.into())
 }

@@ -3,6 +3,7 @@
 use sweepgate_sweep::Shard;
 
 use super::{shard, slurm};
+use crate::against::AgainstArgs;
 use crate::app::Context;
 use crate::bans::BanRuns;
 use crate::cli::{ArmArgs, OutArgs, PlayArgs, SpecArgs};
@@ -24,6 +25,8 @@ pub(crate) struct Args {
     out: OutArgs,
     #[command(flatten)]
     play: PlayArgs,
+    #[command(flatten)]
+    against: AgainstArgs,
     /// Play only share I of N, from 1, for `merge` to join [default --out: results/NAME/shards/I-of-N]
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -44,6 +47,11 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
 }
 
 fn sweep(mut project: Project, args: &Args, context: &Context) -> Result<Exit, Problem> {
+    if args.against.regressions_only {
+        // A cell that is dropped at an early look has too few runs to show that it has moved.
+        project.ignore_stop_early();
+    }
+    let earlier = args.against.prepare(context, &project, (&args.out, &args.play))?;
     let mut playing = Playing::open(context, &project, &args.out, &args.play, Product::Report)?;
     let (plan, given) = (&project.plan, project.given());
     let runs = match args.slurm {
@@ -52,10 +60,15 @@ fn sweep(mut project: Project, args: &Args, context: &Context) -> Result<Exit, P
     };
     let bans = project.examine(&runs, BanRuns::Play(&mut playing.session));
     // The folder stays locked until its reports are written.
-    let work = playing.finish();
+    let mut work = playing.finish();
+    work.played += earlier.as_ref().map_or(0, |earlier| earlier.played);
     let exit = bans.and_then(|bans| {
-        let published = folder::publish(context, &project, (&runs, &bans), &args.out, work)?;
-        let (exit, series) = (published.outcome.into(), playing.session.series());
+        let against = args.against.compare((&project, &runs), earlier.as_ref(), &playing.dir)?;
+        let published =
+            folder::publish(context, &project, (&runs, &bans), against.as_ref(), &args.out, work)?;
+        let exit = args.against.exit(published.outcome, against.as_ref());
+        let mut series = playing.session.series();
+        series.extend(earlier.into_iter().flat_map(|earlier| earlier.series));
         past_sweeps::add(playing.session.store(), (&project, &runs), published, &series)?;
         Ok(exit)
     });

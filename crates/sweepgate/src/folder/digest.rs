@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::path::Path;
 
 use sweepgate_analysis::BanTrial;
+use sweepgate_analysis::diff::BuildComparison;
 use sweepgate_core::Values;
 use sweepgate_gates::Runs;
 use sweepgate_sweep::Executable;
@@ -21,13 +22,19 @@ pub(super) fn matches(file: &Path, digest: &str) -> bool {
 }
 
 /// Covers all that reports are made from: the program, the spec, the flags and the runs.
-pub(super) fn of_inputs(project: &Project, runs: &Runs, bans: &[BanTrial], replay: &str) -> u64 {
+pub(super) fn of_inputs(
+    project: &Project,
+    runs: &Runs,
+    bans: &[BanTrial],
+    against: Option<&BuildComparison>,
+    replay: &str,
+) -> u64 {
     let mut hasher = Xxh3::new();
     let Project { plan, source, options, .. } = project;
     Executable::running().ok().map(|program| program.fingerprint).hash(&mut hasher);
     (&source.text, &plan.name, &options.set, &options.arms, project.portable_replay_command())
         .hash(&mut hasher);
-    replay.hash(&mut hasher);
+    (replay, plan.stop_early, against.map(sweepgate_report::json)).hash(&mut hasher);
     format!("{bans:?} {:?}", plan.targets).hash(&mut hasher);
     // A data file or an earlier folder also decides these.
     format!("{:?}", (&plan.blocks, &plan.metrics, &plan.knobs, plan.is_seeded())).hash(&mut hasher);

@@ -8,6 +8,7 @@ mod product;
 
 use std::path::{Path, PathBuf};
 
+use sweepgate_analysis::diff::BuildComparison;
 use sweepgate_analysis::frames::StatsFrame;
 use sweepgate_analysis::history::GatedStat;
 use sweepgate_analysis::{BanTrial, analyse, export};
@@ -74,6 +75,7 @@ pub(crate) fn publish(
     context: &Context,
     project: &Project,
     (runs, bans): (&Runs, &[BanTrial]),
+    against: Option<&BuildComparison>,
     out: &OutArgs,
     work: Work,
 ) -> Result<Published, Problem> {
@@ -83,11 +85,12 @@ pub(crate) fn publish(
     let mut folder = open(project, out, Product::Report)?;
     (folder.manifest.work, folder.manifest.of_table) = (work, of_table);
     let replay = project.replay_command(out);
-    let inputs = digest::of_inputs(project, runs, bans, &replay);
+    let inputs = digest::of_inputs(project, runs, bans, against, &replay);
     let (printout, stats) = match folder.manifest.current_printout(&dir, inputs) {
         Some(printout) => folder.save().map(|()| (printout.clone(), None))?,
         None => {
-            let (printout, files, stats) = render(project, runs, bans, &ReplayCommand(replay))?;
+            let (printout, files, stats) =
+                render(project, runs, bans, against, &ReplayCommand(replay))?;
             folder.manifest.inputs = digest::of_report(inputs, printout.outcome, &printout.text);
             folder.manifest.printout = Some(printout.clone());
             folder.replace(Product::Report, &files)?;
@@ -131,13 +134,15 @@ fn render(
     project: &Project,
     runs: &Runs,
     bans: &[BanTrial],
+    against: Option<&BuildComparison>,
     replay: &ReplayCommand,
 ) -> Result<(Printout, Vec<File>, Vec<GatedStat>), Problem> {
     let plan = &project.plan;
     let counted = Schedule::counted(plan, runs);
     let portable = ReplayCommand(project.portable_replay_command());
     let reports = || -> Result<_, Problem> {
-        let report = analyse(plan, runs, &counted, bans);
+        let mut report = analyse(plan, runs, &counted, bans);
+        report.against = against.cloned();
         let stats = StatsFrame::new(&report).map_err(Problem::incomplete)?;
         let pages = || -> Result<_, Problem> {
             let pivot = stats.pivot().map_err(Problem::incomplete)?;

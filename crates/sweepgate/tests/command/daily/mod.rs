@@ -1,6 +1,9 @@
 //! The daily loop: `history`, `prune`, `diff --stat` and `run --against`.
 
+mod against;
 mod history;
+mod revisions;
+mod stats;
 
 use std::process::Command;
 

@@ -8,8 +8,9 @@ from functools import partial
 
 import serving
 from large_project import LargeProject
+from questions import ITEMS, CardRuns, listed
 from timing import Cost, side_by_side
-from workloads import Workloads, joblib_coin
+from workloads import Workloads, expect, joblib_coin
 
 # Makes normal.yaml about twenty CPU seconds of simulation.
 LONG_BLOCK = 1400
@@ -160,11 +161,35 @@ def godot(work: Workloads, repeats: int) -> Iterator[Figure]:
     yield Figure("Godot 4 example, served against a process a run", speed_up, at_least=10)
 
 
+def questions(work: Workloads, repeats: int) -> Iterator[Figure]:
+    small, large = (CardRuns(work, runs).create() for runs in (10_000, 100_000))
+    plain, items, fewer_runs, few, many, refusal = side_by_side(
+        {
+            "100,000 runs": large.plain().first,
+            "100,000 runs, 300 items": large.with_items().first,
+            "10,000 runs, 300 items": small.with_items().first,
+            "10,000 runs, 500 groups": small.by("of_500").first,
+            "100,000 runs, 5,000 groups": large.by("of_5000").first,
+            "100,000 runs, by seed": large.refusal,
+        },
+        repeats,
+    )
+    expect(listed(large.with_items(), "items"), ITEMS)
+    expect(listed(large.by("of_5000"), "groups"), 5000)
+    yield Figure("300 items, CPU against none", items.cpu_seconds / plain.cpu_seconds, at_most=3)
+    for name, ten_times, once in [("runs", items, fewer_runs), ("runs and groups", many, few)]:
+        time, memory = ten_times.cpu_seconds / once.cpu_seconds, ten_times.peak_megabytes / once.peak_megabytes
+        yield Figure(f"ten times the {name}, CPU", time, at_most=12)
+        yield Figure(f"ten times the {name}, memory", memory, at_most=12)
+    share = refusal.cpu_seconds / plain.cpu_seconds
+    yield Figure("refusing a group for each seed, CPU against a plain report", share, at_most=1)
+
+
 def coin(work: Workloads, cells: int, seeds: int, *, baseline: bool = False) -> Callable[[], Cost]:
     return partial(work.coin(cells, seeds, baseline=baseline).of_size, cells * seeds)
 
 
 ROWS = {
     row.__name__: row
-    for row in (rayon, jobs, ticks, joblib, scale, xargs, again, serve, godot, copies)
+    for row in (rayon, jobs, ticks, joblib, scale, xargs, again, questions, serve, godot, copies)
 }

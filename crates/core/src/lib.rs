@@ -5,6 +5,7 @@
 
 mod column;
 mod description;
+mod error;
 mod game;
 mod knobs;
 mod model;
@@ -18,9 +19,10 @@ pub use column::{Column, Values};
 pub use description::{
     Cap, Description, GameInfo, Knob, KnobInfo, KnobKind, Metric, MetricInfo, MetricKind,
 };
+pub use error::Error;
 pub use game::{Game, Prepared, is_playing};
 pub use knobs::{FileReader, KnobValues, Knobs};
-pub use model::{Error, Model};
+pub use model::Model;
 pub use rng::Rng;
 pub use run::{MetricValue, Run};
 pub use table::{Failure, FailureKind, RunTable};

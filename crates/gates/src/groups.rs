@@ -141,7 +141,7 @@ struct GroupedSweep<'a, 'f> {
 }
 
 /// A pool of a line, with those that it is measured against.
-struct Step<'p> {
+struct LineStep<'p> {
     position: usize,
     pool: &'p CellPool,
     previous: Option<&'p CellPool>,
@@ -180,7 +180,7 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
         &self.split[self.pools.get_index_of(pool).expect("every pool in use is split")]
     }
 
-    fn steps<'p>(&self, line: &'p [CellPool]) -> Vec<Step<'p>> {
+    fn steps<'p>(&self, line: &'p [CellPool]) -> Vec<LineStep<'p>> {
         let step = |(position, pool): (usize, &'p CellPool)| {
             let previous = position.checked_sub(1).map(|before| &line[before]);
             let mut others = match self.grouped.origin {
@@ -191,7 +191,7 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
             for (_, other) in bounds.filter(|(bound, _)| bound.target.of == Reference::Previous) {
                 *other = previous.cloned();
             }
-            Step { position, pool, previous, others }
+            LineStep { position, pool, previous, others }
         };
         line.iter()
             .enumerate()
@@ -229,7 +229,7 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
         let sizes: Vec<[usize; 2]> =
             wanted.par_iter().map(|(step, key)| self.size(step, key)).collect();
         let family = sizes.iter().filter(|size| self.is_judged(size[0])).count();
-        let rules = Rules { are_allowed, family, correction };
+        let rules = LineRules { are_allowed, family, correction };
         let groups = wanted
             .into_par_iter()
             .zip(sizes)
@@ -261,7 +261,7 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
     }
 
     /// A group's usable rows and seeds, on its smaller side.
-    fn size(&self, step: &Step, key: &GroupKey) -> [usize; 2] {
+    fn size(&self, step: &LineStep, key: &GroupKey) -> [usize; 2] {
         let size = |pool| {
             let slice = self.groups(pool).slice(key).without_lost();
             [slice.len(), slice.seed_count()]
@@ -289,10 +289,10 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
 
     fn group(
         &self,
-        step: &Step,
+        step: &LineStep,
         key: GroupKey,
         [rows, seeds]: [usize; 2],
-        rules: Rules,
+        rules: LineRules,
     ) -> Result<GroupResult, String> {
         let level = self.check.map_or(LEVEL, |check| level_for(check, 1));
         let slice_in = |pool: &CellPool| self.groups(pool).slice(&key);
@@ -359,10 +359,10 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
     fn judge(
         &self,
         report: &mut GroupResult,
-        step: &Step,
+        step: &LineStep,
         (check, test): (&Check, &CheckTest),
         in_block: impl Fn(usize) -> Option<Standing>,
-        Rules { family, correction, .. }: Rules,
+        LineRules { family, correction, .. }: LineRules,
     ) {
         let (mut pooled, limits) = test.read(level_for(check, 1));
         let widened = |family: usize| test.read(level_for(check, family)).0;
@@ -400,7 +400,7 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
 
 /// What the groups of one line are judged by.
 #[derive(Clone, Copy)]
-struct Rules {
+struct LineRules {
     /// `max_failed` allows the lost runs.
     are_allowed: bool,
     /// How many groups are judged.

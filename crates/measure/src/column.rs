@@ -10,7 +10,7 @@ use crate::estimate::StatValue;
 use crate::evaluate::Evaluator;
 use crate::evaluated::{Censoring, Evaluated};
 use crate::range::range_of;
-use crate::slice::{Form, Kind, Slice};
+use crate::slice::{Form, Slice, StatKind};
 use crate::view::RowView;
 
 /// A stat's arguments, evaluated for every row of one table.
@@ -56,19 +56,19 @@ impl<'a> StatColumn<'a> {
                     // Where both sums stop at the cap, their ratio is the pace over the time seen.
                     of = of.censored_like(&Evaluated::default()).into();
                 }
-                Kind::Ratio
+                StatKind::Ratio
             }
-            Summary::Mean if !of.is_condition() => Kind::Mean,
-            Summary::Mean | Summary::Rate | Summary::Share | Summary::Dropoff(_) => Kind::Rate,
-            Summary::Min => Kind::Extreme(Side::Below),
-            Summary::Max => Kind::Extreme(Side::Above),
+            Summary::Mean if !of.is_condition() => StatKind::Mean,
+            Summary::Mean | Summary::Rate | Summary::Share | Summary::Dropoff(_) => StatKind::Rate,
+            Summary::Min => StatKind::Extreme(Side::Below),
+            Summary::Max => StatKind::Extreme(Side::Above),
             Summary::Median | Summary::Percentile(_) => {
-                Kind::Quantile(stat.quantile().unwrap_or(0.5))
+                StatKind::Quantile(stat.quantile().unwrap_or(0.5))
             }
         };
         let range = match kind {
-            Kind::Mean => range_of(evaluator, &stat.of, is_two_sided),
-            Kind::Rate => Interval::UNIT,
+            StatKind::Mean => range_of(evaluator, &stat.of, is_two_sided),
+            StatKind::Rate => Interval::UNIT,
             _ => Interval::UNBOUNDED,
         };
         let is_selection = stat.filter.is_some() || matches!(stat.summary, Summary::Dropoff(_));
@@ -96,7 +96,7 @@ impl<'a> StatColumn<'a> {
 
     /// Whether the stat is a share of runs: a rate, or the mean of a condition.
     pub fn is_rate(&self) -> bool {
-        self.form.kind == Kind::Rate
+        self.form.kind == StatKind::Rate
     }
 
     /// Whether a mean's values are known to be bounded on some side.

@@ -44,9 +44,9 @@ pub struct Groups {
     form: Form,
     summary: Summary,
     /// By the values under `by` and `.*`. Entries ascend by seed.
-    placed: IndexMap<GroupKey, Vec<Entry>>,
+    placed: IndexMap<GroupKey, Vec<GroupRow>>,
     /// Failed runs that could have been in any group.
-    unplaced: Vec<Entry>,
+    unplaced: Vec<GroupRow>,
     /// The labels of a share or the stages of a funnel, in all pools.
     own_keys: Arc<IndexSet<Hashed>>,
     /// For each of the pool's cells, how many of its seeds failed or lack a value, and of how many.
@@ -55,7 +55,7 @@ pub struct Groups {
 
 /// One row in one group.
 #[derive(Clone)]
-struct Entry {
+struct GroupRow {
     seed: u64,
     /// A position in the pool.
     cell: usize,
@@ -152,7 +152,7 @@ impl Groups {
         let (own, entries) = self.entries(key);
         let mut slice = Slice::empty(self.form);
         let mut unplaced = self.unplaced.iter().peekable();
-        let mut add = |entry: &Entry| {
+        let mut add = |entry: &GroupRow| {
             let Some((value, censoring)) = self.value_in(own, entry) else { return };
             slice.push(entry.seed, value, entry.second, entry.weight, censoring);
         };
@@ -182,14 +182,14 @@ impl Groups {
     }
 
     /// The key's label or stage, if it has one, and the rows from which its group is drawn.
-    fn entries<'k>(&self, key: &'k GroupKey) -> (Option<&'k Value>, &[Entry]) {
+    fn entries<'k>(&self, key: &'k GroupKey) -> (Option<&'k Value>, &[GroupRow]) {
         let (by, own) = key.0.split_at(key.0.len().saturating_sub(self.has_own_keys().into()));
         let entries = self.placed.get(&GroupKey(by.to_vec()));
         (own.first().map(|own| &own.0), entries.map_or(&[], Vec::as_slice))
     }
 
     /// `None` if the row is not in the group of the label or stage `own`.
-    fn value_in(&self, own: Option<&Value>, entry: &Entry) -> Option<(f64, Censoring)> {
+    fn value_in(&self, own: Option<&Value>, entry: &GroupRow) -> Option<(f64, Censoring)> {
         let Some(own) = own.filter(|_| !entry.value.is_nan()) else {
             return Some((entry.value, entry.censoring));
         };
@@ -321,8 +321,15 @@ impl Splitter<'_> {
                     label => label.unwrap_or_else(|| none.clone()),
                 });
             let seed = table.seeds()[row];
-            let entry =
-                Entry { seed, cell, weight: weights.values[at], value, second, censoring, label };
+            let entry = GroupRow {
+                seed,
+                cell,
+                weight: weights.values[at],
+                value,
+                second,
+                censoring,
+                label,
+            };
             lost.extend((value.is_nan() || second.is_nan()).then_some(seed));
             if table.has_failed(row) && keys.iter().any(|values| values.get(at).is_none()) {
                 groups.unplaced.push(entry);

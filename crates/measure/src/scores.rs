@@ -2,7 +2,7 @@
 
 use sweepgate_spec::Side;
 
-use crate::slice::{Kind, Slice};
+use crate::slice::{Slice, StatKind};
 
 /// Ranks within this many standard errors of a quantile's are near it.
 const NEAR_ERRORS: f64 = 2.0;
@@ -38,7 +38,7 @@ impl Slice {
             return self.into_scores();
         }
         let [mut values, denominators] = match self.form.kind {
-            Kind::Ratio => self.sums_by_seed(&self.values),
+            StatKind::Ratio => self.sums_by_seed(&self.values),
             _ => self.sums_by_seed(&self.clone().into_scores()),
         };
         linearise(&mut values, &denominators);
@@ -54,17 +54,17 @@ impl Slice {
         let count = self.values.len() as f64;
         match self.form.kind {
             _ if self.values.is_empty() => {}
-            Kind::Mean | Kind::Rate => {}
-            Kind::Quantile(q) => {
+            StatKind::Mean | StatKind::Rate => {}
+            StatKind::Quantile(q) => {
                 near_rank(
                     &mut self.values,
                     q * count,
                     NEAR_ERRORS * (count * q * (1.0 - q)).sqrt(),
                 );
             }
-            Kind::Extreme(Side::Below) => near_rank(&mut self.values, 0.0, count.sqrt()),
-            Kind::Extreme(Side::Above) => near_rank(&mut self.values, count, count.sqrt()),
-            Kind::Ratio => linearise(&mut self.values, &self.denominators),
+            StatKind::Extreme(Side::Below) => near_rank(&mut self.values, 0.0, count.sqrt()),
+            StatKind::Extreme(Side::Above) => near_rank(&mut self.values, count, count.sqrt()),
+            StatKind::Ratio => linearise(&mut self.values, &self.denominators),
         }
         self.values
     }

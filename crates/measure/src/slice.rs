@@ -30,7 +30,7 @@ pub struct Slice {
 /// What all the slices of one stat in one cell have in common.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Form {
-    pub kind: Kind,
+    pub kind: StatKind,
     /// What every value is known to lie in.
     pub range: Interval,
     /// Two cells that play one seed share its luck.
@@ -44,7 +44,7 @@ pub(crate) struct Form {
 impl Form {
     /// The form of a pool with both kinds of cell.
     pub fn with(self, other: Self) -> Self {
-        let kind = if self.kind == other.kind { self.kind } else { Kind::Mean };
+        let kind = if self.kind == other.kind { self.kind } else { StatKind::Mean };
         Self {
             kind,
             range: self.range.including(other.range.low).including(other.range.high),
@@ -54,7 +54,7 @@ impl Form {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum StatKind {
     Mean,
     Rate,
     Quantile(f64),
@@ -75,8 +75,11 @@ pub(crate) struct Resolved<'a> {
 impl Slice {
     /// For the mean of `values`, or with `is_rate` the share of them that is 1. NaN is a lost run.
     pub fn of_values(seeds: &[u64], values: Vec<f64>, is_rate: bool, seeded: bool) -> Self {
-        let (kind, range) =
-            if is_rate { (Kind::Rate, Interval::UNIT) } else { (Kind::Mean, Interval::UNBOUNDED) };
+        let (kind, range) = if is_rate {
+            (StatKind::Rate, Interval::UNIT)
+        } else {
+            (StatKind::Mean, Interval::UNBOUNDED)
+        };
         let form = Form { kind, range, seeded, exact: false, is_selection: false };
         Self { seeds: seeds.into(), values, ..Self::empty(form) }
     }
@@ -95,7 +98,7 @@ impl Slice {
         weight: f64,
         censoring: Censoring,
     ) {
-        if self.form.kind == Kind::Ratio {
+        if self.form.kind == StatKind::Ratio {
             self.denominators.push(over);
         }
         if censoring != Censoring::default() || !self.censoring.is_empty() {
@@ -165,12 +168,12 @@ impl Slice {
     }
 
     pub fn is_rate(&self) -> bool {
-        self.form.kind == Kind::Rate
+        self.form.kind == StatKind::Rate
     }
 
     /// Whether the stat rests on counts, so that a lost run moves it only so far.
     pub fn counts_runs(&self) -> bool {
-        matches!(self.form.kind, Kind::Rate | Kind::Quantile(_))
+        matches!(self.form.kind, StatKind::Rate | StatKind::Quantile(_))
     }
 
     /// The seeds of the lost runs.
@@ -236,9 +239,9 @@ impl Slice {
         let mut values = Cow::from(&self.values[..]);
         for run in (0..self.len()).filter(|&run| self.may_be(side, run)) {
             values.to_mut()[run] = match self.form.kind {
-                Kind::Rate => f64::from(side == Side::Above),
-                Kind::Quantile(_) | Kind::Extreme(_) => side.sign() * f64::INFINITY,
-                Kind::Mean | Kind::Ratio => return None,
+                StatKind::Rate => f64::from(side == Side::Above),
+                StatKind::Quantile(_) | StatKind::Extreme(_) => side.sign() * f64::INFINITY,
+                StatKind::Mean | StatKind::Ratio => return None,
             };
         }
         Some(values)
@@ -253,10 +256,10 @@ impl Slice {
     }
 
     fn resolved<'a>(&'a self, values: Cow<'a, [f64]>) -> Resolved<'a> {
-        let is_sum = matches!(self.form.kind, Kind::Mean | Kind::Rate | Kind::Ratio);
+        let is_sum = matches!(self.form.kind, StatKind::Mean | StatKind::Rate | StatKind::Ratio);
         let by_seed = (is_sum && self.is_clustered()).then(|| {
             let [sums, weights] = self.sums_by_seed(&values);
-            match self.form.kind != Kind::Ratio && weights.iter().all(|&w| w == weights[0]) {
+            match self.form.kind != StatKind::Ratio && weights.iter().all(|&w| w == weights[0]) {
                 true => [sums.iter().map(|sum| sum / weights[0]).collect(), Vec::new()],
                 false => [sums, weights],
             }
@@ -270,7 +273,7 @@ impl Slice {
     }
 
     pub(crate) fn has_interval(&self) -> bool {
-        !matches!(self.form.kind, Kind::Extreme(_))
+        !matches!(self.form.kind, StatKind::Extreme(_))
     }
 
     fn may_be(&self, side: Side, run: usize) -> bool {
@@ -301,24 +304,26 @@ impl Resolved<'_> {
         };
         let is_binary = || values.iter().all(|&v| v == 0.0 || v == 1.0);
         Some(match *kind {
-            Kind::Ratio => Sample::Ratio(values, over, *range),
-            Kind::Mean | Kind::Rate if !over.is_empty() => Sample::Ratio(values, over, *range),
-            Kind::Rate if self.by_seed.is_none() || is_binary() => Sample::Rate(values),
+            StatKind::Ratio => Sample::Ratio(values, over, *range),
+            StatKind::Mean | StatKind::Rate if !over.is_empty() => {
+                Sample::Ratio(values, over, *range)
+            }
+            StatKind::Rate if self.by_seed.is_none() || is_binary() => Sample::Rate(values),
             // Many games print a boolean as 0 or 1. A thin sample of zeros may have missed the rest.
-            Kind::Mean if *range == Interval::UNBOUNDED && is_binary() && !is_thin(values) => {
+            StatKind::Mean if *range == Interval::UNBOUNDED && is_binary() && !is_thin(values) => {
                 Sample::Rate(values)
             }
-            Kind::Mean | Kind::Rate => Sample::Mean(values, *range),
-            Kind::Quantile(q) if self.slice.is_clustered() => {
+            StatKind::Mean | StatKind::Rate => Sample::Mean(values, *range),
+            StatKind::Quantile(q) if self.slice.is_clustered() => {
                 Sample::Clustered(ClusteredRows { seeds, values, weights }, q)
             }
-            Kind::Quantile(q) => Sample::Quantile(values, q),
-            Kind::Extreme(_) => return None,
+            StatKind::Quantile(q) => Sample::Quantile(values, q),
+            StatKind::Extreme(_) => return None,
         })
     }
 
     pub fn value(&self) -> f64 {
-        let is_max = self.slice.form.kind == Kind::Extreme(Side::Above);
+        let is_max = self.slice.form.kind == StatKind::Extreme(Side::Above);
         let extreme =
             || self.values.iter().copied().reduce(if is_max { f64::max } else { f64::min });
         self.sample().map(Sample::value).or_else(extreme).unwrap_or(f64::NAN)

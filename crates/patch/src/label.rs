@@ -1,7 +1,5 @@
 //! Writes a label so that the file's language reads it as that text and nothing else.
 
-use crate::outline::Literal;
-
 /// How a label is written. Its span covers its quotes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Quoting {
@@ -113,8 +111,9 @@ fn escaped(label: &str, quote: char, by_code: impl Fn(char) -> String) -> String
 /// YAML 1.1 reads `no` and `off` as booleans. Such a word stays plain only in place of another.
 fn is_plain_yaml(label: &str, old: &str) -> bool {
     let is_switch = |word: &str| {
-        ["yes", "no", "on", "off", "y", "n"].iter().any(|known| known.eq_ignore_ascii_case(word))
-            || Literal::boolean(word).is_some()
+        ["yes", "no", "on", "off", "y", "n", "true", "false"]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(word))
     };
     label.starts_with(char::is_alphabetic)
         && label.chars().all(|c| c.is_alphanumeric() || "_-./ ".contains(c))

@@ -26,14 +26,14 @@ pub struct Lift {
 
 /// The outcomes of some runs.
 #[derive(Clone, Copy, Default)]
-struct Sums {
+struct OutcomeSums {
     count: f64,
     total: f64,
     squares: f64,
 }
 
 /// The passers and the takers among runs with one number of offers.
-type Stratum = [Sums; 2];
+type Stratum = [OutcomeSums; 2];
 
 impl Lift {
     /// `choices` ascend by seed. With `is_rate`, every outcome is 0 or 1.
@@ -102,15 +102,15 @@ fn compared(strata: &[Stratum]) -> impl Iterator<Item = (f64, &Stratum)> {
 }
 
 fn difference(strata: &[Stratum]) -> f64 {
-    let mean = |sums: &Sums| sums.total / sums.count;
+    let mean = |sums: &OutcomeSums| sums.total / sums.count;
     compared(strata).map(|(share, [passers, takers])| share * (mean(takers) - mean(passers))).sum()
 }
 
 fn variance(strata: &[Stratum], is_rate: bool) -> f64 {
-    let scatter = |sums: &Sums| sums.squares - sums.total * sums.total / sums.count;
+    let scatter = |sums: &OutcomeSums| sums.squares - sums.total * sums.total / sums.count;
     let sides = || compared(strata).flat_map(|(_, stratum)| stratum);
     let usual = sides().map(scatter).sum::<f64>() / sides().map(|s| s.count - 1.0).sum::<f64>();
-    let of_mean = |sums: &Sums| {
+    let of_mean = |sums: &OutcomeSums| {
         let share = (sums.total + 1.0) / (sums.count + 2.0);
         let of_a_run = match sums.count {
             _ if is_rate => share * (1.0 - share),

@@ -31,8 +31,8 @@ impl PairedRates {
     }
 
     pub fn interval(self, tail: f64) -> Interval {
-        type Key = ([usize; 4], [u64; 2]);
-        thread_local!(static KEPT: RefCell<HashMap<Key, Interval>> = RefCell::default());
+        type CacheKey = ([usize; 4], [u64; 2]);
+        thread_local!(static KEPT: RefCell<HashMap<CacheKey, Interval>> = RefCell::default());
         KEPT.with_borrow_mut(|kept| {
             if kept.len() == MOST_KEPT {
                 kept.clear();

@@ -31,7 +31,7 @@ pub struct Importance {
 
 /// The change in the mean between two levels, given by their indices.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Change {
+pub struct LevelChange {
     pub from: usize,
     pub to: usize,
     pub size: f64,
@@ -41,14 +41,14 @@ pub struct Change {
 /// The largest significant rise and fall of a response that has both.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NonMonotone {
-    pub rise: Change,
-    pub fall: Change,
+    pub rise: LevelChange,
+    pub fall: LevelChange,
 }
 
 /// A change between neighbouring levels that makes up most of a response.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SteepStep {
-    pub step: Change,
+    pub step: LevelChange,
     /// Its share of the range of the level means.
     pub share: f64,
 }
@@ -61,7 +61,7 @@ pub struct Bracket<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CliffFinding {
+pub enum BracketFinding {
     /// More than half of the change lies within the narrowed bracket.
     Cliff,
     /// Less than half does.
@@ -72,7 +72,7 @@ pub enum CliffFinding {
 /// The result of [`confirm_cliff`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CliffTest {
-    pub finding: CliffFinding,
+    pub finding: BracketFinding,
     /// The narrowed change less half the original one, positive in the original's direction.
     pub excess: TTest,
     /// Against no change across the narrowed bracket.
@@ -83,8 +83,8 @@ pub struct CliffTest {
 ///
 /// A knob's p-value is its smallest over pairs of levels, corrected by Bonferroni within the knob and
 /// by Holm across knobs. Shares depend on the ranges swept, and leave out interactions.
-pub fn importance<Level: AsRef<[f64]>>(
-    knobs: &[impl AsRef<[Level]>],
+pub fn importance<LevelSample: AsRef<[f64]>>(
+    knobs: &[impl AsRef<[LevelSample]>],
     pairing: Pairing,
 ) -> Vec<Importance> {
     let (mut variances, mut p_values) = (Vec::new(), Vec::new());
@@ -118,7 +118,7 @@ pub fn non_monotone(levels: &[impl AsRef<[f64]>], pairing: Pairing) -> Option<No
     let (rise, fall) = (largest(1.0)?, largest(-1.0)?);
     // Where the lesser move starts or ends at a level that stands out, the other is its second side.
     let lesser = if rise.size < -fall.size { rise } else { fall };
-    let is_other_side = |step: &&Change| {
+    let is_other_side = |step: &&LevelChange| {
         (step.to == lesser.from || step.from == lesser.to)
             && step.to - step.from == 1
             && step.size / lesser.size <= -0.5
@@ -166,11 +166,11 @@ pub fn confirm_cliff(original: Bracket, narrowed: Bracket) -> CliffTest {
         .first()
         .map_or(1.0, |pair| pair.p_adjusted);
     let finding = if excess.p_greater() < SIGNIFICANT && p_narrowed < SIGNIFICANT {
-        CliffFinding::Cliff
+        BracketFinding::Cliff
     } else if excess.p_less() < SIGNIFICANT {
-        CliffFinding::Gradual
+        BracketFinding::Gradual
     } else {
-        CliffFinding::Unresolved
+        BracketFinding::Unresolved
     };
     CliffTest { finding, excess, p_narrowed }
 }
@@ -182,11 +182,11 @@ impl Bracket<'_> {
 }
 
 struct Response<'a> {
-    levels: Vec<Level<'a>>,
+    levels: Vec<LevelSample<'a>>,
     pairing: Pairing,
 }
 
-struct Level<'a> {
+struct LevelSample<'a> {
     index: usize,
     values: Cow<'a, [f64]>,
     mean: f64,
@@ -194,24 +194,24 @@ struct Level<'a> {
 
 impl<'a> Response<'a> {
     fn new(levels: &'a [impl AsRef<[f64]>], pairing: Pairing) -> Self {
-        let levels: Vec<Level> = (levels.iter().map(AsRef::as_ref).enumerate())
+        let levels: Vec<LevelSample> = (levels.iter().map(AsRef::as_ref).enumerate())
             .filter(|(_, values)| !values.is_empty())
-            .map(|(index, values)| Level::new(index, values.into()))
+            .map(|(index, values)| LevelSample::new(index, values.into()))
             .collect();
         let aligned = levels.windows(2).all(|pair| pair[0].values.len() == pair[1].values.len());
         Self { levels, pairing: if aligned { pairing } else { Pairing::Unpaired } }
     }
 
-    fn all_pairs(self) -> Vec<Change> {
+    fn all_pairs(self) -> Vec<LevelChange> {
         corrected(self.merged().pair_tests())
     }
 
-    fn pair_tests(&self) -> Vec<Change> {
+    fn pair_tests(&self) -> Vec<LevelChange> {
         self.tests((0..self.levels.len()).flat_map(|to| (0..to).map(move |from| (from, to))))
     }
 
     /// With p-values that are yet to be [`corrected`].
-    fn tests(&self, pairs: impl Iterator<Item = (usize, usize)>) -> Vec<Change> {
+    fn tests(&self, pairs: impl Iterator<Item = (usize, usize)>) -> Vec<LevelChange> {
         let mut values = self.levels.iter().flat_map(|level| level.values.iter());
         let is_rate = values.all(|&value| value == 0.0 || value == 1.0);
         let test = |(from, to): (usize, usize)| {
@@ -221,7 +221,7 @@ impl<'a> Response<'a> {
                 true => contrast(Sample::Rate(a), Sample::Rate(b), 1.0, self.pairing).p(),
                 false => self.pairing.t_test(a, b).p(),
             };
-            Change { from: from.index, to: to.index, size: to.mean - from.mean, p_adjusted: p }
+            LevelChange { from: from.index, to: to.index, size: to.mean - from.mean, p_adjusted: p }
         };
         pairs.map(test).collect()
     }
@@ -232,7 +232,7 @@ impl<'a> Response<'a> {
         if self.levels.len() <= MOST_LEVELS_IN_PAIRS {
             return self;
         }
-        let merge = |run: &[Level]| {
+        let merge = |run: &[LevelSample]| {
             let values = match self.pairing {
                 Pairing::Paired => {
                     let total = |seed| run.iter().map(|level| level.values[seed]).sum::<f64>();
@@ -242,24 +242,24 @@ impl<'a> Response<'a> {
                     run.iter().flat_map(|level| level.values.iter()).copied().collect()
                 }
             };
-            Level::new(run[run.len() / 2].index, Cow::Owned(values))
+            LevelSample::new(run[run.len() / 2].index, Cow::Owned(values))
         };
         let runs = self.levels.chunks(self.levels.len().div_ceil(MOST_LEVELS_IN_PAIRS));
         Self { levels: runs.map(merge).collect(), pairing: self.pairing }
     }
 }
 
-impl<'a> Level<'a> {
+impl<'a> LevelSample<'a> {
     fn new(index: usize, values: Cow<'a, [f64]>) -> Self {
         Self { index, mean: Sample::mean(&values).value(), values }
     }
 }
 
-fn corrected(tests: Vec<Change>) -> Vec<Change> {
+fn corrected(tests: Vec<LevelChange>) -> Vec<LevelChange> {
     let adjusted = holm(&tests.iter().map(|test| test.p_adjusted).collect::<Vec<_>>());
     tests
         .into_iter()
         .zip(adjusted)
-        .map(|(test, p_adjusted)| Change { p_adjusted, ..test })
+        .map(|(test, p_adjusted)| LevelChange { p_adjusted, ..test })
         .collect()
 }

@@ -106,7 +106,7 @@ impl Line {
         TTest { mean: value, standard_error, freedom: self.sums.count - 2.0 }.estimate(level)
     }
 
-    fn through(rows: &[Row]) -> Option<Self> {
+    fn through(rows: &[TrendRow]) -> Option<Self> {
         let sums = Sums::of(rows);
         let (slope, residual) =
             (sums.slope(), rows.iter().map(|row| square(sums.miss(row))).sum::<f64>());
@@ -125,7 +125,7 @@ impl Line {
 }
 
 #[derive(Clone, Copy)]
-struct Row {
+struct TrendRow {
     index: usize,
     x: f64,
     y: f64,
@@ -143,13 +143,13 @@ struct Sums {
 }
 
 impl Sums {
-    fn of(rows: &[Row]) -> Self {
+    fn of(rows: &[TrendRow]) -> Self {
         let mut sums = Self::default();
         rows.iter().for_each(|row| sums.add(row));
         sums
     }
 
-    fn add(&mut self, row: &Row) {
+    fn add(&mut self, row: &TrendRow) {
         let (dx, dy) = (row.x - self.mean_x, row.y - self.mean_y);
         self.count += 1.0;
         self.mean_x += dx / self.count;
@@ -163,7 +163,7 @@ impl Sums {
         self.xy / self.xx
     }
 
-    fn miss(&self, row: &Row) -> f64 {
+    fn miss(&self, row: &TrendRow) -> f64 {
         (row.y - self.mean_y - self.slope() * (row.x - self.mean_x)).abs()
     }
 
@@ -172,8 +172,8 @@ impl Sums {
     }
 }
 
-fn finite_rows(x: &[f64], y: &[f64]) -> Vec<Row> {
-    let rows = x.iter().zip(y).enumerate().map(|(index, (&x, &y))| Row { index, x, y });
+fn finite_rows(x: &[f64], y: &[f64]) -> Vec<TrendRow> {
+    let rows = x.iter().zip(y).enumerate().map(|(index, (&x, &y))| TrendRow { index, x, y });
     rows.filter(|row| row.x.is_finite() && row.y.is_finite()).collect()
 }
 
@@ -195,9 +195,9 @@ fn ln_adjusted_p(whole: Sums, kept: Sums) -> f64 {
 }
 
 /// The line that best fits its nearest three quarters of the rows, which it leaves in any order.
-fn least_trimmed_squares(rows: &mut [Row]) -> Option<Sums> {
+fn least_trimmed_squares(rows: &mut [TrendRow]) -> Option<Sums> {
     rows.sort_by(|a, b| a.x.total_cmp(&b.x));
-    let spaced = |count: usize| -> Vec<Row> {
+    let spaced = |count: usize| -> Vec<TrendRow> {
         let count = count.min(rows.len());
         (0..count).map(|pick| rows[pick * rows.len() / count]).collect()
     };
@@ -210,7 +210,7 @@ fn least_trimmed_squares(rows: &mut [Row]) -> Option<Sums> {
 }
 
 /// Refits `line` to its nearest rows `steps` times; no step makes the fit to those rows worse.
-fn concentrate(mut line: Sums, rows: &mut [Row], steps: usize) -> Option<Sums> {
+fn concentrate(mut line: Sums, rows: &mut [TrendRow], steps: usize) -> Option<Sums> {
     let kept = fewest_kept(rows.len());
     for _ in 0..steps {
         rows.select_nth_unstable_by(kept - 1, |a, b| line.miss(a).total_cmp(&line.miss(b)));

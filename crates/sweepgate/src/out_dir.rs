@@ -38,11 +38,11 @@ pub(crate) fn from_here(spec: &Path) -> PathBuf {
 /// The spec that last wrote to `dir`, if it still exists.
 fn owner_of(dir: &Path) -> Option<PathBuf> {
     #[derive(Deserialize)]
-    struct Origin {
+    struct FolderOwner {
         spec: Option<PathBuf>,
         command: Vec<PathBuf>,
     }
-    let Origin { spec, command } =
+    let FolderOwner { spec, command } =
         serde_json::from_slice(&std::fs::read(dir.join("manifest.json")).ok()?).ok()?;
     let is_yaml = |word: &PathBuf| word.extension().is_some_and(|e| e == "yaml" || e == "yml");
     spec.or_else(|| command.into_iter().find(is_yaml)).filter(|spec| spec.is_file())

@@ -37,18 +37,18 @@ pub struct Fit {
     pub column: String,
     /// Through every row.
     #[serde(flatten)]
-    pub line: Line,
+    pub line: FittedLine,
     /// The `x` of each row that leaves the trend, ascending.
     pub outliers: Vec<Value>,
     /// Through the other rows, which may be all of them.
-    pub trend: Line,
+    pub trend: FittedLine,
     /// The rows that have both numbers, by ascending `x`.
     #[serde(skip)]
-    pub points: Vec<Point>,
+    pub points: Vec<FittedRow>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Line {
+pub struct FittedLine {
     pub slope: f64,
     pub intercept: f64,
     /// NaN for a constant column.
@@ -70,7 +70,7 @@ pub struct Height {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Point {
+pub struct FittedRow {
     pub x: f64,
     pub y: f64,
     /// What the trend gives at `x`.
@@ -156,7 +156,7 @@ impl Fit {
         let line = fit_line(&xs, &ys)?;
         let (strays, trend) =
             off_trend(&xs, &ys).map_or((Vec::new(), line), |found| (found.rows, found.trend));
-        let point = |(row, &(x, y)): (usize, &(f64, f64))| Point {
+        let point = |(row, &(x, y)): (usize, &(f64, f64))| FittedRow {
             x,
             y,
             expected: trend.intercept + trend.slope * x,
@@ -165,15 +165,15 @@ impl Fit {
         let range = [*xs.first()?, *xs.last()?];
         Some(Self {
             column: column.to_owned(),
-            line: Line::new(&line, rows.len(), range),
+            line: FittedLine::new(&line, rows.len(), range),
             outliers: strays.iter().map(|&row| xs[row].into()).collect(),
-            trend: Line::new(&trend, rows.len() - strays.len(), range),
+            trend: FittedLine::new(&trend, rows.len() - strays.len(), range),
             points: rows.iter().enumerate().map(point).collect(),
         })
     }
 }
 
-impl Line {
+impl FittedLine {
     fn new(line: &trend::Line, rows: usize, [from, to]: [f64; 2]) -> Self {
         let ci = |Estimate { interval: Interval { low, high }, .. }| [low, high];
         let height = |step: u8| {

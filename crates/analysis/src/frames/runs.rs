@@ -8,7 +8,7 @@ use sweepgate_spec::{Cell, Plan};
 
 use super::columns::{self, ColumnBuilder};
 use super::notes::Notes;
-use super::schema::{CellRuns, RunsSchema};
+use super::schema::{ExportedCell, RunsSchema};
 
 const ROWS_IN_A_BATCH: usize = 1 << 16;
 /// Long lists make a batch shorter, so that it holds about this many items.
@@ -18,14 +18,14 @@ const ITEMS_IN_A_BATCH: usize = 1 << 18;
 /// then by seed. It is built a batch at a time, so its memory does not grow with the sweep.
 pub(crate) struct RunsFrame<'a> {
     plan: &'a Plan,
-    cells: Vec<CellRuns<'a>>,
+    cells: Vec<ExportedCell<'a>>,
     schema: RunsSchema,
 }
 
 impl<'a> RunsFrame<'a> {
     pub fn new(plan: &'a Plan, runs: &'a Runs, counted: &'a [Counted]) -> Self {
-        let cells: Vec<CellRuns> = (plan.cells.iter().zip(runs).zip(counted))
-            .map(|((cell, table), counted)| CellRuns { cell, table, counted })
+        let cells: Vec<ExportedCell> = (plan.cells.iter().zip(runs).zip(counted))
+            .map(|((cell, table), counted)| ExportedCell { cell, table, counted })
             .filter(|runs| runs.cell.selected)
             .collect();
         Self { plan, schema: RunsSchema::new(plan, &cells), cells }
@@ -49,7 +49,7 @@ impl<'a> RunsFrame<'a> {
         let items_a_row = self.schema.items / rows.max(1);
         let batch = (ITEMS_IN_A_BATCH / items_a_row.max(1)).clamp(1, ROWS_IN_A_BATCH);
         let (mut columns, mut room) = (self.schema.columns.clone(), batch);
-        for CellRuns { cell, table, counted } in &self.cells {
+        for ExportedCell { cell, table, counted } in &self.cells {
             let evaluator = Evaluator::new(self.plan, cell, table);
             for (block, rows) in self.plan.blocks.iter().zip(&counted.blocks) {
                 let mut rest = &rows[..];

@@ -13,7 +13,7 @@ use super::notes::{ColumnNote, FORMAT, Notes};
 
 const FIXED: [&str; 5] = ["cell", "arm", "block", "seed", "status"];
 
-pub(super) struct CellRuns<'a> {
+pub(super) struct ExportedCell<'a> {
     pub cell: &'a Cell,
     pub table: &'a RunTable,
     pub counted: &'a Counted,
@@ -29,7 +29,7 @@ pub(super) struct RunsSchema {
 
 impl RunsSchema {
     /// Looks only at runs that count, so that whatever else a store holds cannot change the file.
-    pub fn new(plan: &Plan, cells: &[CellRuns]) -> Self {
+    pub fn new(plan: &Plan, cells: &[ExportedCell]) -> Self {
         let ColumnsFound { knobs, metrics, has_huge_seeds } = ColumnsFound::among(plan, cells);
         let items = metrics.values().map(|kinds| kinds.items).sum();
         let seeds = if has_huge_seeds {
@@ -86,7 +86,7 @@ struct ColumnsFound {
 }
 
 impl ColumnsFound {
-    fn among(plan: &Plan, cells: &[CellRuns]) -> Self {
+    fn among(plan: &Plan, cells: &[ExportedCell]) -> Self {
         let mut knobs = BTreeMap::<String, ValueKinds>::new();
         let mut metrics: IndexMap<String, ValueKinds> = plan
             .metrics
@@ -95,7 +95,7 @@ impl ColumnsFound {
             .collect();
         let planned = metrics.len();
         let mut has_huge_seeds = false;
-        for CellRuns { cell, table, counted } in cells {
+        for ExportedCell { cell, table, counted } in cells {
             let rows = || counted.blocks.iter().flatten().copied();
             has_huge_seeds |= rows().any(|row| i64::try_from(table.seeds()[row]).is_err());
             let evaluator = Evaluator::new(plan, cell, table);

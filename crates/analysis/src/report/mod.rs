@@ -37,7 +37,7 @@ pub struct Report {
     pub runs: usize,
     pub failed: usize,
     pub cells: Vec<CellReport>,
-    pub comparisons: Vec<Comparison>,
+    pub comparisons: Vec<BaselineComparison>,
     /// By stat, then from the most important knob down.
     pub knobs: Vec<KnobReport>,
     /// The gated ones first. JSON has their groups in one list.
@@ -120,8 +120,8 @@ pub struct CellReport {
     #[serde(skip_serializing_if = "is_zero")]
     pub missing: u64,
     /// Only the blocks that the cell played.
-    pub blocks: IndexMap<String, Summary>,
-    pub pooled: Summary,
+    pub blocks: IndexMap<String, BlockSummary>,
+    pub pooled: BlockSummary,
     pub gates: Vec<GateReport>,
     /// Gravest first.
     pub flags: Vec<Flag>,
@@ -148,7 +148,7 @@ pub enum Decides {
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Summary {
+pub struct BlockSummary {
     pub runs: usize,
     /// Present where a run may have several.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -226,7 +226,7 @@ pub struct Flag {
     pub kind: FlagKind,
     /// The metric concerned; the key of a [`Distribution`] for `bimodal` and `split_outcome`.
     pub metric: Option<String>,
-    /// The stat concerned, a key of [`Summary::stats`].
+    /// The stat concerned, a key of [`BlockSummary::stats`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stat: Option<String>,
     /// One sentence with the evidence and what to do.
@@ -260,7 +260,7 @@ pub struct NotableSeeds {
 
 /// A cell against its baseline, on the seeds that they share.
 #[derive(Clone, Debug, Serialize)]
-pub struct Comparison {
+pub struct BaselineComparison {
     pub cell: String,
     pub baseline: String,
     pub stat: String,

@@ -6,7 +6,7 @@ use sweepgate_core::text::{number, percent, shell_quote};
 use sweepgate_core::{KnobKind, Value};
 use sweepgate_spec::Cell;
 use sweepgate_stats::Pairing;
-use sweepgate_stats::response::{self, Change};
+use sweepgate_stats::response::{self, LevelChange};
 
 use super::levels::MarginalCurve;
 use super::stat_on_grid::StatOnGrid;
@@ -34,7 +34,7 @@ pub(super) fn find(
         (FlagKind::NonMonotone, checks.non_monotone()),
     ];
     // The two sides of one level that stands out are no step.
-    let is_spike = |(_, changes): &(String, Vec<Change>)| changes[1].to - changes[0].from == 2;
+    let is_spike = |(_, changes): &(String, Vec<LevelChange>)| changes[1].to - changes[0].from == 2;
     let skipped = usize::from(checks.is_situation() && found[1].1.as_ref().is_some_and(is_spike));
     for (kind, found) in found.into_iter().skip(skipped) {
         if let Some((detail, changes)) = found {
@@ -53,7 +53,7 @@ struct CurveChecks<'a> {
 }
 
 impl CurveChecks<'_> {
-    fn steep_step(&self) -> Option<(String, Vec<Change>)> {
+    fn steep_step(&self) -> Option<(String, Vec<LevelChange>)> {
         let step = response::steep_step(&self.curve.scores, Pairing::Paired)?.step;
         let share = self.curve.change(step.from, step.to).abs() / self.curve.range();
         let width = (self.knob[step.to] - self.knob[step.from])
@@ -73,7 +73,7 @@ impl CurveChecks<'_> {
         })
     }
 
-    fn non_monotone(&self) -> Option<(String, Vec<Change>)> {
+    fn non_monotone(&self) -> Option<(String, Vec<LevelChange>)> {
         let found = response::non_monotone(&self.curve.scores, Pairing::Paired)?;
         let mut changes = vec![found.rise, found.fall];
         changes.sort_by_key(|change| (change.from, change.to));
@@ -102,7 +102,7 @@ impl CurveChecks<'_> {
     }
 
     /// Whether the stat itself moves the way that its scores do.
-    fn shows(&self, change: Change) -> bool {
+    fn shows(&self, change: LevelChange) -> bool {
         self.curve.change(change.from, change.to) * change.size > 0.0
     }
 
@@ -125,12 +125,12 @@ impl CurveChecks<'_> {
         format!("{bound}{}", spell(estimate.value))
     }
 
-    fn movement(&self, change: Change) -> String {
+    fn movement(&self, change: LevelChange) -> String {
         let [from, to] = [change.from, change.to].map(|level| self.value(level));
         format!("{} from {from} to {to}", if change.size > 0.0 { "rises" } else { "falls" })
     }
 
-    fn advice(&self, step: Change) -> String {
+    fn advice(&self, step: LevelChange) -> String {
         let (plan, grid) = (self.response.plan, self.response.grid);
         let (low, high) = (self.knob[step.from], self.knob[step.to]);
         let is_whole = plan.knobs.get(self.name()).is_some_and(|k| k.kind == KnobKind::Integer);
@@ -158,7 +158,7 @@ impl CurveChecks<'_> {
     }
 
     /// Among the cells at the lower level, the one whose stat changes most across the step.
-    fn steepest_cell(&self, step: Change) -> Option<&Cell> {
+    fn steepest_cell(&self, step: LevelChange) -> Option<&Cell> {
         let (grid, axis) = (self.response.grid, self.curve.axis);
         let at = |level: usize| {
             let is_there = move |cell: usize| grid.places[cell][axis] == self.curve.places[level];

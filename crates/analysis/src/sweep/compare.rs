@@ -7,22 +7,22 @@ use sweepgate_spec::Side;
 use sweepgate_stats::{Basis, Degenerate, Pairing, holm_among};
 
 use super::catalog::ReportedStat;
-use super::cell::CellView;
+use super::view::CellView;
 use super::wording::{p_value, range};
 use super::{Analysed, Sweep};
-use crate::report::{Comparison, Flag, FlagKind};
+use crate::report::{BaselineComparison, Flag, FlagKind};
 
 /// Compares every stat, and flags the cells whose difference is within noise.
-pub(super) fn with_baselines(sweep: &Sweep, cells: &mut [Analysed]) -> Vec<Comparison> {
+pub(super) fn with_baselines(sweep: &Sweep, cells: &mut [Analysed]) -> Vec<BaselineComparison> {
     // The whole spec counts, whatever `--arm` leaves out.
     let family = sweep.plan.cells.iter().filter(|cell| cell.baseline.is_some()).count();
     let stats = sweep.catalog.stats.len();
-    let of_cell = |cell: &Analysed| -> Vec<Option<Comparison>> {
+    let of_cell = |cell: &Analysed| -> Vec<Option<BaselineComparison>> {
         let Some(baseline) = sweep.plan.cells[cell.id].baseline else { return vec![None; stats] };
         let (own, other) = (CellView::new(sweep, cell.id), CellView::new(sweep, baseline));
         (0..stats).map(|stat| compare(&own, &other, stat)).collect()
     };
-    let mut found: Vec<Vec<Option<Comparison>>> = cells.par_iter().map(of_cell).collect();
+    let mut found: Vec<Vec<Option<BaselineComparison>>> = cells.par_iter().map(of_cell).collect();
     for (stat, entry) in sweep.catalog.stats.iter().enumerate() {
         let p_values: Vec<f64> =
             found.iter().flat_map(|cell| &cell[stat]).map(|c| c.p_adjusted).collect();
@@ -41,7 +41,7 @@ pub(super) fn with_baselines(sweep: &Sweep, cells: &mut [Analysed]) -> Vec<Compa
 }
 
 /// With `p_adjusted` not yet adjusted. `None` for `min` and `max`, and without runs.
-fn compare(own: &CellView, other: &CellView, stat: usize) -> Option<Comparison> {
+fn compare(own: &CellView, other: &CellView, stat: usize) -> Option<BaselineComparison> {
     let [a, b] = [own, other].map(|view| view.columns[stat].slice(&view.pooled).without_lost());
     let (runs, is_capped) =
         (a.len() + b.len(), [&a, &b].map(|of| of.without_interval().is_censored()));
@@ -64,7 +64,7 @@ fn compare(own: &CellView, other: &CellView, stat: usize) -> Option<Comparison> 
         () if is_capped.contains(&true) => Some("up to the cap"),
         () => is_shifted.then_some("constant shift"),
     };
-    Some(Comparison {
+    Some(BaselineComparison {
         cell: own.runs.cell.name.clone(),
         baseline: other.runs.cell.name.clone(),
         stat: own.sweep.catalog.stats[stat].info.text.clone(),
@@ -85,8 +85,8 @@ fn compare(own: &CellView, other: &CellView, stat: usize) -> Option<Comparison> 
     })
 }
 
-fn noise_level(entry: &ReportedStat, comparison: &Comparison, family: usize) -> Flag {
-    let Comparison { baseline, stat, difference, ci, p_adjusted, .. } = comparison;
+fn noise_level(entry: &ReportedStat, comparison: &BaselineComparison, family: usize) -> Flag {
+    let BaselineComparison { baseline, stat, difference, ci, p_adjusted, .. } = comparison;
     let corrected =
         if family > 1 { format!(" after correction for {family} cells") } else { String::new() };
     let points = |share: f64| (1000.0 * share).round() / 10.0;

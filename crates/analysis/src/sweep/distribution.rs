@@ -5,7 +5,7 @@ use sweepgate_spec::{Expr, Side};
 use sweepgate_stats::{Sample, kaplan_meier};
 
 use super::catalog::Quantity;
-use super::cell::CellView;
+use super::view::CellView;
 use super::{Analysed, Sweep};
 use crate::report::{CellDistribution, Distribution};
 

@@ -5,7 +5,7 @@ use sweepgate_gates::{CellVerdict, Verdict};
 use sweepgate_spec::Summary;
 
 use super::catalog::ReportedStat;
-use super::cell::CellView;
+use super::view::CellView;
 use crate::report::{CellReport, Flag, FlagKind};
 
 pub(super) fn of_cell(view: &CellView, report: &CellReport, judged: &CellVerdict) -> Vec<Flag> {

@@ -8,7 +8,7 @@ use sweepgate_stats::{Basis, FEWEST_FOR_A_MEAN, normal_quantile, unseen_share};
 
 use super::Sweep;
 use super::catalog::ReportedStat;
-use super::cell::CellView;
+use super::view::CellView;
 use super::wording::{range, rows_and_seeds};
 use crate::report::{BreakdownLine, CellReport, GateReport, StatValue};
 
@@ -27,7 +27,7 @@ pub(super) fn report(
     let level = level_for(&gate.check, 1);
     let stat = gate.check.stat().filter(|_| gate.grouped.is_none());
     let stat = stat.and_then(|stat| sweep.catalog.position(stat));
-    let estimate = |summary: &crate::report::Summary, rows: &[usize]| match level {
+    let estimate = |summary: &crate::report::BlockSummary, rows: &[usize]| match level {
         LEVEL => summary.stats.get(&sweep.catalog.stats[stat?].info.text).copied(),
         _ => Some(view.columns[stat?].estimate(rows, level)),
     };

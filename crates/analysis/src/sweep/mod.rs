@@ -16,6 +16,7 @@ mod order_flips;
 mod ranking;
 mod summary;
 mod tested_flags;
+mod view;
 mod wording;
 
 use std::collections::BTreeSet;
@@ -29,7 +30,7 @@ use sweepgate_measure::PoolCell;
 use sweepgate_spec::{Block, CellId, FlagKind, Gate, Plan, Player};
 
 use crate::report::{
-    BlockInfo, CellReport, Comparison, FORMAT, Flag, GateInfo, ItemTableReport, Report,
+    BaselineComparison, BlockInfo, CellReport, FORMAT, Flag, GateInfo, ItemTableReport, Report,
 };
 use catalog::Catalog;
 pub use items::{BanTrial, ban_trials};
@@ -179,7 +180,7 @@ impl<'a> Sweep<'a> {
 /// The selected cells with all of their flags, and what was measured to raise them.
 struct Flagged {
     cells: Vec<Analysed>,
-    comparisons: Vec<Comparison>,
+    comparisons: Vec<BaselineComparison>,
     measured: Vec<breakdown::Measured>,
     item_tables: Vec<(CellId, ItemTableReport)>,
     shared_flags: Vec<Flag>,

@@ -5,14 +5,14 @@ use sweepgate_measure::{LEVEL, StatColumn};
 use sweepgate_spec::Side;
 
 use super::catalog::name_of;
-use super::cell::CellView;
-use crate::report::{NotableSeeds, RunValues, Summary};
+use super::view::CellView;
+use crate::report::{BlockSummary, NotableSeeds, RunValues};
 
 /// With this few runs, the values say more than an interval does.
 const FEW_RUNS: usize = 8;
 
 /// The summary of each block played, and of all of them together.
-pub(super) fn summaries(view: &CellView) -> (IndexMap<String, Summary>, Summary) {
+pub(super) fn summaries(view: &CellView) -> (IndexMap<String, BlockSummary>, BlockSummary) {
     let entries = &view.sweep.catalog.stats;
     let quartiles: Vec<Vec<StatColumn>> = entries
         .iter()
@@ -26,7 +26,7 @@ pub(super) fn summaries(view: &CellView) -> (IndexMap<String, Summary>, Summary)
                 stats.insert(text.clone(), column.estimate(rows, LEVEL));
             }
         }
-        Summary {
+        BlockSummary {
             runs: view.runs.count(rows),
             rows: view.sweep.plan.keeps_all_rows().then_some(rows.len()),
             failed: rows.iter().filter(|&&row| view.has_failed(row)).count(),

@@ -8,8 +8,8 @@ use sweepgate_measure::StatColumn;
 use sweepgate_stats::{Finding, TwoGroups, fisher_exact, holm_among, mann_whitney, two_groups};
 
 use super::catalog::{Catalog, Quantity};
-use super::cell::CellView;
 use super::distribution::QuantityValues;
+use super::view::CellView;
 use super::wording::{p_value, with_unit};
 use super::{Analysed, Sweep};
 use crate::report::{CellReport, Flag, FlagKind};

@@ -7,7 +7,7 @@ use sweepgate_spec::command::PerSeed::{self, All, Last, Mean, Sum};
 
 use super::RunData;
 use super::tests::{OPTIONS, assert_refused, read_with, using};
-use crate::table::{self, FileReader};
+use crate::table::{self, TableFileReader};
 
 /// Each row as `cell seed values...`, the values as JSON.
 fn rows(data: Result<RunData, String>) -> Vec<String> {
@@ -161,7 +161,7 @@ fn a_glob_joins_files_of_any_format_and_each_may_be_one_run() {
 fn the_limit_on_size_applies_to_what_is_unpacked() {
     let packed = gzip(format!("gold\n{}", "1\n".repeat(5_000)).as_bytes());
     let read = |bytes: &[u8], limit| {
-        let mut reader = FileReader::new(OPTIONS);
+        let mut reader = TableFileReader::new(OPTIONS);
         reader.bytes_left = limit;
         reader.parse(bytes.into()).map(|table| table.rows)
     };

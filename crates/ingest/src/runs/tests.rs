@@ -4,7 +4,7 @@ use sweepgate_core::Value;
 use sweepgate_spec::DataSpec;
 
 use super::RunData;
-use crate::table::{FileOptions, FileReader};
+use crate::table::{FileOptions, TableFileReader};
 
 const CLEAN: &str =
     "arm,seed,time_s,won\neasy,1,1200.5,true\neasy,2,30,false\nhard,1,-7.25,false\n";
@@ -22,7 +22,7 @@ pub(super) const OPTIONS: FileOptions = FileOptions {
 };
 
 pub(super) fn read_with(bytes: impl AsRef<[u8]>, spec: &DataSpec) -> Result<RunData, String> {
-    super::sort(FileReader::new(OPTIONS).parse(bytes.as_ref().into())?, spec)
+    super::sort(TableFileReader::new(OPTIONS).parse(bytes.as_ref().into())?, spec)
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<RunData, String> {

@@ -28,14 +28,14 @@ pub struct FileOptions<'a> {
     pub decode_parquet: fn(Vec<u8>) -> Result<RawTable, String>,
 }
 
-pub(crate) struct FileReader<'a> {
+pub(crate) struct TableFileReader<'a> {
     options: FileOptions<'a>,
     /// What is left of the limit on unpacked bytes, which the files of a glob share.
     pub bytes_left: u64,
     pub is_one_of_many: bool,
 }
 
-impl<'a> FileReader<'a> {
+impl<'a> TableFileReader<'a> {
     pub fn new(options: FileOptions<'a>) -> Self {
         Self { options, bytes_left: MOST_TEXT_BYTES, is_one_of_many: false }
     }

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use sweepgate_core::text::with_slashes;
 
 pub use file::FileOptions;
-pub(crate) use file::FileReader;
+pub(crate) use file::TableFileReader;
 pub use raw::{
     ExportNotes, ExportedColumn, MOST_TEXT_BYTES, RawColumn, RawTable, RawValues, check_size,
     repeated,
@@ -24,7 +24,7 @@ pub use typing::ColumnParser;
 
 /// Reads the file at `path`, or else joins the files that it matches as a glob.
 pub fn open(path: &Path, options: FileOptions) -> Result<RawTable, String> {
-    let mut reader = FileReader::new(options);
+    let mut reader = TableFileReader::new(options);
     if path.exists() || !path.to_string_lossy().contains(['*', '?', '[']) {
         return reader.read(path);
     }

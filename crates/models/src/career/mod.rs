@@ -5,18 +5,18 @@ mod shop;
 
 use sweepgate_core::{Description, Error, Knob, Knobs, Metric, Model, Run};
 
-use crate::survival::{self, Outcome, Settings};
+use crate::survival::{self, RunResult, Settings};
 use shop::{RANKS, Save};
 
 pub struct Career;
 
-pub struct Setup {
+pub struct CareerSetup {
     settings: Settings,
     max_runs: usize,
 }
 
 impl Model for Career {
-    type Setup = Setup;
+    type Setup = CareerSetup;
 
     fn describe(&self) -> Description {
         let game = Description::new("career")
@@ -47,12 +47,12 @@ impl Model for Career {
             .metric(Metric::boolean("finished").help("The whole shop was bought"))
     }
 
-    fn prepare(&self, knobs: &Knobs) -> Result<Setup, Error> {
+    fn prepare(&self, knobs: &Knobs) -> Result<CareerSetup, Error> {
         let max_runs = knobs.integer("max_runs")? as usize;
-        Ok(Setup { settings: Settings::read(knobs)?, max_runs })
+        Ok(CareerSetup { settings: Settings::read(knobs)?, max_runs })
     }
 
-    fn play(&self, setup: &Setup, run: &mut Run) -> Result<(), Error> {
+    fn play(&self, setup: &CareerSetup, run: &mut Run) -> Result<(), Error> {
         // Drawn, not counted up from the career's seed, so that neighbouring careers share no run.
         let mut seeds = run.rng("run seeds");
         let mut save = Save::default();
@@ -60,7 +60,7 @@ impl Model for Career {
         let mut earned = 0.0;
         let mut runs_to_half_shop = 0;
         while !save.is_complete() && lengths_s.len() < setup.max_runs {
-            let Outcome { seconds, gold, level, .. } =
+            let RunResult { seconds, gold, level, .. } =
                 survival::play(&setup.settings, &save.perks(), seeds.next_u64(), &mut |_| {});
             runs_to_half_shop += u32::from(!save.owns_half());
             save.shop(gold);

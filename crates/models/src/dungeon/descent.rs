@@ -2,7 +2,7 @@
 
 use sweepgate_core::{Rng, Run};
 
-use super::Setup;
+use super::DungeonSetup;
 use super::floor::{Generator, Room};
 use super::party::{Party, STATS};
 use super::rules::CORRUPTION_LIMIT;
@@ -15,7 +15,7 @@ const FORM: f64 = 0.1;
 const ROOM_S: f64 = 10.0;
 const ROUND_S: f64 = 8.0;
 
-pub fn play(setup: &Setup, run: &mut Run) {
+pub fn play(setup: &DungeonSetup, run: &mut Run) {
     let mut generator = Generator {
         threats: setup.threats,
         use_modifiers: setup.modifiers,
@@ -28,7 +28,7 @@ pub fn play(setup: &Setup, run: &mut Run) {
         form: run.rng("player"),
         target: setup.first_target,
         temporary_corruption: 0.0,
-        tally: Tally::default(),
+        tally: DescentTotals::default(),
     };
     while !descent.has_fallen() {
         descent.play_floor(&generator.floor(descent.target), run);
@@ -39,12 +39,12 @@ pub fn play(setup: &Setup, run: &mut Run) {
 }
 
 struct Descent<'a> {
-    setup: &'a Setup,
+    setup: &'a DungeonSetup,
     party: Party,
     form: Rng,
     target: f64,
     temporary_corruption: f64,
-    tally: Tally,
+    tally: DescentTotals,
 }
 
 impl Descent<'_> {
@@ -123,7 +123,7 @@ impl Descent<'_> {
 }
 
 #[derive(Default)]
-struct Tally {
+struct DescentTotals {
     floors_entered: u32,
     floors_cleared: u32,
     hit_corruption: f64,
@@ -135,7 +135,7 @@ struct Tally {
     worst_miss: f64,
 }
 
-impl Tally {
+impl DescentTotals {
     fn add_floor(&mut self, miss: f64) {
         self.floors_entered += 1;
         self.total_miss += miss;

@@ -10,21 +10,21 @@ mod threat;
 
 use sweepgate_core::{Description, Error, Knob, Knobs, Metric, Model, Run};
 
-use party::Profile;
-use rules::Rules;
+use party::PartyProfile;
+use rules::DungeonRules;
 
 pub struct Dungeon;
 
-pub struct Setup {
-    profile: Profile,
-    rules: Rules,
+pub struct DungeonSetup {
+    profile: PartyProfile,
+    rules: DungeonRules,
     first_target: f64,
     threats: usize,
     modifiers: bool,
 }
 
 impl Model for Dungeon {
-    type Setup = Setup;
+    type Setup = DungeonSetup;
 
     fn describe(&self) -> Description {
         let number =
@@ -32,7 +32,7 @@ impl Model for Dungeon {
         Description::new("dungeon")
             .help("A roguelite dungeon with threat ratings and dynamic difficulty")
             .knob(
-                Knob::choice("profile", "median", &Profile::NAMES)
+                Knob::choice("profile", "median", &PartyProfile::NAMES)
                     .help("The player's skill; a speedrunner skips whatever would hurt"),
             )
             .knob(Knob::boolean("dynamic", true).help("Whether targets follow the party's results"))
@@ -74,11 +74,11 @@ impl Model for Dungeon {
             .metric(Metric::number("final_target").unit("rating").help("The last floor's target"))
     }
 
-    fn prepare(&self, knobs: &Knobs) -> Result<Setup, Error> {
+    fn prepare(&self, knobs: &Knobs) -> Result<DungeonSetup, Error> {
         let dynamic = knobs.boolean("dynamic")?;
-        Ok(Setup {
-            profile: Profile::named(knobs.text("profile")?),
-            rules: Rules {
+        Ok(DungeonSetup {
+            profile: PartyProfile::named(knobs.text("profile")?),
+            rules: DungeonRules {
                 target_rise: knobs.number("target_rise")?,
                 dynamic_gain: if dynamic { knobs.number("dynamic_gain")? } else { 0.0 },
                 yardstick: knobs.number("yardstick")?,
@@ -90,7 +90,7 @@ impl Model for Dungeon {
         })
     }
 
-    fn play(&self, setup: &Setup, run: &mut Run) -> Result<(), Error> {
+    fn play(&self, setup: &DungeonSetup, run: &mut Run) -> Result<(), Error> {
         descent::play(setup, run);
         Ok(())
     }

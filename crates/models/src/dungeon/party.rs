@@ -44,14 +44,14 @@ impl Party {
     }
 }
 
-pub struct Profile {
+pub struct PartyProfile {
     /// Multiplies the party's stats.
     pub skill: f64,
     /// The player skips a threat that looks like costing more hits than this.
     pub hits_accepted: u32,
 }
 
-impl Profile {
+impl PartyProfile {
     pub const NAMES: [&str; 4] = ["weak", "median", "strong", "speedrunner"];
 
     /// The speedrunner has the median player's skill, so that the two differ in skipping alone.

@@ -7,7 +7,7 @@ const FLOOR_COST: f64 = 1.0;
 /// A party within this share of the expected corruption is neither well under nor well over.
 const DEAD_BAND: f64 = 0.25;
 
-pub struct Rules {
+pub struct DungeonRules {
     pub target_rise: f64,
     /// Zero with dynamic difficulty off.
     pub dynamic_gain: f64,
@@ -15,7 +15,7 @@ pub struct Rules {
     pub uncleared_cost: f64,
 }
 
-impl Rules {
+impl DungeonRules {
     /// The permanent corruption for leaving a floor with this share of its rating uncleared.
     pub fn floor_cost(&self, uncleared_share: f64) -> f64 {
         FLOOR_COST + self.uncleared_cost * uncleared_share
@@ -38,8 +38,8 @@ impl Rules {
 mod tests {
     use super::*;
 
-    const RULES: Rules =
-        Rules { target_rise: 2.0, dynamic_gain: 1.0, yardstick: 0.5, uncleared_cost: 8.0 };
+    const RULES: DungeonRules =
+        DungeonRules { target_rise: 2.0, dynamic_gain: 1.0, yardstick: 0.5, uncleared_cost: 8.0 };
 
     #[test]
     fn a_threat_at_the_partys_level_is_expected_to_cost_the_yardstick() {

@@ -3,28 +3,28 @@
 use sweepgate_core::text::number;
 use sweepgate_core::{Error, Rng, Run};
 
-use super::curve::{Curve, Tier};
-use super::table::{Range, Table};
+use super::curve::{DifficultyCurve, Tier};
+use super::table::{EncounterTable, ValueRange};
 
 /// No playable battle comes near this. It stops a slip in a file from running for hours.
 const MOST_GROUPS: u32 = 10_000;
 
 /// One kind of battle under one file's rules.
 pub struct Battle {
-    pub curve: Curve,
-    pub difficulty: Range,
-    pub multiplier: Table,
+    pub curve: DifficultyCurve,
+    pub difficulty: ValueRange,
+    pub multiplier: EncounterTable,
     /// Without it, the opening is a single group.
-    pub amount_per_group: Option<Table>,
+    pub amount_per_group: Option<EncounterTable>,
     pub reinforcements: Option<Reinforcements>,
     pub tier_mix: f64,
 }
 
 /// A rescue's timed groups.
 pub struct Reinforcements {
-    pub multiplier: Table,
-    pub shares_by_time: Table,
-    pub max_spawns: Option<Table>,
+    pub multiplier: EncounterTable,
+    pub shares_by_time: EncounterTable,
+    pub max_spawns: Option<EncounterTable>,
 }
 
 impl Battle {
@@ -37,14 +37,14 @@ impl Battle {
              of tier {} is worth {}",
             tier.number, tier.single_value
         ));
-        let mut spawner = Spawner {
+        let mut spawner = SpawnTimer {
             tier,
             neighbours: self.curve.neighbouring_tiers(difficulty),
             tier_mix: self.tier_mix,
             rounding: run.rng("rounding"),
             group_sizes: run.rng("groups"),
             mixing: run.rng("tiers"),
-            tally: Tally::default(),
+            tally: BattleTotals::default(),
         };
 
         let mut scaling = run.rng("multipliers");
@@ -73,30 +73,30 @@ impl Battle {
 }
 
 #[derive(Default)]
-struct Tally {
+struct BattleTotals {
     total_value: f64,
     spawned_value: f64,
     enemies: f64,
     groups: u32,
 }
 
-struct Spawner {
+struct SpawnTimer {
     tier: Tier,
     neighbours: Vec<Tier>,
     tier_mix: f64,
     rounding: Rng,
     group_sizes: Rng,
     mixing: Rng,
-    tally: Tally,
+    tally: BattleTotals,
 }
 
-impl Spawner {
+impl SpawnTimer {
     /// Spawns group after group until `value` is reached, the last one cut to fit.
     fn spawn(
         &mut self,
         time: f64,
         value: f64,
-        group_size: Option<Range>,
+        group_size: Option<ValueRange>,
         run: &mut Run,
     ) -> Result<(), Error> {
         self.tally.total_value += value;

@@ -6,7 +6,7 @@ use sweepgate_core::Error;
 use sweepgate_core::text::count;
 
 use super::keys;
-use super::table::{Range, Row, Table};
+use super::table::{EncounterRow, EncounterTable, ValueRange};
 
 /// These keep every product and quotient of a file's values finite.
 const LARGEST_VALUE: f64 = 1e6;
@@ -17,7 +17,7 @@ const MOST_PROBLEMS_SHOWN: usize = 50;
 #[derive(Debug)]
 pub struct DifficultyFile {
     name: String,
-    settings: BTreeMap<Slot, Setting>,
+    settings: BTreeMap<Slot, FileValue>,
 }
 
 impl DifficultyFile {
@@ -29,7 +29,7 @@ impl DifficultyFile {
             match parse_line(text) {
                 Ok(None) => {}
                 Ok(Some((slot, value))) => {
-                    let first = *settings.entry(slot).or_insert(Setting { value, line });
+                    let first = *settings.entry(slot).or_insert(FileValue { value, line });
                     if first.value != value {
                         problems.push(format!(
                             "line {line}: `{}.{}` has another value on line {}; keep one",
@@ -58,14 +58,15 @@ impl DifficultyFile {
         self.settings.extend(changes.settings);
     }
 
-    pub fn table(&self, key: &str) -> Option<Table> {
-        let rows = (self.settings.iter())
-            .filter(|(slot, _)| slot.key == key)
-            .map(|(slot, setting)| Row { milestone: slot.milestone.into(), value: setting.value });
-        Table::new(rows.collect())
+    pub fn table(&self, key: &str) -> Option<EncounterTable> {
+        let rows =
+            (self.settings.iter()).filter(|(slot, _)| slot.key == key).map(|(slot, setting)| {
+                EncounterRow { milestone: slot.milestone.into(), value: setting.value }
+            });
+        EncounterTable::new(rows.collect())
     }
 
-    pub fn required_table(&self, key: &str) -> Result<Table, Error> {
+    pub fn required_table(&self, key: &str) -> Result<EncounterTable, Error> {
         self.table(key).ok_or_else(|| {
             Error::new(format!(
                 "{} has no `{key}.MILESTONE=VALUE` line, which this battle needs; add one, or, if \
@@ -83,8 +84,8 @@ struct Slot {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Setting {
-    value: Range,
+struct FileValue {
+    value: ValueRange,
     line: usize,
 }
 
@@ -98,7 +99,7 @@ fn bad_lines(name: &str, mut problems: Vec<String>) -> Error {
 }
 
 /// Gives `None` for a blank line, a comment or a key of another system.
-fn parse_line(line: &str) -> Result<Option<(Slot, Range)>, String> {
+fn parse_line(line: &str) -> Result<Option<(Slot, ValueRange)>, String> {
     let line = trim(line.split('#').next().unwrap_or_default());
     if line.is_empty() {
         return Ok(None);
@@ -141,28 +142,28 @@ fn parse_key(written: &str) -> Result<Option<Slot>, String> {
     }
 }
 
-fn parse_range(text: &str) -> Result<Range, String> {
+fn parse_range(text: &str) -> Result<ValueRange, String> {
     let number = |text: &str| trim(text).parse::<f64>().ok().filter(|number| number.is_finite());
     // Word processors and web pages turn a hyphen into one of these dashes.
     let plain = text.replace(['\u{2010}', '\u{2011}', '\u{2013}', '\u{2014}', '\u{2212}'], "-");
-    let range = number(&plain).map(Range::exactly).or_else(|| {
+    let range = number(&plain).map(ValueRange::exactly).or_else(|| {
         let (low, high) = plain.split_once('-')?;
-        Some(Range { low: number(low)?, high: number(high)? })
+        Some(ValueRange { low: number(low)?, high: number(high)? })
     });
     let cause = match range {
         None if text.is_empty() => return Err("there is no value after the `=`".to_owned()),
         None if text.contains(',') => "has a comma; write numbers like `0.5` and `1000`",
         None => "is not a number, or a range such as `2-3`",
-        Some(Range { low, high }) if low < 0.0 || high < 0.0 => "is negative",
-        Some(Range { low, high }) if low > high => "runs backwards; put the lower end first",
-        Some(Range { high, .. }) if high > LARGEST_VALUE => "is over the limit of a million",
+        Some(ValueRange { low, high }) if low < 0.0 || high < 0.0 => "is negative",
+        Some(ValueRange { low, high }) if low > high => "runs backwards; put the lower end first",
+        Some(ValueRange { high, .. }) if high > LARGEST_VALUE => "is over the limit of a million",
         Some(range) => return Ok(range),
     };
     Err(format!("{} {cause}", quote(text)))
 }
 
 /// What a key asks of its values, beyond being numbers.
-fn check(key: &str, Range { low, high }: Range) -> Result<(), String> {
+fn check(key: &str, ValueRange { low, high }: ValueRange) -> Result<(), String> {
     let need = match key {
         keys::TIERS | keys::SINGLE_VALUE | keys::DIVISORS if low != high => {
             "one number, not a range".to_owned()

@@ -10,9 +10,9 @@ mod table;
 use sweepgate_core::{Description, Error, Knob, Knobs, Metric, Model, Run};
 
 use battle::{Battle, Reinforcements};
-use curve::{Curve, difficulty_after};
+use curve::{DifficultyCurve, difficulty_after};
 use file::DifficultyFile;
-use table::{Range, Table};
+use table::{EncounterTable, ValueRange};
 
 const EXAMPLE: &str = include_str!("Difficulty.txt");
 const BATTLES: [&str; 5] = ["scavenge", "encounter", "defense", "random_event", "rescue"];
@@ -69,10 +69,10 @@ impl Model for Encounters {
 
     fn prepare(&self, knobs: &Knobs) -> Result<Battle, Error> {
         let file = read_files(knobs)?;
-        let multiplier = |key| file.table(key).unwrap_or_else(|| Table::constant(1.0));
+        let multiplier = |key| file.table(key).unwrap_or_else(|| EncounterTable::constant(1.0));
         let kind = knobs.text("battle")?;
         Ok(Battle {
-            curve: Curve::read(&file)?,
+            curve: DifficultyCurve::read(&file)?,
             difficulty: difficulty(kind, knobs, &file)?,
             multiplier: multiplier(match kind {
                 "scavenge" => keys::SCAVENGE_MULT,
@@ -115,7 +115,7 @@ fn read_files(knobs: &Knobs) -> Result<DifficultyFile, Error> {
     Ok(file)
 }
 
-fn difficulty(kind: &str, knobs: &Knobs, file: &DifficultyFile) -> Result<Range, Error> {
+fn difficulty(kind: &str, knobs: &Knobs, file: &DifficultyFile) -> Result<ValueRange, Error> {
     let given = knobs.number("difficulty")?;
     let base = match kind {
         _ if given >= 0.0 => given,
@@ -126,7 +126,7 @@ fn difficulty(kind: &str, knobs: &Knobs, file: &DifficultyFile) -> Result<Range,
         }
         _ => return Ok(file.required_table(keys::SURVIVOR_COUNT)?.at(knobs.number("survivors")?)),
     };
-    Ok(Range::exactly(match kind {
+    Ok(ValueRange::exactly(match kind {
         "scavenge" => base * knobs.number("location_mult")?,
         "random_event" => base * knobs.number("event_mult")?,
         _ => base,

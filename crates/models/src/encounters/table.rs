@@ -4,12 +4,12 @@ use sweepgate_core::Rng;
 
 /// A range such as `2-3`. A plain number has equal ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Range {
+pub struct ValueRange {
     pub low: f64,
     pub high: f64,
 }
 
-impl Range {
+impl ValueRange {
     pub fn exactly(value: f64) -> Self {
         Self { low: value, high: value }
     }
@@ -25,26 +25,26 @@ impl Range {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Row {
+pub struct EncounterRow {
     pub milestone: f64,
-    pub value: Range,
+    pub value: ValueRange,
 }
 
 /// At least one row, in ascending order of milestone.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Table(Vec<Row>);
+pub struct EncounterTable(Vec<EncounterRow>);
 
-impl Table {
+impl EncounterTable {
     /// `rows` must ascend. Returns `None` if there are none.
-    pub fn new(rows: Vec<Row>) -> Option<Self> {
+    pub fn new(rows: Vec<EncounterRow>) -> Option<Self> {
         (!rows.is_empty()).then_some(Self(rows))
     }
 
     pub fn constant(value: f64) -> Self {
-        Self(vec![Row { milestone: 0.0, value: Range::exactly(value) }])
+        Self(vec![EncounterRow { milestone: 0.0, value: ValueRange::exactly(value) }])
     }
 
-    pub fn rows(&self) -> &[Row] {
+    pub fn rows(&self) -> &[EncounterRow] {
         &self.0
     }
 
@@ -53,7 +53,7 @@ impl Table {
         self.0.partition_point(|row| row.milestone <= position).saturating_sub(1)
     }
 
-    pub fn at(&self, position: f64) -> Range {
+    pub fn at(&self, position: f64) -> ValueRange {
         self.0[self.index_at(position)].value
     }
 }
@@ -66,7 +66,7 @@ mod tests {
 
     fn rolls(low: f64, high: f64) -> impl Iterator<Item = f64> {
         let mut rng = Rng::new(1, "rolls");
-        (0..200).map(move |_| Range { low, high }.roll(&mut rng))
+        (0..200).map(move |_| ValueRange { low, high }.roll(&mut rng))
     }
 
     #[test]
@@ -82,8 +82,8 @@ mod tests {
 
     #[test]
     fn a_row_holds_from_its_milestone_and_the_first_also_before() {
-        let row = |milestone, value| Row { milestone, value: Range::exactly(value) };
-        let table = Table(vec![row(10.0, 1.0), row(20.0, 2.0)]);
+        let row = |milestone, value| EncounterRow { milestone, value: ValueRange::exactly(value) };
+        let table = EncounterTable(vec![row(10.0, 1.0), row(20.0, 2.0)]);
         assert_eq!([0.0, 19.9, 20.0, 1e9].map(|at| table.at(at).low), [1.0, 1.0, 2.0, 2.0]);
     }
 }

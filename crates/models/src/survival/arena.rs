@@ -3,40 +3,45 @@
 use sweepgate_core::Rng;
 
 use super::bot::Bot;
-use super::enemies::{Enemies, Hit, Kind};
+use super::enemies::{Enemies, EnemyKind, Hit};
 use super::geometry::TICKS_A_SECOND;
 use super::settings::Settings;
 use super::ship::{Perks, Ship, Upgrade};
 use super::shots::Shots;
 use super::spawner::Spawner;
-use super::story::{Event, Line};
+use super::trace::{TraceEvent, TraceLine};
 use super::tuning::{BACKLASH_RADIUS, PULSE_TICKS, RARE_CHANCE};
 use super::waves::{Phase, Waves};
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug)]
-pub struct Outcome {
+pub struct RunResult {
     pub seconds: f64,
     pub boss_seen: bool,
     pub level: u32,
     /// `None` if the ship reached the cap.
-    pub killer: Option<Kind>,
+    pub killer: Option<EnemyKind>,
     pub kills: u32,
     pub gold: f64,
 }
 
 /// Plays one run, passing its story to `tell`.
-pub fn play(settings: &Settings, perks: &Perks, seed: u64, tell: &mut dyn FnMut(Line)) -> Outcome {
+pub fn play(
+    settings: &Settings,
+    perks: &Perks,
+    seed: u64,
+    tell: &mut dyn FnMut(TraceLine),
+) -> RunResult {
     let mut arena = Arena::new(settings, perks, seed, tell);
     let ticks_a_second = f64::from(TICKS_A_SECOND);
     let last_tick = (settings.cap_s * ticks_a_second).ceil() as u32;
-    arena.tell(Event::Began { phase: Phase::Wave, wave: 1 });
+    arena.tell(TraceEvent::Began { phase: Phase::Wave, wave: 1 });
     let mut killer = None;
     while killer.is_none() && arena.tick < last_tick {
         killer = arena.step();
     }
-    arena.tell(killer.map_or(Event::Capped, |by| Event::Destroyed { by }));
-    Outcome {
+    arena.tell(killer.map_or(TraceEvent::Capped, |by| TraceEvent::Destroyed { by }));
+    RunResult {
         seconds: settings.cap_s.min(f64::from(arena.tick) / ticks_a_second),
         boss_seen: arena.waves.boss_seen(),
         level: arena.ship.level,
@@ -51,18 +56,23 @@ struct Arena<'a> {
     ship: Ship,
     bot: Bot,
     enemies: Enemies,
-    shots: Shots,
+    shots: Shots<Hit>,
     waves: Waves,
     spawner: Spawner,
     loot: Rng,
     offers: Rng,
     kills: u32,
     gold: f64,
-    tell: &'a mut dyn FnMut(Line),
+    tell: &'a mut dyn FnMut(TraceLine),
 }
 
 impl<'a> Arena<'a> {
-    fn new(settings: &Settings, perks: &Perks, seed: u64, tell: &'a mut dyn FnMut(Line)) -> Self {
+    fn new(
+        settings: &Settings,
+        perks: &Perks,
+        seed: u64,
+        tell: &'a mut dyn FnMut(TraceLine),
+    ) -> Self {
         Self {
             tick: 0,
             ship: Ship::new(settings.easing, *perks),
@@ -80,7 +90,7 @@ impl<'a> Arena<'a> {
     }
 
     /// Plays one tick. Returns what destroyed the ship, if anything did.
-    fn step(&mut self) -> Option<Kind> {
+    fn step(&mut self) -> Option<EnemyKind> {
         if self.tick.is_multiple_of(PULSE_TICKS) {
             self.pulse();
         }
@@ -108,10 +118,11 @@ impl<'a> Arena<'a> {
     fn pulse(&mut self) {
         if let Some(phase) = self.waves.advance(self.tick, self.enemies.list().is_empty()) {
             if phase == Phase::Boss {
-                let boss = self.spawner.arrival(Kind::Boss, self.tick, &self.waves, &self.ship);
+                let boss =
+                    self.spawner.arrival(EnemyKind::Boss, self.tick, &self.waves, &self.ship);
                 self.enemies.add(boss, self.tick);
             }
-            self.tell(Event::Began { phase, wave: self.waves.finished + 1 });
+            self.tell(TraceEvent::Began { phase, wave: self.waves.finished + 1 });
         }
         if self.waves.phase == Phase::Wave {
             self.spawner.refill(self.tick, &self.waves, &self.ship, &mut self.enemies);
@@ -161,13 +172,13 @@ impl<'a> Arena<'a> {
             let upgrade = self.bot.choose(draw_offer(&mut self.offers));
             let rare = self.offers.chance(RARE_CHANCE.into());
             self.ship.install(upgrade, rare);
-            self.tell(Event::Levelled { level: self.ship.level, upgrade, rare });
+            self.tell(TraceEvent::Levelled { level: self.ship.level, upgrade, rare });
         }
     }
 
-    fn tell(&mut self, event: Event) {
+    fn tell(&mut self, event: TraceEvent) {
         let enemies = self.enemies.list().len();
-        (self.tell)(Line { tick: self.tick, health: self.ship.health, enemies, event });
+        (self.tell)(TraceLine { tick: self.tick, health: self.ship.health, enemies, event });
     }
 }
 

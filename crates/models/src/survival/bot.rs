@@ -40,7 +40,13 @@ impl Bot {
 
     /// Sets the ship's course, if a reaction time has passed since the last decision.
     #[inline]
-    pub fn fly(&mut self, tick: u32, ship: &mut Ship, enemies: &Enemies, shots: &Shots) {
+    pub fn fly(
+        &mut self,
+        tick: u32,
+        ship: &mut Ship,
+        enemies: &Enemies,
+        shots: &Shots<super::enemies::Hit>,
+    ) {
         if tick >= self.decides_at {
             let pause = self.profile.reaction_s * self.steering.between(0.5, 1.5) as f32;
             self.decides_at = tick + ticks(pause);
@@ -64,7 +70,7 @@ impl Bot {
         tick: u32,
         ship: &Ship,
         enemies: &Enemies,
-        shots: &Shots,
+        shots: &Shots<super::enemies::Hit>,
     ) -> Vector {
         let Profile { awareness, reaction_s, .. } = self.profile;
         let mut danger = Danger::of_the_wall(ship);

@@ -10,7 +10,7 @@ use super::tuning::*;
 const NEVER: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum EnemyKind {
     Swarmer,
     Shooter,
     Charger,
@@ -21,13 +21,13 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     pub damage: f32,
-    pub from: Kind,
+    pub from: EnemyKind,
 }
 
 /// An enemy about to enter.
 #[derive(Clone, Copy, Debug)]
 pub struct Arrival {
-    pub kind: Kind,
+    pub kind: EnemyKind,
     pub position: Vector,
     /// Multiplies biomass and health.
     pub size: f32,
@@ -39,7 +39,7 @@ pub struct Arrival {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Enemy {
-    pub kind: Kind,
+    pub kind: EnemyKind,
     pub size: f32,
     pub health: f32,
     pub state: State,
@@ -75,7 +75,7 @@ pub struct Enemies {
     easing: Easing,
 }
 
-impl Kind {
+impl EnemyKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Swarmer => "swarmer",
@@ -133,10 +133,10 @@ impl Enemies {
     pub fn add(&mut self, arrival: Arrival, tick: u32) {
         let breed = arrival.kind.breed();
         let (eased_health, eased_damage) = match arrival.kind {
-            Kind::Swarmer => (1.0, 1.0),
-            Kind::Shooter => (1.0, self.easing.shot_dmg_mult),
-            Kind::Charger => (1.0, self.easing.charger_dmg_mult),
-            Kind::Boss => (self.easing.boss_hp_mult, self.easing.boss_dmg_mult),
+            EnemyKind::Swarmer => (1.0, 1.0),
+            EnemyKind::Shooter => (1.0, self.easing.shot_dmg_mult),
+            EnemyKind::Charger => (1.0, self.easing.charger_dmg_mult),
+            EnemyKind::Boss => (self.easing.boss_hp_mult, self.easing.boss_dmg_mult),
         };
         let enemy = Enemy {
             kind: arrival.kind,
@@ -180,7 +180,7 @@ impl Enemies {
 
     /// Lets each enemy whose time has come attack, or move on to its next state.
     #[inline]
-    pub fn act(&mut self, tick: u32, ship: &Ship, shots: &mut Shots) {
+    pub fn act(&mut self, tick: u32, ship: &Ship, shots: &mut Shots<Hit>) {
         if tick < self.next_action {
             return;
         }
@@ -201,7 +201,7 @@ impl Enemies {
         Some(self.list[slot].hit())
     }
 
-    fn take_turn(&mut self, slot: usize, tick: u32, ship: &Ship, shots: &mut Shots) {
+    fn take_turn(&mut self, slot: usize, tick: u32, ship: &Ship, shots: &mut Shots<Hit>) {
         match self.list[slot].state {
             State::Hunting => self.attack(slot, tick, ship, shots),
             State::Telegraphing { dash, .. } => {
@@ -211,7 +211,7 @@ impl Enemies {
         }
     }
 
-    fn attack(&mut self, slot: usize, tick: u32, ship: &Ship, shots: &mut Shots) {
+    fn attack(&mut self, slot: usize, tick: u32, ship: &Ship, shots: &mut Shots<Hit>) {
         let (enemy, position) = (self.list[slot], self.bodies.position(slot));
         let (breed, offset) = (enemy.kind.breed(), ship.position - position);
         if !offset.is_within(breed.attack_range) {
@@ -221,14 +221,14 @@ impl Enemies {
         self.acts_at[slot] = tick + ticks(breed.reload_s);
         let aim = offset + ship.velocity * breed.lead_s;
         match enemy.kind {
-            Kind::Swarmer => {}
-            Kind::Shooter => shots.fire(position, aim.with_length(SHOT_SPEED), enemy.hit()),
-            Kind::Charger => {
+            EnemyKind::Swarmer => {}
+            EnemyKind::Shooter => shots.fire(position, aim.with_length(SHOT_SPEED), enemy.hit()),
+            EnemyKind::Charger => {
                 let state = State::Telegraphing { since: tick, dash: aim.with_length(DASH_SPEED) };
                 let warning = ticks(TELEGRAPH_S * self.easing.charger_telegraph_mult);
                 self.hold(slot, state, Vector::ZERO, tick + warning);
             }
-            Kind::Boss => {
+            EnemyKind::Boss => {
                 let first = aim.with_length(SHOT_SPEED);
                 let across = Vector { x: -first.y, y: first.x };
                 for shot in 0..BOSS_RING_SHOTS {
@@ -244,7 +244,7 @@ impl Enemies {
         enemy.state = State::Hunting;
         self.steers[slot] = true;
         let acts_at = match enemy.kind {
-            Kind::Swarmer => NEVER,
+            EnemyKind::Swarmer => NEVER,
             kind => tick + ticks(kind.breed().reload_s),
         };
         self.schedule(slot, acts_at);

@@ -13,15 +13,15 @@ mod settings;
 mod ship;
 mod shots;
 mod spawner;
-mod story;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod tuning;
 mod waves;
 
 use sweepgate_core::{Description, Error, Knobs, Metric, Model, Run};
 
-pub(crate) use arena::{Outcome, play};
+pub(crate) use arena::{RunResult, play};
 pub(crate) use settings::{Settings, declare_knobs};
 pub(crate) use ship::Perks;
 
@@ -63,7 +63,7 @@ impl Model for Survival {
         run.record("survival_s", outcome.seconds);
         run.record("boss_seen", outcome.boss_seen);
         run.record("level", outcome.level);
-        run.record("death_cause", outcome.killer.map_or("none", enemies::Kind::name));
+        run.record("death_cause", outcome.killer.map_or("none", enemies::EnemyKind::name));
         run.record("kills", outcome.kills);
         run.record("gold", outcome.gold);
         Ok(())

@@ -1,16 +1,16 @@
 //! The enemies' shots, which fly straight until they hit the ship or leave the arena.
 
 use super::bodies::{Bodies, CAPACITY};
-use super::enemies::Hit;
 use super::geometry::Vector;
 use super::tuning::{ARENA_RADIUS, SHOT_RADIUS};
 
-pub struct Shots {
+/// Each shot carries a `Hit`, which says what it does.
+pub struct Shots<Hit> {
     pub bodies: Bodies,
     hits: Vec<Hit>,
 }
 
-impl Shots {
+impl<Hit> Shots<Hit> {
     pub fn new() -> Self {
         Self { bodies: Bodies::new(), hits: Vec::with_capacity(CAPACITY) }
     }

@@ -2,7 +2,7 @@
 
 use sweepgate_core::Rng;
 
-use super::enemies::{Arrival, Enemies, Kind};
+use super::enemies::{Arrival, Enemies, EnemyKind};
 use super::geometry::{Vector, seconds};
 use super::settings::Easing;
 use super::ship::Ship;
@@ -43,7 +43,7 @@ impl Spawner {
     }
 
     /// An enemy on the wall, at a random point that is not close to the ship.
-    pub fn arrival(&mut self, kind: Kind, tick: u32, waves: &Waves, ship: &Ship) -> Arrival {
+    pub fn arrival(&mut self, kind: EnemyKind, tick: u32, waves: &Waves, ship: &Ship) -> Arrival {
         let drawn = Vector::at_turns(self.rng.uniform() as f32) * ARENA_RADIUS;
         let too_close = (drawn - ship.position).is_within(SPAWN_CLEARANCE);
         let levels = if seconds(tick) >= LEVEL_SCALING_FROM_S { ship.level - 1 } else { 0 };
@@ -57,11 +57,11 @@ impl Spawner {
         }
     }
 
-    fn draw_kind(&mut self) -> Kind {
+    fn draw_kind(&mut self) -> EnemyKind {
         match self.rng.uniform() as f32 {
-            roll if roll < SHOOTER_SHARE => Kind::Shooter,
-            roll if roll < SHOOTER_SHARE + CHARGER_SHARE => Kind::Charger,
-            _ => Kind::Swarmer,
+            roll if roll < SHOOTER_SHARE => EnemyKind::Shooter,
+            roll if roll < SHOOTER_SHARE + CHARGER_SHARE => EnemyKind::Charger,
+            _ => EnemyKind::Swarmer,
         }
     }
 }

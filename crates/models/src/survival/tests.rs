@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 
 use super::bodies::{Bodies, CAPACITY};
 use super::bot::Bot;
-use super::enemies::{Arrival, Enemies, Kind, State};
+use super::enemies::{Arrival, Enemies, EnemyKind, State};
 use super::geometry::{TICK_S, Vector, ticks};
 use super::settings::Easing;
 use super::ship::{Perks, Ship, Upgrade};
@@ -21,11 +21,11 @@ struct Scene {
     tick: u32,
     ship: Ship,
     enemies: Enemies,
-    shots: Shots,
+    shots: Shots<super::enemies::Hit>,
 }
 
 impl Scene {
-    fn with(kind: Kind, distance: f32, easing: Easing) -> Self {
+    fn with(kind: EnemyKind, distance: f32, easing: Easing) -> Self {
         let mut enemies = Enemies::new(easing);
         let position = Vector { x: distance, y: 0.0 };
         let arrival =
@@ -58,7 +58,7 @@ fn ship(easing: Easing) -> Ship {
 }
 
 /// The damage of the first hit that a lone enemy lands on a ship that holds still.
-fn first_damage(kind: Kind, easing: Easing) -> f32 {
+fn first_damage(kind: EnemyKind, easing: Easing) -> f32 {
     let mut scene = Scene::with(kind, 300.0, easing);
     let touched = |bodies: &Bodies| bodies.first_touching(Vector::ZERO).is_some();
     scene.play_until(|scene| touched(&scene.enemies.bodies) || touched(&scene.shots.bodies));
@@ -90,7 +90,7 @@ fn the_spawner_holds_the_field_at_its_target() {
         assert!(excess < CHARGER.biomass);
         assert!(tick < ticks(3.0 * REFILL_S) || excess > -2.0 * CHARGER.biomass);
     }
-    for kind in [Kind::Swarmer, Kind::Shooter, Kind::Charger] {
+    for kind in [EnemyKind::Swarmer, EnemyKind::Shooter, EnemyKind::Charger] {
         assert!(enemies.list().iter().any(|enemy| enemy.kind == kind));
     }
 }
@@ -99,8 +99,9 @@ fn the_spawner_holds_the_field_at_its_target() {
 fn enemy_health_follows_the_level_only_after_a_set_time() {
     let mut ship = ship(HARD);
     ship.level = 6;
-    let health_mult =
-        |tick| Spawner::new(HARD, 1).arrival(Kind::Swarmer, tick, &Waves::new(), &ship).health_mult;
+    let health_mult = |tick| {
+        Spawner::new(HARD, 1).arrival(EnemyKind::Swarmer, tick, &Waves::new(), &ship).health_mult
+    };
     assert_eq!(health_mult(ticks(LEVEL_SCALING_FROM_S - 1.0)), 1.0);
     assert_eq!(health_mult(ticks(LEVEL_SCALING_FROM_S + 1.0)), 1.0 + 5.0 * HEALTH_PER_LEVEL);
 }
@@ -126,7 +127,7 @@ fn a_boss_enters_ten_seconds_after_the_arena_is_cleared() {
 fn a_charger_stands_still_for_its_telegraph_and_then_dashes() {
     for charger_telegraph_mult in [1.0, 2.0] {
         let mut scene =
-            Scene::with(Kind::Charger, 400.0, Easing { charger_telegraph_mult, ..HARD });
+            Scene::with(EnemyKind::Charger, 400.0, Easing { charger_telegraph_mult, ..HARD });
         scene.play_until(Scene::is_telegraphing);
         let post = scene.enemies.bodies.position(0);
         let warning = scene.play_until(|scene| !scene.is_telegraphing());
@@ -139,7 +140,7 @@ fn a_charger_stands_still_for_its_telegraph_and_then_dashes() {
 #[test]
 fn each_damage_knob_scales_its_own_kind() {
     let eased = Easing { shot_dmg_mult: 0.5, charger_dmg_mult: 0.25, boss_dmg_mult: 2.0, ..HARD };
-    let ratios = [Kind::Swarmer, Kind::Shooter, Kind::Charger, Kind::Boss]
+    let ratios = [EnemyKind::Swarmer, EnemyKind::Shooter, EnemyKind::Charger, EnemyKind::Boss]
         .map(|kind| first_damage(kind, eased) / first_damage(kind, HARD));
     assert_eq!(ratios, [1.0, 0.5, 0.25, 2.0]);
 }
@@ -148,7 +149,10 @@ fn each_damage_knob_scales_its_own_kind() {
 fn boss_hp_mult_scales_only_the_boss() {
     let eased = Easing { boss_hp_mult: 0.5, ..HARD };
     let health = |kind| Scene::with(kind, 300.0, eased).enemies.list()[0].health;
-    assert_eq!((health(Kind::Boss), health(Kind::Charger)), (BOSS.health / 2.0, CHARGER.health));
+    assert_eq!(
+        (health(EnemyKind::Boss), health(EnemyKind::Charger)),
+        (BOSS.health / 2.0, CHARGER.health)
+    );
 }
 
 #[test]
@@ -193,7 +197,7 @@ fn backlash_makes_maximum_health_a_damage_knob() {
 #[test]
 fn the_bot_leaves_the_line_of_a_dash() {
     let mut scene =
-        Scene::with(Kind::Charger, 100.0, Easing { charger_telegraph_mult: 2.0, ..HARD });
+        Scene::with(EnemyKind::Charger, 100.0, Easing { charger_telegraph_mult: 2.0, ..HARD });
     scene.play_until(Scene::is_telegraphing);
     let Scene { tick, mut ship, enemies, shots } = scene;
     Bot::new(MEDIAN, 1).fly(tick + ticks(MEDIAN.reaction_s), &mut ship, &enemies, &shots);
@@ -203,7 +207,7 @@ fn the_bot_leaves_the_line_of_a_dash() {
 #[test]
 fn shots_beyond_the_capacity_are_lost_and_strays_are_dropped() {
     let mut shots = Shots::new();
-    let hit = super::enemies::Hit { damage: 1.0, from: Kind::Shooter };
+    let hit = super::enemies::Hit { damage: 1.0, from: EnemyKind::Shooter };
     for _ in 0..CAPACITY + 5 {
         shots.fire(Vector::ZERO, Vector { x: 1.1 * ARENA_RADIUS / TICK_S, y: 0.0 }, hit);
     }

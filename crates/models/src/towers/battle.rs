@@ -4,19 +4,19 @@ use std::collections::VecDeque;
 
 use super::catalogue::Attack;
 use super::combat::Combat;
-use super::enemy::Enemy;
+use super::enemy::Attacker;
 use super::map::{Map, PATH_LENGTH};
-use super::waves::Arrival;
+use super::waves::WaveEntry;
 
 /// Shorter than any tower's reload, so that one shot a tick is enough.
 const TICK_S: f64 = 0.125;
 
-pub struct Battle {
+pub struct WaveBattle {
     map: Map,
     guns: Vec<Gun>,
-    waiting: VecDeque<Arrival>,
-    enemies: Vec<Enemy>,
-    outcome: Outcome,
+    waiting: VecDeque<WaveEntry>,
+    enemies: Vec<Attacker>,
+    outcome: WaveResult,
 }
 
 /// A built tower, as a battle sees it.
@@ -28,24 +28,24 @@ pub struct Gun {
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Outcome {
+pub struct WaveResult {
     pub kills: u32,
     pub leaks: u32,
     pub lives_lost: u32,
     pub essence: f64,
 }
 
-impl Battle {
+impl WaveBattle {
     /// `arrivals` must be in order of time.
-    pub fn new(map: Map, guns: Vec<Gun>, arrivals: Vec<Arrival>) -> Self {
+    pub fn new(map: Map, guns: Vec<Gun>, arrivals: Vec<WaveEntry>) -> Self {
         let enemies = Vec::with_capacity(arrivals.len());
-        Self { map, guns, waiting: arrivals.into(), enemies, outcome: Outcome::default() }
+        Self { map, guns, waiting: arrivals.into(), enemies, outcome: WaveResult::default() }
     }
 
     /// Fights until no enemy is left, or the tree has lost all of its `lives`.
     ///
     /// It always ends: only a hit can hold an enemy still, and every hit does damage.
-    pub fn fight(mut self, combat: &mut Combat, lives: u32) -> Outcome {
+    pub fn fight(mut self, combat: &mut Combat, lives: u32) -> WaveResult {
         let mut now_s = 0.0;
         while self.outcome.lives_lost < lives && self.waiting.len() + self.enemies.len() > 0 {
             now_s += TICK_S;
@@ -86,7 +86,7 @@ impl Gun {
     }
 
     /// Once reloaded, shoots the enemy in range that is nearest to the tree.
-    fn tick(&mut self, combat: &mut Combat, enemies: &mut [Enemy]) {
+    fn tick(&mut self, combat: &mut Combat, enemies: &mut [Attacker]) {
         self.reload_s -= TICK_S;
         if self.reload_s > 0.0 {
             return;

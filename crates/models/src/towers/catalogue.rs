@@ -9,7 +9,7 @@ const PRICE_BY_TIER: [f64; TIERS + 1] = [1.0, 0.75, 3.0, 8.0];
 pub const HIVE: Tower = Tower {
     name: "hive",
     price: 40.0,
-    attack: Attack::plain(Element::Physical, 5.0, 3.0),
+    attack: Attack::plain(DamageType::Physical, 5.0, 3.0),
     branches: [
         Branch { name: "stingers", damage: [8.0, 15.0, 24.0], perk: Perk::None },
         Branch { name: "swarm", damage: [6.0, 9.0, 13.0], perk: Perk::Haste(1.0) },
@@ -20,7 +20,7 @@ pub const HIVE: Tower = Tower {
 pub const BRAMBLE: Tower = Tower {
     name: "bramble",
     price: 80.0,
-    attack: Attack { root_chance: 0.2, ..Attack::plain(Element::Physical, 18.0, 1.0) },
+    attack: Attack { root_chance: 0.2, ..Attack::plain(DamageType::Physical, 18.0, 1.0) },
     branches: [
         Branch { name: "thorns", damage: [31.0, 54.0, 89.0], perk: Perk::None },
         Branch { name: "snare", damage: [25.0, 41.0, 63.0], perk: Perk::Root(0.1) },
@@ -31,7 +31,11 @@ pub const BRAMBLE: Tower = Tower {
 pub const MOONWELL: Tower = Tower {
     name: "moonwell",
     price: 80.0,
-    attack: Attack { slows: true, freeze_chance: 0.1, ..Attack::plain(Element::Magic, 14.0, 1.2) },
+    attack: Attack {
+        slows: true,
+        freeze_chance: 0.1,
+        ..Attack::plain(DamageType::Magic, 14.0, 1.2)
+    },
     branches: [
         Branch { name: "moonlight", damage: [26.0, 44.0, 71.0], perk: Perk::None },
         Branch { name: "frost", damage: [19.0, 32.0, 49.0], perk: Perk::Freeze(0.1) },
@@ -42,7 +46,7 @@ pub const MOONWELL: Tower = Tower {
 pub const STORM_OAK: Tower = Tower {
     name: "storm oak",
     price: 100.0,
-    attack: Attack::plain(Element::Lightning, 22.0, 0.8),
+    attack: Attack::plain(DamageType::Lightning, 22.0, 0.8),
     branches: [
         Branch { name: "thunder", damage: [34.0, 51.0, 74.0], perk: Perk::None },
         Branch { name: "static", damage: [27.0, 34.0, 43.0], perk: Perk::Haste(0.2) },
@@ -53,7 +57,7 @@ pub const STORM_OAK: Tower = Tower {
 pub const LANTERN: Tower = Tower {
     name: "lantern",
     price: 70.0,
-    attack: Attack::plain(Element::Fireflies, 13.0, 2.0),
+    attack: Attack::plain(DamageType::Fireflies, 13.0, 2.0),
     branches: [
         Branch { name: "glow", damage: [22.0, 37.0, 59.0], perk: Perk::None },
         Branch { name: "cloud", damage: [17.0, 25.0, 33.0], perk: Perk::Haste(0.6) },
@@ -79,7 +83,7 @@ pub struct Branch {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Attack {
-    pub element: Element,
+    pub element: DamageType,
     pub damage: f64,
     pub shots_per_s: f64,
     /// Tiles of path covered on each side of the tower.
@@ -91,7 +95,7 @@ pub struct Attack {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Element {
+pub enum DamageType {
     Physical,
     Magic,
     Lightning,
@@ -133,7 +137,7 @@ impl Tower {
                 Perk::Poison(damage) => attack.poison_per_s += damage,
                 Perk::Root(chance) => attack.root_chance += chance,
                 Perk::Freeze(chance) => attack.freeze_chance += chance,
-                Perk::Ignite => attack.element = Element::Fire,
+                Perk::Ignite => attack.element = DamageType::Fire,
             }
         }
         attack.damage = (attack.damage * tower_damage).round();
@@ -144,7 +148,7 @@ impl Tower {
 
 impl Attack {
     /// An attack of the usual range that leaves no status behind.
-    pub const fn plain(element: Element, damage: f64, shots_per_s: f64) -> Self {
+    pub const fn plain(element: DamageType, damage: f64, shots_per_s: f64) -> Self {
         Self {
             element,
             damage,

@@ -2,8 +2,8 @@
 
 use sweepgate_core::Rng;
 
-use super::catalogue::{Attack, Element};
-use super::enemy::{Enemy, Statuses};
+use super::catalogue::{Attack, DamageType};
+use super::enemy::{Attacker, Statuses};
 
 const LEAST_DAMAGE: f64 = 1.0;
 const SHARE_PER_ARMOUR_POINT: f64 = 0.05;
@@ -79,13 +79,13 @@ impl Reaction {
         }
     }
 
-    fn between(element: Element, statuses: &Statuses) -> Option<Self> {
+    fn between(element: DamageType, statuses: &Statuses) -> Option<Self> {
         let (reaction, status_s) = match element {
-            Element::Lightning => (Self::Storm, statuses.wet_s),
-            Element::Physical => (Self::Thornstrike, statuses.rooted_s),
-            Element::Magic => (Self::Shatter, statuses.frozen_s),
-            Element::Fire => (Self::ToxicBloom, statuses.poisoned_s),
-            Element::Fireflies => (Self::Dazzle, statuses.slowed_s),
+            DamageType::Lightning => (Self::Storm, statuses.wet_s),
+            DamageType::Physical => (Self::Thornstrike, statuses.rooted_s),
+            DamageType::Magic => (Self::Shatter, statuses.frozen_s),
+            DamageType::Fire => (Self::ToxicBloom, statuses.poisoned_s),
+            DamageType::Fireflies => (Self::Dazzle, statuses.slowed_s),
         };
         (status_s > 0.0).then_some(reaction)
     }
@@ -101,9 +101,9 @@ impl Combat {
     }
 
     /// Fires `attack` once at `enemies[target]`.
-    pub fn shoot(&mut self, attack: &Attack, enemies: &mut [Enemy], target: usize) {
+    pub fn shoot(&mut self, attack: &Attack, enemies: &mut [Attacker], target: usize) {
         let reaction = Reaction::between(attack.element, &enemies[target].statuses);
-        if attack.element == Element::Fireflies {
+        if attack.element == DamageType::Fireflies {
             let chance = if reaction.is_some() { DAZZLED_HIT_CHANCE } else { FIREFLY_HIT_CHANCE };
             if !self.rng.chance(chance) {
                 return;
@@ -129,7 +129,7 @@ impl Combat {
         self.hurt(&mut enemies[target], hit);
     }
 
-    fn hurt(&self, enemy: &mut Enemy, hit: f64) {
+    fn hurt(&self, enemy: &mut Attacker, hit: f64) {
         enemy.health -= self.armour_rule.damage(hit, enemy.armour);
     }
 
@@ -150,7 +150,7 @@ impl Combat {
     }
 
     /// Passes a bolt from each enemy that it strikes to the nearest that it has not.
-    fn jump(&self, hit: f64, enemies: &mut [Enemy], target: usize) {
+    fn jump(&self, hit: f64, enemies: &mut [Attacker], target: usize) {
         let mut struck = [target; STORM_JUMPS + 1];
         for jump in 1..=STORM_JUMPS {
             let from = enemies[struck[jump - 1]].position;
@@ -166,7 +166,7 @@ impl Combat {
     }
 
     /// Hurts everything near the target, the target included.
-    fn burst(&self, hit: f64, enemies: &mut [Enemy], target: usize) {
+    fn burst(&self, hit: f64, enemies: &mut [Attacker], target: usize) {
         let centre = enemies[target].position;
         for enemy in enemies {
             if (enemy.position - centre).abs() <= BLOOM_RADIUS {

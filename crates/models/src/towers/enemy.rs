@@ -25,7 +25,7 @@ pub struct Species {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Enemy {
+pub struct Attacker {
     pub position: f64,
     pub health: f64,
     pub speed: f64,
@@ -46,7 +46,7 @@ pub struct Statuses {
     pub poison_per_s: f64,
 }
 
-impl Enemy {
+impl Attacker {
     /// An average member of `species`, at the gate.
     pub fn new(species: Species) -> Self {
         let Species { health, speed, armour, bounty, lives } = species;

@@ -15,11 +15,11 @@ mod waves;
 
 use sweepgate_core::{Description, Error, Knob, Knobs, Metric, Model, Run};
 
-use battle::Battle;
+use battle::WaveBattle;
 use combat::{ArmourRule, Combat, Reaction};
 use map::Map;
 use strategy::{Defence, Strategy};
-use waves::{Pressure, Spawner, WAVES};
+use waves::{Pressure, WAVES, WaveSpawner};
 
 const STARTING_LIVES: u32 = 10;
 const STARTING_ESSENCE: f64 = 180.0;
@@ -36,7 +36,7 @@ const STRATEGIES: [(&str, &Strategy); 3] = [
 pub struct Towers;
 
 /// One setting of the knobs.
-pub struct Setup {
+pub struct TowersSetup {
     map: Map,
     strategy: &'static Strategy,
     tower_damage: f64,
@@ -45,7 +45,7 @@ pub struct Setup {
 }
 
 impl Model for Towers {
-    type Setup = Setup;
+    type Setup = TowersSetup;
 
     fn describe(&self) -> Description {
         let game = Description::new("towers")
@@ -75,8 +75,8 @@ impl Model for Towers {
         })
     }
 
-    fn prepare(&self, knobs: &Knobs) -> Result<Setup, Error> {
-        Ok(Setup {
+    fn prepare(&self, knobs: &Knobs) -> Result<TowersSetup, Error> {
+        Ok(TowersSetup {
             map: chosen(knobs, "map", &MAPS)?,
             strategy: chosen(knobs, "strategy", &STRATEGIES)?,
             tower_damage: knobs.number("tower_damage")?,
@@ -89,8 +89,8 @@ impl Model for Towers {
         })
     }
 
-    fn play(&self, setup: &Setup, run: &mut Run) -> Result<(), Error> {
-        let mut spawner = Spawner::new(setup.pressure, run.rng("spawns"), run.rng("loot"));
+    fn play(&self, setup: &TowersSetup, run: &mut Run) -> Result<(), Error> {
+        let mut spawner = WaveSpawner::new(setup.pressure, run.rng("spawns"), run.rng("loot"));
         let mut combat = Combat::new(setup.armour_rule, run.rng("combat"));
         let mut defence = Defence::new(setup.strategy, STARTING_ESSENCE);
         let (mut lives, mut earned, mut cleared) = (STARTING_LIVES, 0.0, 0);
@@ -99,7 +99,7 @@ impl Model for Towers {
             let bought = defence.spend();
             let arrivals = spawner.wave(wave);
             let enemies = arrivals.len();
-            let battle = Battle::new(setup.map, defence.guns(setup.tower_damage), arrivals);
+            let battle = WaveBattle::new(setup.map, defence.guns(setup.tower_damage), arrivals);
             let outcome = battle.fight(&mut combat, lives);
             lives = lives.saturating_sub(outcome.lives_lost);
             earned += outcome.essence;

@@ -2,7 +2,7 @@
 
 use sweepgate_core::Rng;
 
-use super::enemy::{BRUTE, Enemy, GOLEM, GRUB, Species, WISP};
+use super::enemy::{Attacker, BRUTE, GOLEM, GRUB, Species, WISP};
 
 pub const WAVES: u32 = 30;
 
@@ -28,12 +28,12 @@ pub struct Pressure {
 
 /// An enemy, and when in its wave it enters.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Arrival {
+pub struct WaveEntry {
     pub time_s: f64,
-    pub enemy: Enemy,
+    pub enemy: Attacker,
 }
 
-pub struct Spawner {
+pub struct WaveSpawner {
     pressure: Pressure,
     spawns: Rng,
     loot: Rng,
@@ -58,13 +58,13 @@ impl Pressure {
     }
 }
 
-impl Spawner {
+impl WaveSpawner {
     pub fn new(pressure: Pressure, spawns: Rng, loot: Rng) -> Self {
         Self { pressure, spawns, loot }
     }
 
     /// The enemies of `wave`, in the order in which they enter.
-    pub fn wave(&mut self, wave: u32) -> Vec<Arrival> {
+    pub fn wave(&mut self, wave: u32) -> Vec<WaveEntry> {
         let pressure = self.pressure.on_wave(wave);
         let toughness = health_growth(wave) * pressure.health;
         let mut arrivals = Vec::new();
@@ -77,11 +77,11 @@ impl Spawner {
             // Rounding at random keeps the mean size in proportion to the knob, with no steps.
             let count = mean * pressure.count * spawns.between(0.85, 1.15) + spawns.uniform();
             for _ in 0..count as usize {
-                let mut enemy = Enemy::new(group.species);
+                let mut enemy = Attacker::new(group.species);
                 enemy.health *= toughness * spawns.between(0.85, 1.15);
                 enemy.speed *= spawns.between(0.9, 1.1);
                 enemy.bounty *= pressure.essence * loot.between(0.5, 1.5);
-                arrivals.push(Arrival { time_s: spawns.between(0.0, ENTRY_S), enemy });
+                arrivals.push(WaveEntry { time_s: spawns.between(0.0, ENTRY_S), enemy });
             }
         }
         arrivals.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));

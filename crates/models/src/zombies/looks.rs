@@ -11,13 +11,13 @@ const SPECIAL_CHANCE: f64 = 0.03;
 const MARINE_CHANCE: f64 = 0.1;
 
 #[derive(Clone, Copy)]
-pub enum Look {
+pub enum Appearance {
     Common { outfit: usize, skin: usize },
     Special,
     Fog,
 }
 
-impl Look {
+impl Appearance {
     pub fn roll(fog_expansion: bool, rng: &mut Rng) -> Self {
         let common = Self::Common { outfit: 1 + rng.below(OUTFITS), skin: 1 + rng.below(SKINS) };
         let (marine, special) = (rng.chance(MARINE_CHANCE), rng.chance(SPECIAL_CHANCE));
@@ -31,7 +31,7 @@ impl Look {
     }
 }
 
-impl fmt::Display for Look {
+impl fmt::Display for Appearance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Common { outfit, skin } => write!(f, "outfit {outfit} skin {skin}"),

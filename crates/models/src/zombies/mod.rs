@@ -9,7 +9,7 @@ mod stats;
 use sweepgate_core::{Description, Error, Knob, Knobs, Metric, Model, Rng, Run};
 
 use character::Character;
-use looks::Look;
+use looks::Appearance;
 use stats::{SURVIVAL_MULT, Stats};
 
 /// A zombie starts up to this many turns away, which is that many free shots.
@@ -18,7 +18,7 @@ const ZOMBIE_HIT_CHANCE: f64 = 0.4;
 
 pub struct Zombies;
 
-pub struct Setup {
+pub struct ZombiesSetup {
     level: f64,
     zombie: Stats,
     /// Multiplies a zombie's damage after armour has had its effect.
@@ -28,7 +28,7 @@ pub struct Setup {
 }
 
 impl Model for Zombies {
-    type Setup = Setup;
+    type Setup = ZombiesSetup;
 
     fn describe(&self) -> Description {
         Description::new("zombies")
@@ -69,7 +69,7 @@ impl Model for Zombies {
             .metric(Metric::label("look").help("The first zombie's look, one of 30"))
     }
 
-    fn prepare(&self, knobs: &Knobs) -> Result<Setup, Error> {
+    fn prepare(&self, knobs: &Knobs) -> Result<ZombiesSetup, Error> {
         let level = knobs.number("level")?;
         let mut zombie = match knobs.text("scaling")? {
             "stepped" => Stats::stepped(level),
@@ -84,7 +84,7 @@ impl Model for Zombies {
                 SURVIVAL_MULT
             }
         };
-        Ok(Setup {
+        Ok(ZombiesSetup {
             level,
             zombie,
             difficulty_mult,
@@ -93,7 +93,7 @@ impl Model for Zombies {
         })
     }
 
-    fn play(&self, setup: &Setup, run: &mut Run) -> Result<(), Error> {
+    fn play(&self, setup: &ZombiesSetup, run: &mut Run) -> Result<(), Error> {
         let character = Character::roll(setup.level, &mut run.rng("build"));
         let zombie = &setup.zombie;
         let wound = character.wound_from(zombie) * setup.difficulty_mult;
@@ -112,7 +112,7 @@ impl Model for Zombies {
         let mut fights = run.rng("fights");
         let (mut kills, mut died) = (0, false);
         while kills < setup.spawns && !died {
-            let look = Look::roll(setup.fog_expansion, &mut looks);
+            let look = Appearance::roll(setup.fog_expansion, &mut looks);
             if kills == 0 {
                 run.record("look", look.to_string());
             }

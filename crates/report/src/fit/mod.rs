@@ -1,6 +1,6 @@
 //! The report of `fit`: a table of lines, and a chart for each column.
 
-use sweepgate_analysis::fit::{Fit, Fits, Line, Point};
+use sweepgate_analysis::fit::{Fit, Fits, FittedLine, FittedRow};
 use sweepgate_core::text::{count, file_stem, number};
 
 use crate::chart::{
@@ -45,7 +45,7 @@ pub fn document(fits: &Fits, table: &str) -> Document {
     document
 }
 
-fn row(name: Text, line: &Line) -> [Text; 5] {
+fn row(name: Text, line: &FittedLine) -> [Text; 5] {
     let estimate = |value, ci| format!("{} {}", number(value), format::interval(ci, false));
     [
         name,
@@ -56,7 +56,7 @@ fn row(name: Text, line: &Line) -> [Text; 5] {
     ]
 }
 
-fn r_squared(line: &Line) -> String {
+fn r_squared(line: &FittedLine) -> String {
     if line.r2.is_nan() { format::NONE.to_owned() } else { format!("{:.4}", line.r2) }
 }
 
@@ -64,7 +64,7 @@ fn outliers(fits: &Fits) -> Table {
     let mut table = Table::new(["column", &fits.x, "value", "trend", "off by"]).right_aligned(1..);
     for fit in &fits.fits {
         for point in fit.points.iter().filter(|point| point.is_outlier).take(MOST_ROWS_LISTED) {
-            let Point { x, y, expected, .. } = *point;
+            let FittedRow { x, y, expected, .. } = *point;
             let off_by = format::signed(y - expected, false);
             let cells = [fit.column.clone(), x.to_string(), number(y), number(expected), off_by];
             table.row(cells);
@@ -78,7 +78,7 @@ fn outliers(fits: &Fits) -> Table {
 
 fn plot(fit: &Fit, x: &str) -> XyPlot {
     let has_outliers = !fit.outliers.is_empty();
-    let line = |line: &Line, label: &str, colour, style| {
+    let line = |line: &FittedLine, label: &str, colour, style| {
         let key =
             SeriesStyle::new(format!("{label}: {}", equation(line, x)), colour, Marker::Circle);
         let points = line.heights.iter().map(|at| PlotPoint::new(at.x, at.y, None));
@@ -117,7 +117,7 @@ fn plot(fit: &Fit, x: &str) -> XyPlot {
 }
 
 /// `4.324 × level + 27.19`.
-fn equation(line: &Line, x: &str) -> String {
+fn equation(line: &FittedLine, x: &str) -> String {
     let sign = if line.intercept < 0.0 { '-' } else { '+' };
     format!("{} × {x} {sign} {}", number(line.slope), number(line.intercept.abs()))
 }

@@ -1,6 +1,6 @@
 //! The report of `cliff`.
 
-use sweepgate_search::line::{Change, Cliff, CliffFinding};
+use sweepgate_search::line::{Cliff, CliffFinding, StatChange};
 
 use super::trace::{add_values, confirmed, in_arm, more_seeds, plot};
 use crate::chart::{Chart, Colour, MarkedRange};
@@ -47,7 +47,7 @@ fn headline(cliff: &Cliff) -> String {
 }
 
 fn evidence(cliff: &Cliff) -> String {
-    let describe = |Change { between: [low, high], difference, ci }: Change| {
+    let describe = |StatChange { between: [low, high], difference, ci }: StatChange| {
         let (trace, is_rate) = (&cliff.trace, cliff.trace.is_rate);
         let size = ci.map_or(format::signed(difference, is_rate), |ci| {
             format::difference(difference, ci, is_rate)

@@ -1,6 +1,6 @@
 //! The report of `solve`.
 
-use sweepgate_search::line::{Level, Solution, SolveFinding};
+use sweepgate_search::line::{SearchLevel, Solution, SolveFinding};
 
 use super::trace::{add_values, confirmed, in_arm, more_seeds, plot};
 use crate::chart::{Chart, Colour, LineStyle, MarkedRange, PlotPoint, PlotSeries, Rule};
@@ -39,7 +39,8 @@ pub fn document(solution: &Solution) -> Document {
 fn chart(solution: &Solution) -> Chart {
     let trace = &solution.trace;
     let mut plot = plot(trace, headline(solution), evidence(solution));
-    let aim = |level: &Level| PlotPoint::new(level.value, level.target.unwrap_or(f64::NAN), None);
+    let aim =
+        |level: &SearchLevel| PlotPoint::new(level.value, level.target.unwrap_or(f64::NAN), None);
     let aims: Vec<PlotPoint> = trace.confirmation.levels.iter().map(aim).collect();
     if aims.iter().all(|aim| aim.y == aims[0].y) {
         plot.y_rules.extend(aims.first().map(|aim| Rule::new(aim.y, "target")));

@@ -1,7 +1,7 @@
 //! What the reports of `cliff` and `solve` share.
 
 use sweepgate_core::text::count;
-use sweepgate_search::line::{Level, Stage, Trace};
+use sweepgate_search::line::{SearchLevel, Stage, Trace};
 
 use crate::chart::{Chart, LineStyle, PlotAxis, PlotPoint, PlotSeries, XyPlot};
 use crate::document::{Document, Table, Text, Tone};
@@ -75,8 +75,9 @@ pub(super) fn add_values(
 /// The stat along the knob on both sets of seeds.
 pub(super) fn plot(trace: &Trace, title: String, subtitle: String) -> XyPlot {
     let points = |stage: &Stage| -> Vec<PlotPoint> {
-        let point =
-            |level: &Level| PlotPoint::new(level.value, level.estimate.value, level.estimate.ci);
+        let point = |level: &SearchLevel| {
+            PlotPoint::new(level.value, level.estimate.value, level.estimate.ci)
+        };
         stage.levels.iter().map(point).collect()
     };
     XyPlot {

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 use sweepgate_analysis::frames::StatsPivot;
-use sweepgate_analysis::report::{CellReport, Comparison, Decides, Report, StatInfo, Verdict};
+use sweepgate_analysis::report::{
+    BaselineComparison, CellReport, Decides, Report, StatInfo, Verdict,
+};
 
 use super::select::{reading, stat_heading};
 use crate::ReplayCommand;
@@ -100,7 +102,7 @@ fn more(
     report: &Report,
     stats: &StatsPivot,
     cell: &CellReport,
-    comparisons: &[Comparison],
+    comparisons: &[BaselineComparison],
 ) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
     let mut add = |label: String, text: &dyn Fn(&StatInfo) -> Option<String>| {

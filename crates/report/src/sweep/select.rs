@@ -2,8 +2,8 @@
 
 use indexmap::{IndexMap, IndexSet};
 use sweepgate_analysis::report::{
-    Breakdown, BreakdownKind, BreakdownLine, CellReport, Comparison, GroupReport, ItemTableReport,
-    Report, StatInfo,
+    BaselineComparison, Breakdown, BreakdownKind, BreakdownLine, CellReport, GroupReport,
+    ItemTableReport, Report, StatInfo,
 };
 
 use crate::format;
@@ -33,18 +33,19 @@ pub(super) fn stat<'a>(report: &'a Report, text: &str) -> Option<&'a StatInfo> {
 }
 
 /// The comparisons of each of the `most` cells most worth showing.
-pub(super) fn compared(report: &Report, most: usize) -> Vec<Vec<&Comparison>> {
+pub(super) fn compared(report: &Report, most: usize) -> Vec<Vec<&BaselineComparison>> {
     let by_cell = report.comparisons.chunk_by(|a, b| a.cell == b.cell);
-    let by_cell: IndexMap<&str, &[Comparison]> = by_cell.map(|all| (&*all[0].cell, all)).collect();
+    let by_cell: IndexMap<&str, &[BaselineComparison]> =
+        by_cell.map(|all| (&*all[0].cell, all)).collect();
     let cells = leading(report, most, |cell| by_cell.contains_key(&*cell.name));
     cells.iter().map(|cell| by_cell[&*cell.name].iter().collect()).collect()
 }
 
-pub(super) fn reading(comparison: &Comparison) -> &'static str {
+pub(super) fn reading(comparison: &BaselineComparison) -> &'static str {
     match comparison {
-        Comparison { identical: true, .. } => "identical",
-        Comparison { noise_level: true, .. } => "within noise",
-        Comparison { difference, .. } if *difference > 0.0 => "higher",
+        BaselineComparison { identical: true, .. } => "identical",
+        BaselineComparison { noise_level: true, .. } => "within noise",
+        BaselineComparison { difference, .. } if *difference > 0.0 => "higher",
         _ => "lower",
     }
 }

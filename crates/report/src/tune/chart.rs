@@ -1,14 +1,14 @@
 //! The chance of passing along each knob.
 
 use sweepgate_core::Value;
-use sweepgate_search::tune::{Change, Tuning};
+use sweepgate_search::tune::{KnobChange, Tuning};
 
 use crate::chart::{
     Colour, LineStyle, Marker, PlotAxis, PlotPoint, PlotSeries, SeriesStyle, XyPlot,
 };
 
 pub fn plot(tuning: &Tuning) -> XyPlot {
-    let (changed, left): (Vec<&Change>, Vec<&Change>) =
+    let (changed, left): (Vec<&KnobChange>, Vec<&KnobChange>) =
         tuning.changes.iter().partition(|change| change.is_change());
     let at = |[place, chance]: [f64; 2]| PlotPoint::new(place, chance, None);
     let mut series = Vec::new();

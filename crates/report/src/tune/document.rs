@@ -3,7 +3,7 @@
 use sweepgate_core::Value;
 use sweepgate_core::text::{count, list};
 use sweepgate_gates::{Outcome, Verdict};
-use sweepgate_search::tune::{Change, Finalist, Judged, Measurement, Prospects, Tuning};
+use sweepgate_search::tune::{Finalist, Judged, KnobChange, Measurement, Prospects, Tuning};
 
 use super::chart::plot;
 use crate::document::{Document, Table, Text, Tone};
@@ -81,7 +81,7 @@ fn changes(document: &mut Document, tuning: &Tuning) {
     }
 }
 
-fn worth(change: &Change, name_cell: bool) -> String {
+fn worth(change: &KnobChange, name_cell: bool) -> String {
     match (&change.worth, change.was) {
         (Some(worth), _) => {
             let gain = signed(rough(worth.with - worth.without), worth.is_rate);

@@ -10,7 +10,7 @@ use sweepgate_stats::paired_t;
 use sweepgate_stats::response::{self, Bracket, confirm_cliff};
 
 use super::evaluator::LineEvaluator;
-use super::problem::{Line, usage};
+use super::problem::{LineProblem, usage};
 use super::{Question, Trace};
 use crate::{Error, Runner};
 
@@ -39,9 +39,9 @@ pub struct Cliff {
     /// The cliff or the unresolved step; otherwise the range searched.
     pub between: [f64; 2],
     /// Across the steepest stretch, if the search found one worth testing.
-    pub step: Option<Change>,
+    pub step: Option<StatChange>,
     /// Between the values at which the scan was lowest and highest.
-    pub overall: Change,
+    pub overall: StatChange,
     #[serde(flatten)]
     pub trace: Trace,
 }
@@ -59,7 +59,7 @@ pub enum CliffFinding {
 
 /// How the stat changes between two values of the knob, on the fresh seeds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Change {
+pub struct StatChange {
     pub between: [f64; 2],
     pub difference: f64,
     /// At 95%; `None` for `min` and `max`.
@@ -73,8 +73,13 @@ pub fn cliff(
     stat: &str,
     runner: &mut dyn Runner,
 ) -> Result<Cliff, Error> {
-    let line =
-        Line::new(plan, question, plan.parse_stat(stat).map_err(Error::Usage)?, None, &|_| true)?;
+    let line = LineProblem::new(
+        plan,
+        question,
+        plan.parse_stat(stat).map_err(Error::Usage)?,
+        None,
+        &|_| true,
+    )?;
     let scan = line.range.scan();
     if scan.len() < 4 {
         return usage(format!(
@@ -130,7 +135,7 @@ struct Stretch {
 }
 
 /// A stretch that may be a cliff.
-struct Step {
+struct StretchChange {
     between: [f64; 2],
     surroundings: [f64; 2],
 }
@@ -140,7 +145,7 @@ fn steepest(
     evaluator: &mut LineEvaluator,
     runner: &mut dyn Runner,
     extremes: [f64; 2],
-) -> Result<Option<Step>, Error> {
+) -> Result<Option<StretchChange>, Error> {
     let (scan, whole) = (evaluator.values(), rise(evaluator, extremes).abs());
     let unsplit = |pair: &[f64]| Stretch { between: [pair[0], pair[1]], ancestors: Vec::new() };
     let mut stretches: Vec<Stretch> = scan.windows(2).map(unsplit).collect();
@@ -153,7 +158,7 @@ fn steepest(
         });
         stretches.sort_by(|a, b| size(a).total_cmp(&size(b)));
         let Some(largest) = stretches.pop() else { break };
-        let step = Step {
+        let step = StretchChange {
             between: largest.between,
             surroundings: surroundings(evaluator, &largest, &scan),
         };
@@ -189,8 +194,8 @@ fn halve(
 fn polish(
     evaluator: &mut LineEvaluator,
     runner: &mut dyn Runner,
-    mut step: Step,
-) -> Result<Step, Error> {
+    mut step: StretchChange,
+) -> Result<StretchChange, Error> {
     let found = rise(evaluator, step.between);
     for _ in 0..if evaluator.line.range.is_whole { WHOLE_POLISHES } else { POLISHES } {
         let mut halves = halve(evaluator, runner, step.between)?.into_iter().flatten();
@@ -223,7 +228,7 @@ fn surroundings(evaluator: &LineEvaluator, stretch: &Stretch, scan: &[f64]) -> [
 fn confirm(
     fresh: &mut LineEvaluator,
     runner: &mut dyn Runner,
-    step: &Step,
+    step: &StretchChange,
     extremes: [f64; 2],
 ) -> Result<CliffFinding, Error> {
     fresh.play(runner, &[step.between, step.surroundings].concat())?;
@@ -236,8 +241,10 @@ fn confirm(
     let noise = paired_t(bracket(step.between).high, bracket(step.between).low);
     let at_most = noise.interval(0.9).high.abs().max(noise.interval(0.9).low.abs());
     Ok(match test.finding {
-        response::CliffFinding::Cliff if size >= SMALLEST_CLIFF * whole => CliffFinding::Cliff,
-        response::CliffFinding::Cliff | response::CliffFinding::Gradual => CliffFinding::Gradual,
+        response::BracketFinding::Cliff if size >= SMALLEST_CLIFF * whole => CliffFinding::Cliff,
+        response::BracketFinding::Cliff | response::BracketFinding::Gradual => {
+            CliffFinding::Gradual
+        }
         // The step may be sharp or not, but it is too small to matter either way.
         _ if at_most < SMALLEST_CLIFF * whole => CliffFinding::Gradual,
         _ => CliffFinding::Unresolved,
@@ -284,7 +291,7 @@ fn is_real(evaluator: &LineEvaluator, between: [f64; 2]) -> bool {
     p < SIGNIFICANT && shown_rise(evaluator, between) != 0.0
 }
 
-fn change(evaluator: &LineEvaluator, between: [f64; 2]) -> Change {
+fn change(evaluator: &LineEvaluator, between: [f64; 2]) -> StatChange {
     let ci = evaluator.change(between).estimate(LEVEL).ci;
-    Change { between, difference: shown_rise(evaluator, between), ci }
+    StatChange { between, difference: shown_rise(evaluator, between), ci }
 }

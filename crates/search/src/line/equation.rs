@@ -3,7 +3,7 @@
 use sweepgate_core::KnobValues;
 use sweepgate_spec::{Cell, Gate, Plan, Stat, Target, spell_name};
 
-use super::problem::{Line, usage};
+use super::problem::{LineProblem, usage};
 use crate::Error;
 
 pub(super) struct Equation {
@@ -74,7 +74,7 @@ impl Equation {
     }
 
     /// The target as a number or an arm, for the cells of `line`.
-    pub fn target_in(&self, line: &Line) -> Result<Target, Error> {
+    pub fn target_in(&self, line: &LineProblem) -> Result<Target, Error> {
         if self.arm().is_some() {
             return Ok(self.targets[0].clone());
         }

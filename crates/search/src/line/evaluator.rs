@@ -8,18 +8,18 @@ use sweepgate_measure::{
 use sweepgate_spec::{Cell, Expr, Grouping, Seeds, Summary};
 use sweepgate_stats::Pairing;
 
-use super::problem::{Counterpart, Line, usage};
-use super::{FORMAT, Level, Stage, Trace};
+use super::problem::{Counterpart, LineProblem, usage};
+use super::{FORMAT, SearchLevel, Stage, Trace};
 use crate::{Error, Runner, Trial};
 
 pub(super) struct LineEvaluator<'a> {
-    pub line: &'a Line<'a>,
+    pub line: &'a LineProblem<'a>,
     seeds: Seeds,
     counterpart: Option<&'a Counterpart>,
     /// By ascending value.
     points: Vec<PlayedValue>,
     /// One for each setting played; values that give the game the same knobs share one.
-    samples: Vec<(Vec<Trial>, Measurement)>,
+    samples: Vec<(Vec<Trial>, PlayedStat)>,
 }
 
 /// Positions in [`LineEvaluator::samples`].
@@ -30,7 +30,7 @@ struct PlayedValue {
 }
 
 /// The stat on every seed of one setting.
-pub(super) struct Measurement {
+pub(super) struct PlayedStat {
     pub estimate: StatValue,
     /// One for each seed.
     pub scores: Vec<f64>,
@@ -41,7 +41,11 @@ pub(super) struct Measurement {
 }
 
 impl<'a> LineEvaluator<'a> {
-    pub fn new(line: &'a Line<'a>, seeds: Seeds, counterpart: Option<&'a Counterpart>) -> Self {
+    pub fn new(
+        line: &'a LineProblem<'a>,
+        seeds: Seeds,
+        counterpart: Option<&'a Counterpart>,
+    ) -> Self {
         Self { line, seeds, counterpart, points: Vec::new(), samples: Vec::new() }
     }
 
@@ -83,7 +87,7 @@ impl<'a> LineEvaluator<'a> {
         let mut tables = runner.play(&trials.concat())?.into_iter();
         for (trials, (cells, name)) in trials.into_iter().zip(cells) {
             let played = cells.into_iter().zip(&mut tables).collect();
-            self.samples.push((trials, Measurement::new(line, played, &name)?));
+            self.samples.push((trials, PlayedStat::new(line, played, &name)?));
         }
         Ok(())
     }
@@ -94,11 +98,11 @@ impl<'a> LineEvaluator<'a> {
     }
 
     /// The sample at `value`, which has been played.
-    pub fn at(&self, value: f64) -> &Measurement {
+    pub fn at(&self, value: f64) -> &PlayedStat {
         &self.samples[self.point(value).own].1
     }
 
-    pub fn counterpart_at(&self, value: f64) -> Option<&Measurement> {
+    pub fn counterpart_at(&self, value: f64) -> Option<&PlayedStat> {
         self.point(value).counterpart.map(|sample| &self.samples[sample].1)
     }
 
@@ -118,13 +122,13 @@ impl<'a> LineEvaluator<'a> {
         fresh: &Self,
         target: impl Fn(&Self, f64) -> Option<f64>,
     ) -> Result<Trace, Error> {
-        let Line { plan, knob, stat, range, .. } = self.line;
+        let LineProblem { plan, knob, stat, range, .. } = self.line;
         let played = || self.samples.iter().chain(&fresh.samples).map(|(_, played)| played);
         let cells: Vec<_> =
             played().flat_map(|played| &played.cells).map(|(cell, table)| (cell, table)).collect();
         audit(plan, stat.exprs(), &cells).map_err(Error::Usage)?;
         let stage = |evaluator: &Self| {
-            let level = |value| Level {
+            let level = |value| SearchLevel {
                 value,
                 estimate: evaluator.at(value).estimate,
                 target: target(evaluator, value),
@@ -162,10 +166,10 @@ impl<'a> LineEvaluator<'a> {
     }
 }
 
-impl Measurement {
+impl PlayedStat {
     /// A lost run could hide the very thing searched for, so only as many are allowed as `max_failed`
     /// says. The interval of a rate or a quantile takes each as the worst case.
-    fn new(line: &Line, cells: Vec<(Cell, RunTable)>, name: &str) -> Result<Self, Error> {
+    fn new(line: &LineProblem, cells: Vec<(Cell, RunTable)>, name: &str) -> Result<Self, Error> {
         let (plan, stat, seeds) = (line.plan, &line.stat, cells[0].1.distinct_seeds());
         let runs = count(seeds.len() * cells.len(), "run");
         let pool = cells.iter().map(|(cell, table)| PoolCell::whole(cell, table)).collect();

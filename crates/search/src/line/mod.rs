@@ -18,7 +18,7 @@ use sweepgate_core::Value;
 use sweepgate_measure::StatValue;
 use sweepgate_spec::Seeds;
 
-pub use cliff::{Change, Cliff, CliffFinding, cliff};
+pub use cliff::{Cliff, CliffFinding, StatChange, cliff};
 pub use each::{SolutionRow, SolutionTable, solve_each};
 pub use solve::{Solution, SolveFinding, solve};
 
@@ -73,11 +73,11 @@ pub struct Stage {
     #[serde(serialize_with = "serialize_seeds")]
     pub seeds: Seeds,
     /// Ascending.
-    pub levels: Vec<Level>,
+    pub levels: Vec<SearchLevel>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Level {
+pub struct SearchLevel {
     #[serde(serialize_with = "serialize_knob")]
     pub value: f64,
     pub estimate: StatValue,
@@ -87,7 +87,7 @@ pub struct Level {
 }
 
 impl Stage {
-    pub fn at(&self, value: f64) -> Option<&Level> {
+    pub fn at(&self, value: f64) -> Option<&SearchLevel> {
         self.levels.iter().find(|level| level.value == value)
     }
 }

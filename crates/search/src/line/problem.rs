@@ -20,7 +20,7 @@ const USUAL_SEEDS: (u64, u64) = (12, 10_000);
 const FEWEST_USUAL_SEEDS_FOR_A_RATE: u64 = 40;
 
 /// A question that fits its plan.
-pub(super) struct Line<'a> {
+pub(super) struct LineProblem<'a> {
     pub plan: &'a Plan,
     pub knob: &'a str,
     pub stat: Stat,
@@ -40,7 +40,7 @@ pub(super) struct Counterpart {
     pub follows: bool,
 }
 
-impl<'a> Line<'a> {
+impl<'a> LineProblem<'a> {
     /// `target` is an arm that is not the one to vary, unless there is no other. Only cells for which
     /// `is_wanted` holds are varied.
     pub fn new(

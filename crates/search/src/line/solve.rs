@@ -9,7 +9,7 @@ use sweepgate_spec::{Cell, Plan, Target};
 
 use super::equation::Equation;
 use super::evaluator::LineEvaluator;
-use super::problem::{Line, fewest_for_an_interval};
+use super::problem::{LineProblem, fewest_for_an_interval};
 use super::range::Range;
 use super::residual::{Residual, aim, crossing};
 use super::root::{self, Guess};
@@ -89,7 +89,7 @@ pub(super) fn solve_in(
     runner: &mut dyn Runner,
 ) -> Result<Solution, Error> {
     let is_wanted = |cell: &Cell| is_wanted(cell) && equation.applies_to(cell);
-    let line = Line::new(plan, question, equation.stat.clone(), equation.arm(), &is_wanted)?;
+    let line = LineProblem::new(plan, question, equation.stat.clone(), equation.arm(), &is_wanted)?;
     let target = equation.target_in(&line)?;
     let counterpart = target.arm().map(|arm| line.counterpart(arm)).transpose()?;
     let few =

@@ -30,7 +30,7 @@ pub struct Tuning {
     pub budget: u64,
     pub search_seed: u64,
     /// One for each searched knob, in the spec's order.
-    pub changes: Vec<Change>,
+    pub changes: Vec<KnobChange>,
     /// The settings that went to the declared blocks, in order. The last one is `knobs`.
     pub finalists: Vec<Finalist>,
     /// `None` if the budget left nothing to search with.
@@ -56,7 +56,7 @@ pub struct TunedCell {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Change {
+pub struct KnobChange {
     pub knob: String,
     /// `None` for a knob that had no value.
     pub was: Option<f64>,
@@ -69,13 +69,13 @@ pub struct Change {
     #[serde(skip)]
     pub unit: String,
     #[serde(skip)]
-    pub curve: Option<Curve>,
+    pub curve: Option<ChanceCurve>,
 }
 
 /// The chance of passing as one knob moves and the others stay as they are now. Each point is a
 /// place in the knob's range, from 0 to 1, and the chance there.
 #[derive(Clone, Debug)]
-pub struct Curve {
+pub struct ChanceCurve {
     pub along: Vec<[f64; 2]>,
     pub now: [f64; 2],
     pub was: Option<[f64; 2]>,
@@ -159,7 +159,7 @@ pub struct Measurement {
 impl Tuning {
     /// With no runs counted and no finalist.
     pub(super) fn of(plan: &Plan, space: &Space, point: &[f64], seen: Option<&Forecast>) -> Self {
-        let change = |knob| Change::new(plan, space, point, knob, seen);
+        let change = |knob| KnobChange::new(plan, space, point, knob, seen);
         let tuned = |&id: &usize| {
             let Cell { name, arm, point, .. } = plan.cells[id].clone();
             TunedCell { name, arm, grid_point: point }
@@ -185,7 +185,7 @@ impl Tuning {
     }
 }
 
-impl Change {
+impl KnobChange {
     pub fn is_change(&self) -> bool {
         self.was != Some(self.now)
     }
@@ -210,12 +210,14 @@ impl Change {
                 .zip(undone)
                 .and_then(|(seen, undone)| Worth::new(plan, seen, point, &undone)),
             unit: plan.knobs.get(&axis.range.name).map(|k| k.unit.clone()).unwrap_or_default(),
-            curve: seen.filter(|_| !axis.held).map(|seen| Curve::new(space, seen, point, knob)),
+            curve: seen
+                .filter(|_| !axis.held)
+                .map(|seen| ChanceCurve::new(space, seen, point, knob)),
         }
     }
 }
 
-impl Curve {
+impl ChanceCurve {
     fn new(space: &Space, forecast: &Forecast, point: &[f64], knob: usize) -> Self {
         let at = |place: f64| {
             let moved = space.moved(point, knob, place);

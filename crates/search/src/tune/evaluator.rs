@@ -12,7 +12,7 @@ const SEEDS_PER_SEARCH: u64 = 100_000;
 /// Keeps seeds within a signed 32-bit integer, which is all that some games read.
 const SEARCHES: u64 = 20_000;
 
-type Play<'a> = dyn FnMut(&[Trial]) -> Result<Vec<RunTable>, Error> + 'a;
+type PlayTrials<'a> = dyn FnMut(&[Trial]) -> Result<Vec<RunTable>, Error> + 'a;
 
 pub struct SettingEvaluator<'a> {
     pub plan: &'a Plan,
@@ -23,7 +23,7 @@ pub struct SettingEvaluator<'a> {
     /// Every setting that the search has played, batch after batch.
     pub samples: Vec<PlayedSetting>,
     pub search_runs: u64,
-    play: Box<Play<'a>>,
+    play: Box<PlayTrials<'a>>,
     next_seed: u64,
 }
 

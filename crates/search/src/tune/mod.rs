@@ -22,7 +22,8 @@ use sweepgate_spec::{Plan, Tune};
 
 use crate::{Error, Runner};
 pub use answer::{
-    Change, Curve, Finalist, Judged, Measurement, Prospect, Prospects, TunedCell, Tuning, Worth,
+    ChanceCurve, Finalist, Judged, KnobChange, Measurement, Prospect, Prospects, TunedCell, Tuning,
+    Worth,
 };
 use confirm::CORRECTIONS;
 pub use confirm::FlagFinder;

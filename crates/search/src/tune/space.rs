@@ -23,12 +23,12 @@ const LIKELY_WHOLE: f64 = 20.0;
 pub struct Space<'a> {
     plan: &'a Plan,
     pub tune: &'a Tune,
-    pub axes: Vec<Axis>,
+    pub axes: Vec<KnobAxis>,
     /// Scales the cost of distance.
     pub thrift: f64,
 }
 
-pub struct Axis {
+pub struct KnobAxis {
     pub range: TuneRange,
     /// The knob's value before tuning, which may lie outside the range.
     pub was: Option<f64>,
@@ -49,7 +49,7 @@ impl<'a> Space<'a> {
             // Where the arms differ, any one value is a change for some of them.
             let was = starts[0].get(&range.name);
             let was = was.filter(|_| starts.iter().all(|start| start.get(&range.name) == was));
-            Ok(Axis::new(range, &kind, was.and_then(Value::as_number)))
+            Ok(KnobAxis::new(range, &kind, was.and_then(Value::as_number)))
         };
         let axes = tune.knobs.iter().map(axis).collect::<Result<_, _>>()?;
         let space = Self { plan, tune, axes, thrift: 1.0 };
@@ -91,7 +91,7 @@ impl<'a> Space<'a> {
 
     pub fn values(&self, point: &[f64]) -> KnobValues {
         let value =
-            |(axis, &place): (&Axis, _)| (axis.range.name.clone(), axis.value(place).into());
+            |(axis, &place): (&KnobAxis, _)| (axis.range.name.clone(), axis.value(place).into());
         self.axes.iter().zip(point).map(value).collect()
     }
 
@@ -140,7 +140,7 @@ impl<'a> Space<'a> {
     }
 }
 
-impl Axis {
+impl KnobAxis {
     fn new(range: &TuneRange, kind: &KnobKind, was: Option<f64>) -> Self {
         let looks_whole = [range.from, range.to, was.unwrap_or(0.0)].map(f64::fract) == [0.0; 3]
             && range.to - range.from >= LIKELY_WHOLE;
@@ -169,7 +169,7 @@ impl Axis {
             Some(was) if place == self.home => was,
             _ if place <= 0.0 => self.range.from,
             _ if place >= 1.0 => self.range.to,
-            _ => self.rounded(place, self.steps(place).last().unwrap_or(Step::ONE)),
+            _ => self.rounded(place, self.steps(place).last().unwrap_or(Spacing::ONE)),
         }
     }
 
@@ -233,29 +233,29 @@ impl Axis {
         }
     }
 
-    fn rounded(&self, place: f64, step: Step) -> f64 {
+    fn rounded(&self, place: f64, step: Spacing) -> f64 {
         step.round(self.exact(place)).clamp(self.range.from, self.range.to)
     }
 
     /// Steps of 1 and 5 times a power of ten, from about a sixth of the range to a ten-thousandth.
-    fn steps(&self, place: f64) -> impl Iterator<Item = Step> {
+    fn steps(&self, place: f64) -> impl Iterator<Item = Spacing> {
         let span = ((self.exact(place + 0.01) - self.exact(place)) * 100.0).min(f64::MAX);
         let top = libm::floor(libm::log10(span)) as i32;
         let steps =
-            (top - 4..=top).rev().flat_map(|power| [5, 1].map(|digit| Step { digit, power }));
+            (top - 4..=top).rev().flat_map(|power| [5, 1].map(|digit| Spacing { digit, power }));
         let whole = self.whole;
-        let fits = move |step: &Step| step.size() <= span / 6.0 && (!whole || step.power >= 0);
-        steps.filter(fits).chain(whole.then_some(Step::ONE))
+        let fits = move |step: &Spacing| step.size() <= span / 6.0 && (!whole || step.power >= 0);
+        steps.filter(fits).chain(whole.then_some(Spacing::ONE))
     }
 }
 
 #[derive(Clone, Copy)]
-struct Step {
+struct Spacing {
     digit: u8,
     power: i32,
 }
 
-impl Step {
+impl Spacing {
     const ONE: Self = Self { digit: 1, power: 0 };
 
     fn size(self) -> f64 {

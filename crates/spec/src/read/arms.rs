@@ -8,7 +8,7 @@ use sweepgate_core::text::did_you_mean;
 
 use super::cells::{CellMaker, data_cell};
 use super::grid::Grid;
-use super::player::Game;
+use super::player::GameSection;
 use super::reader::{Fields, Reader};
 use super::scope::{Condition, Scope};
 use super::{Environment, Options, settings};
@@ -36,7 +36,7 @@ struct Arm<'n> {
 pub(super) fn read(
     reader: &mut Reader,
     top: &Fields,
-    game: &Game,
+    game: &GameSection,
     options: &Options,
     dir: &Path,
     environment: &mut dyn Environment,
@@ -129,7 +129,13 @@ fn warn_of_idle_overrides(
 }
 
 /// Beside `data`, an arm can only name one that the file has.
-fn check_data_arm(reader: &mut Reader, arm: &Entry, fields: &Fields, game: &Game, cells: &[Cell]) {
+fn check_data_arm(
+    reader: &mut Reader,
+    arm: &Entry,
+    fields: &Fields,
+    game: &GameSection,
+    cells: &[Cell],
+) {
     for entry in keys::ARM.iter().filter_map(|key| fields.entry(key.name)) {
         refuse_for_data(reader, entry, game);
     }
@@ -149,7 +155,7 @@ fn check_names_differ(reader: &mut Reader, top: &Fields, cells: &[Cell]) {
     }
 }
 
-fn refuse_for_data(reader: &mut Reader, entry: &Entry, game: &Game) {
+fn refuse_for_data(reader: &mut Reader, entry: &Entry, game: &GameSection) {
     if game.is_data {
         (reader.error(&entry.key_span, format!("`{}` cannot stand beside `data`", entry.key)))
             .help("those runs are played already; their arms come from the file");

@@ -3,14 +3,14 @@
 use sweepgate_core::MAX_EXACT_INTEGER;
 use sweepgate_core::text::count;
 
-use super::player::Game;
+use super::player::GameSection;
 use super::reader::{Fields, Reader};
 use crate::yaml::{Content, Entry};
 use crate::{Block, BlockSeeds, Player, Seeds, keys, limits};
 
 const EXAMPLE: &str = "such as `seeds: {A: {from: 0, count: 40}, B: {from: 40, count: 40}}`";
 
-pub(super) fn read(reader: &mut Reader, top: &Fields, game: &Game) -> Vec<Block> {
+pub(super) fn read(reader: &mut Reader, top: &Fields, game: &GameSection) -> Vec<Block> {
     let Some(section) = top.entry("seeds") else {
         if !game.is_data && !top.is_misspelt("seeds") {
             reader

@@ -57,7 +57,7 @@ pub(super) fn read(
 }
 
 /// A cell that a gate applies to, and the cells that it is measured against there.
-type Applied = (CellId, Vec<Option<CellId>>);
+type GatedCell = (CellId, Vec<Option<CellId>>);
 
 fn read_gate(
     reader: &mut Reader,
@@ -65,7 +65,7 @@ fn read_gate(
     scope: &Scope,
     arms: &mut Arms,
     named: &[NamedTarget],
-) -> Option<(Gate, Grouping, Vec<Applied>)> {
+) -> Option<(Gate, Grouping, Vec<GatedCell>)> {
     let mark = reader.mark();
     let fields = match item.content {
         Content::Scalar { .. } => None,
@@ -186,7 +186,7 @@ fn match_targets(
     cells: &[CellId],
     explicit: bool,
     all: &[Cell],
-) -> Option<Vec<Applied>> {
+) -> Option<Vec<GatedCell>> {
     let mut others = Vec::new();
     for arm in check.arms() {
         let ids = arm.map(|arm| names::cells(all, arm)).transpose().ok()?;
@@ -220,7 +220,7 @@ fn match_targets(
 fn warn_of_twins(
     reader: &mut Reader,
     span: &Span,
-    applied: &[Applied],
+    applied: &[GatedCell],
     scope: &Scope,
     cells: &[Cell],
 ) {

@@ -14,7 +14,7 @@ use crate::{DataSpec, Expr, KnobSpace, MetricSpec, Player, is_percent_name, keys
 /// What is known of the game. Without a `player` any name passes, so that one mistake in naming
 /// the game does not cause an error at every knob.
 #[derive(Default)]
-pub(super) struct Game {
+pub(super) struct GameSection {
     pub player: Option<Player>,
     pub knobs: KnobSpace,
     /// `None` while any name may be a metric.
@@ -31,7 +31,7 @@ pub(super) fn read(
     dir: &Path,
     environment: &mut dyn Environment,
     options: &Options,
-) -> Game {
+) -> GameSection {
     const KINDS: [&str; 3] = ["model", "command", "data"];
     let given: Vec<_> = KINDS.into_iter().filter_map(|kind| top.entry(kind)).collect();
     for extra in given.iter().skip(1) {
@@ -47,10 +47,12 @@ pub(super) fn read(
     let game = given.first().and_then(|entry| match &*entry.key.to_ascii_lowercase() {
         "model" => model(reader, &entry.value, &environment.games()),
         "command" => {
-            command::read(reader, &entry.value, dir, environment).map(|(command, knobs)| Game {
-                player: Some(Player::Command(command.into())),
-                knobs,
-                ..observed(options.observed.as_deref())
+            command::read(reader, &entry.value, dir, environment).map(|(command, knobs)| {
+                GameSection {
+                    player: Some(Player::Command(command.into())),
+                    knobs,
+                    ..observed(options.observed.as_deref())
+                }
             })
         }
         _ => data(reader, top, &entry.value, dir, environment),
@@ -61,14 +63,14 @@ pub(super) fn read(
             None => matches!(game.player, Some(Player::Command(_))) && is_percent_name(name),
         });
     }
-    game.unwrap_or_else(|| Game {
+    game.unwrap_or_else(|| GameSection {
         knobs: KnobSpace { open: true, ..KnobSpace::default() },
         is_data: top.get("data").is_some(),
-        ..Game::default()
+        ..GameSection::default()
     })
 }
 
-fn model(reader: &mut Reader, node: &Node, games: &[&GameInfo]) -> Option<Game> {
+fn model(reader: &mut Reader, node: &Node, games: &[&GameInfo]) -> Option<GameSection> {
     let name = reader.text(node)?;
     let exact = games.iter().find(|game| game.name == name);
     let Some(game) = exact.or_else(|| games.iter().find(|game| is_keyword(name, &game.name)))
@@ -85,11 +87,11 @@ fn model(reader: &mut Reader, node: &Node, games: &[&GameInfo]) -> Option<Game> 
             reader.error(&node.span, format!("model `{name}` describes itself wrongly: {why}"))
         })
         .ok()?;
-    Some(Game {
+    Some(GameSection {
         player: Some(Player::Model(game.name.clone())),
         knobs: KnobSpace { declared: game.knobs.clone(), ..KnobSpace::default() },
         metrics: Some(metrics),
-        ..Game::default()
+        ..GameSection::default()
     })
 }
 
@@ -113,7 +115,7 @@ fn data(
     node: &Node,
     dir: &Path,
     environment: &mut dyn Environment,
-) -> Option<Game> {
+) -> Option<GameSection> {
     let fields = reader.object(node, keys::DATA)?;
     let file = reader.required(&fields, "file")?;
     let decimal = fields.get("decimal").and_then(|node| reader.choice(node, &["point", "comma"]));
@@ -139,26 +141,26 @@ fn data(
     let spec = DataSpec { unpaired: shape.unpaired, per_seed: shape.per_seed, ..spec };
     let declared = shape.knobs.iter().map(|name| KnobInfo::new(name, KnobKind::Any)).collect();
     let knobs = KnobSpace { declared, ..KnobSpace::default() };
-    let mut game = Game { knobs, ..observed(Some(&shape.metrics)) };
+    let mut game = GameSection { knobs, ..observed(Some(&shape.metrics)) };
     let metrics = game.metrics.get_or_insert_default();
     for declared in &shape.declared {
         let seen = metrics.iter().position(|metric| metric.name == declared.name);
         let kind = seen.and_then(|at| metrics.remove(at).kind);
         metrics.push(MetricSpec { kind, ..declared.clone() });
     }
-    Some(Game { player: Some(Player::Data(spec)), is_data: true, data: Some(shape), ..game })
+    Some(GameSection { player: Some(Player::Data(spec)), is_data: true, data: Some(shape), ..game })
 }
 
-fn observed(metrics: Option<&[Observed]>) -> Game {
+fn observed(metrics: Option<&[Observed]>) -> GameSection {
     let spec = |seen: &Observed| MetricSpec {
         name: seen.name.clone(),
         kind: seen.kind,
         ..MetricSpec::default()
     };
     let binary = metrics.into_iter().flatten().filter(|seen| seen.binary);
-    Game {
+    GameSection {
         metrics: metrics.map(|metrics| metrics.iter().map(spec).collect()),
         binary: binary.map(|seen| seen.name.clone()).collect(),
-        ..Game::default()
+        ..GameSection::default()
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{KnobKind, KnobValues, MetricKind, Value};
 
-use super::player::Game;
+use super::player::GameSection;
 use super::reader::Reader;
 use crate::diagnostic::Span;
 use crate::expr::{NameUse, Parser, spell_name};
@@ -65,7 +65,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub fn new(game: &'a Game, cells: &[Cell]) -> Self {
+    pub fn new(game: &'a GameSection, cells: &[Cell]) -> Self {
         Self {
             metrics: game.metrics.clone().unwrap_or_default(),
             open: game.metrics.is_none(),

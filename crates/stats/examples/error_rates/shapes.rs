@@ -2,7 +2,7 @@
 
 use sweepgate_stats::Pairing::Paired;
 use sweepgate_stats::response::{
-    Bracket, CliffFinding, confirm_cliff, importance, non_monotone, steep_step,
+    Bracket, BracketFinding, confirm_cliff, importance, non_monotone, steep_step,
 };
 use sweepgate_stats::trend::off_trend;
 use sweepgate_stats::two_groups;
@@ -61,7 +61,7 @@ pub fn responses() {
         measure(&format!("cliff confirmed, {within} of a 60% fall inside"), 2000, |dice, n| {
             let ends = dice.response(&[100.0, 40.0, high, low], n);
             let bracket = |first: usize| Bracket { low: &ends[first], high: &ends[first + 1] };
-            confirm_cliff(bracket(0), bracket(2)).finding == CliffFinding::Cliff
+            confirm_cliff(bracket(0), bracket(2)).finding == BracketFinding::Cliff
         });
     }
 }

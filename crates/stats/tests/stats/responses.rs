@@ -1,6 +1,6 @@
 use sweepgate_stats::Pairing::{Paired, Unpaired};
 use sweepgate_stats::response::{
-    Bracket, CliffFinding, confirm_cliff, importance, non_monotone, steep_step,
+    Bracket, BracketFinding, confirm_cliff, importance, non_monotone, steep_step,
 };
 
 use crate::dice::{Dice, share, wins};
@@ -61,14 +61,14 @@ fn a_cliff_is_told_from_a_slope_in_either_direction() {
         let bracket = |first: usize| Bracket { low: &ends[first], high: &ends[first + 1] };
         confirm_cliff(bracket(0), bracket(2)).finding
     };
-    assert_eq!(finding([100.0, 40.0, 100.0, 40.0], 40), CliffFinding::Cliff);
-    assert_eq!(finding([40.0, 100.0, 40.0, 100.0], 40), CliffFinding::Cliff);
-    assert_eq!(finding([100.0, 40.0, 72.0, 68.0], 40), CliffFinding::Gradual);
-    assert_eq!(finding([100.0, 40.0, 100.0, 40.0], 1), CliffFinding::Unresolved);
+    assert_eq!(finding([100.0, 40.0, 100.0, 40.0], 40), BracketFinding::Cliff);
+    assert_eq!(finding([40.0, 100.0, 40.0, 100.0], 40), BracketFinding::Cliff);
+    assert_eq!(finding([100.0, 40.0, 72.0, 68.0], 40), BracketFinding::Gradual);
+    assert_eq!(finding([100.0, 40.0, 100.0, 40.0], 1), BracketFinding::Unresolved);
 }
 
 #[test]
 fn a_cliff_without_any_noise_is_confirmed() {
     let bracket = Bracket { low: &[1.0; 12], high: &[0.0; 12] };
-    assert_eq!(confirm_cliff(bracket, bracket).finding, CliffFinding::Cliff);
+    assert_eq!(confirm_cliff(bracket, bracket).finding, BracketFinding::Cliff);
 }

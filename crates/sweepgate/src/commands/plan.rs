@@ -25,7 +25,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Serialize)]
-struct Size<'a> {
+struct SweepSize<'a> {
     name: &'a str,
     cells: usize,
     /// If every cell plays every block.
@@ -51,7 +51,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         project.game.clone(),
         &project.source.path,
     )?;
-    let size = Size {
+    let size = SweepSize {
         name: &plan.name,
         cells: plan.cells.iter().filter(|cell| cell.selected).count(),
         runs: most + given,
@@ -63,7 +63,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     Ok(Exit::Success)
 }
 
-fn describe(plan: &Plan, size: &Size) -> Document {
+fn describe(plan: &Plan, size: &SweepSize) -> Document {
     let runs = |runs: u64| count(runs as usize, "run");
     let total = match size.runs_at_least == size.runs {
         true => runs(size.runs),

@@ -45,8 +45,8 @@ impl Narrative<'_> {
                 "Complete the table, or allow a share of failed runs with `max_failed`."
             }
             Outcome::Incomplete if any(|cell| cell.pooled.failed > 0) => {
-                "Replay a failed run and mend its cause, then run again: failed runs are tried \
-                 anew on the same seeds."
+                "Replay a failed run and mend its cause, then run again. Failures stay on record until \
+                 the game changes, or you pass `--fresh`; a timeout is tried again under a longer one."
             }
             Outcome::Incomplete if any(|cell| cell.missing > 0) => {
                 "Run the sweep again to play what is missing."

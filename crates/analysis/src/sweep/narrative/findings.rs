@@ -4,7 +4,7 @@ use sweepgate_core::text::{count, grouped, list, number, percent};
 use sweepgate_gates::{Outcome, Verdict};
 
 use super::{Narrative, agree, cell_names, names};
-use crate::report::{Comparison, Decides, FlagKind};
+use crate::report::{BaselineComparison, Decides, FlagKind};
 use crate::sweep::Analysed;
 use crate::sweep::wording::range;
 
@@ -103,7 +103,7 @@ impl Narrative<'_> {
         if let Some(largest) =
             clear.max_by(|a, b| a.difference.abs().total_cmp(&b.difference.abs()))
         {
-            let Comparison { cell, baseline, difference, ratio, ratio_ci, .. } = largest;
+            let BaselineComparison { cell, baseline, difference, ratio, ratio_ci, .. } = largest;
             let share = ratio_ci.filter(|_| *ratio > 0.0 && !entry.info.is_rate).map(|ci| {
                 let times = |ratio: f64| number((100.0 * ratio).round() / 100.0);
                 match *ratio > 1.0 {
@@ -152,7 +152,7 @@ impl Narrative<'_> {
 
     fn noise(&self) -> Option<String> {
         let stat = &self.sweep.catalog.stats.first()?.info.text;
-        let noisy: Vec<&Comparison> =
+        let noisy: Vec<&BaselineComparison> =
             self.comparisons.iter().filter(|c| c.stat == *stat && c.noise_level).collect();
         let baseline = match noisy.iter().all(|c| c.baseline == noisy[0].baseline) {
             true => format!("`{}`", noisy.first()?.baseline),

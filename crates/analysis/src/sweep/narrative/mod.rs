@@ -13,14 +13,14 @@ use sweepgate_gates::Outcome;
 use sweepgate_spec::CellId;
 
 use super::{Analysed, Sweep};
-use crate::report::{Breakdown, Comparison, Flag, FlagKind, ItemTableReport, KnobReport};
+use crate::report::{BaselineComparison, Breakdown, Flag, FlagKind, ItemTableReport, KnobReport};
 
 pub(super) struct Narrative<'a> {
     pub sweep: &'a Sweep<'a>,
     pub outcome: Outcome,
     pub cells: &'a [Analysed],
     pub ranking: &'a [usize],
-    pub comparisons: &'a [Comparison],
+    pub comparisons: &'a [BaselineComparison],
     pub knobs: &'a [KnobReport],
     pub breakdowns: &'a [Breakdown],
     pub item_tables: &'a [(CellId, ItemTableReport)],

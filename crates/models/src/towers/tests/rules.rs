@@ -3,13 +3,13 @@
 use sweepgate_core::Rng;
 
 use crate::towers::STRATEGIES;
-use crate::towers::battle::{Battle, Gun, Outcome};
-use crate::towers::catalogue::{Attack, BRAMBLE, Element, HIVE, LANTERN, MOONWELL, STORM_OAK};
+use crate::towers::battle::{Gun, WaveBattle, WaveResult};
+use crate::towers::catalogue::{Attack, BRAMBLE, DamageType, HIVE, LANTERN, MOONWELL, STORM_OAK};
 use crate::towers::combat::{ArmourRule, Combat, Reaction};
-use crate::towers::enemy::{BRUTE, Enemy, GRUB, Statuses};
+use crate::towers::enemy::{Attacker, BRUTE, GRUB, Statuses};
 use crate::towers::map::Map;
 use crate::towers::strategy::{BALANCED, Defence};
-use crate::towers::waves::{Arrival, Pressure, Spawner, WAVES};
+use crate::towers::waves::{Pressure, WAVES, WaveEntry, WaveSpawner};
 
 const HEALTH: f64 = 1e6;
 const STINGERS: usize = 0;
@@ -22,33 +22,33 @@ fn combat() -> Combat {
 }
 
 /// Unarmoured enemies that no test can kill, the first of which has a status.
-fn crowd(positions: &[f64], afflict: impl Fn(&mut Statuses)) -> Vec<Enemy> {
-    let at = |&position| Enemy { position, health: HEALTH, ..Enemy::new(GRUB) };
+fn crowd(positions: &[f64], afflict: impl Fn(&mut Statuses)) -> Vec<Attacker> {
+    let at = |&position| Attacker { position, health: HEALTH, ..Attacker::new(GRUB) };
     let mut enemies: Vec<_> = positions.iter().map(at).collect();
     afflict(&mut enemies[0].statuses);
     enemies
 }
 
 /// Shoots the first enemy for 10, and returns the health that each has lost.
-fn losses(element: Element, enemies: &mut [Enemy]) -> Vec<f64> {
+fn losses(element: DamageType, enemies: &mut [Attacker]) -> Vec<f64> {
     combat().shoot(&Attack::plain(element, 10.0, 1.0), enemies, 0);
     enemies.iter().map(|enemy| HEALTH - enemy.health).collect()
 }
 
-fn all_waves(pressure: Pressure) -> Vec<Vec<Arrival>> {
-    let mut spawner = Spawner::new(pressure, Rng::new(1, "spawns"), Rng::new(1, "loot"));
+fn all_waves(pressure: Pressure) -> Vec<Vec<WaveEntry>> {
+    let mut spawner = WaveSpawner::new(pressure, Rng::new(1, "spawns"), Rng::new(1, "loot"));
     (1..=WAVES).map(|wave| spawner.wave(wave)).collect()
 }
 
-fn fight(guns: Vec<Gun>, enemies: Vec<Enemy>, lives: u32) -> Outcome {
-    let arrivals = enemies.into_iter().map(|enemy| Arrival { time_s: 0.0, enemy }).collect();
-    Battle::new(Map::Glade, guns, arrivals).fight(&mut combat(), lives)
+fn fight(guns: Vec<Gun>, enemies: Vec<Attacker>, lives: u32) -> WaveResult {
+    let arrivals = enemies.into_iter().map(|enemy| WaveEntry { time_s: 0.0, enemy }).collect();
+    WaveBattle::new(Map::Glade, guns, arrivals).fight(&mut combat(), lives)
 }
 
 #[test]
 fn a_basic_hive_shot_of_five_does_one_to_a_brute() {
     let attack = HIVE.attack(STINGERS, 0, 1.0);
-    let mut brute = [Enemy::new(BRUTE)];
+    let mut brute = [Attacker::new(BRUTE)];
     combat().shoot(&attack, &mut brute, 0);
     assert_eq!((attack.damage, BRUTE.armour, BRUTE.health - brute[0].health), (5.0, 6.0, 1.0));
 }
@@ -73,7 +73,7 @@ fn one_point_of_rounding_halves_stingers_against_flat_armour_only() {
 
 #[test]
 fn poison_ignores_armour_and_wears_off() {
-    let mut brute = [Enemy { health: 100.0, ..Enemy::new(BRUTE) }];
+    let mut brute = [Attacker { health: 100.0, ..Attacker::new(BRUTE) }];
     combat().shoot(&HIVE.attack(VENOM, 1, 0.5), &mut brute, 0);
     (0..10).for_each(|_| brute[0].advance(1.0, Map::Glade));
     // The hit does 1; then come four seconds of half of the venom's 4 a second.
@@ -84,38 +84,38 @@ fn poison_ignores_armour_and_wears_off() {
 fn lightning_jumps_from_a_wet_enemy_to_three_more() {
     let line = [10.0, 11.0, 12.0, 13.0, 14.0];
     let wet = |statuses: &mut Statuses| statuses.wet_s = 1.0;
-    assert_eq!(losses(Element::Lightning, &mut crowd(&line, wet)), [10., 10., 10., 10., 0.]);
-    assert_eq!(losses(Element::Lightning, &mut crowd(&line, |_| ())), [10., 0., 0., 0., 0.]);
-    assert_eq!(losses(Element::Lightning, &mut crowd(&[10.0, 30.0], wet)), [10., 0.]);
+    assert_eq!(losses(DamageType::Lightning, &mut crowd(&line, wet)), [10., 10., 10., 10., 0.]);
+    assert_eq!(losses(DamageType::Lightning, &mut crowd(&line, |_| ())), [10., 0., 0., 0., 0.]);
+    assert_eq!(losses(DamageType::Lightning, &mut crowd(&[10.0, 30.0], wet)), [10., 0.]);
 }
 
 #[test]
 fn a_physical_hit_on_a_rooted_enemy_does_half_as_much_again() {
     let rooted = |statuses: &mut Statuses| statuses.rooted_s = 1.0;
-    assert_eq!(losses(Element::Physical, &mut crowd(&[0.0], rooted)), [15.0]);
-    assert_eq!(losses(Element::Magic, &mut crowd(&[0.0], rooted)), [10.0]);
+    assert_eq!(losses(DamageType::Physical, &mut crowd(&[0.0], rooted)), [15.0]);
+    assert_eq!(losses(DamageType::Magic, &mut crowd(&[0.0], rooted)), [10.0]);
 }
 
 #[test]
 fn magic_shatters_a_freeze_for_double_damage() {
     let mut enemies = crowd(&[0.0], |statuses| statuses.frozen_s = 1.0);
-    assert_eq!(losses(Element::Magic, &mut enemies), [20.0]);
+    assert_eq!(losses(DamageType::Magic, &mut enemies), [20.0]);
     assert_eq!(enemies[0].statuses.frozen_s, 0.0);
-    assert_eq!(losses(Element::Magic, &mut enemies), [30.0]);
+    assert_eq!(losses(DamageType::Magic, &mut enemies), [30.0]);
 }
 
 #[test]
 fn fire_on_a_poisoned_enemy_hurts_everything_nearby() {
     let line = [10.0, 8.5, 11.0, 20.0];
     let poisoned = |statuses: &mut Statuses| statuses.poisoned_s = 1.0;
-    assert_eq!(losses(Element::Fire, &mut crowd(&line, poisoned)), [15., 5., 5., 0.]);
-    assert_eq!(losses(Element::Fire, &mut crowd(&line, |_| ())), [10., 0., 0., 0.]);
+    assert_eq!(losses(DamageType::Fire, &mut crowd(&line, poisoned)), [15., 5., 5., 0.]);
+    assert_eq!(losses(DamageType::Fire, &mut crowd(&line, |_| ())), [10., 0., 0., 0.]);
 }
 
 #[test]
 fn fireflies_hit_a_slowed_enemy_more_easily() {
     let volley = |slowed_s| {
-        let (mut combat, attack) = (combat(), Attack::plain(Element::Fireflies, 1.0, 1.0));
+        let (mut combat, attack) = (combat(), Attack::plain(DamageType::Fireflies, 1.0, 1.0));
         let mut enemies = crowd(&[0.0], |statuses| statuses.slowed_s = slowed_s);
         (0..2000).for_each(|_| combat.shoot(&attack, &mut enemies, 0));
         (HEALTH - enemies[0].health, f64::from(combat.count(Reaction::Dazzle)))
@@ -142,7 +142,7 @@ fn roots_and_frost_stop_an_enemy_and_a_slow_delays_it() {
 #[test]
 fn only_the_ford_in_the_woods_wets_an_enemy() {
     let wet_tiles = |map| {
-        let mut grub = Enemy::new(GRUB);
+        let mut grub = Attacker::new(GRUB);
         let step = |_| {
             grub.advance(0.5, map);
             (grub.statuses.wet_s > 0.0).then_some(grub.position)
@@ -164,12 +164,12 @@ fn five_towers_have_three_distinct_branches_and_each_upgrade_hits_harder() {
         }
     }
     let elements = [0, 1].map(|tier| LANTERN.attack(EMBER, tier, 1.0).element);
-    assert_eq!(elements, [Element::Fireflies, Element::Fire]);
+    assert_eq!(elements, [DamageType::Fireflies, DamageType::Fire]);
 }
 
 #[test]
 fn the_first_armoured_enemy_is_a_brute_on_wave_six() {
-    let armour = |wave: &Vec<Arrival>| wave.iter().map(|a| a.enemy.armour).fold(0.0, f64::max);
+    let armour = |wave: &Vec<WaveEntry>| wave.iter().map(|a| a.enemy.armour).fold(0.0, f64::max);
     let thickest: Vec<_> = all_waves(NO_PRESSURE).iter().map(armour).collect();
     assert_eq!(thickest.len(), 30);
     assert_eq!(thickest[..6], [0.0, 0.0, 0.0, 0.0, 0.0, BRUTE.armour]);
@@ -187,7 +187,7 @@ fn the_smooth_knobs_reach_full_strength_on_wave_eight() {
 fn health_and_essence_scale_the_same_enemies() {
     let harder = all_waves(Pressure { count: 1.0, health: 2.0, essence: 0.5 });
     let mut expected = all_waves(NO_PRESSURE).remove(7);
-    for Arrival { enemy, .. } in &mut expected {
+    for WaveEntry { enemy, .. } in &mut expected {
         enemy.health *= 2.0;
         enemy.bounty *= 0.5;
     }
@@ -207,14 +207,14 @@ fn a_higher_count_adds_enemies_and_keeps_the_rest() {
 #[test]
 fn kills_pay_and_leaks_cost_lives() {
     let hive = Gun::new(30.0, HIVE.attack(STINGERS, 0, 1.0));
-    let enemies = vec![Enemy::new(GRUB), Enemy { health: HEALTH, ..Enemy::new(BRUTE) }];
+    let enemies = vec![Attacker::new(GRUB), Attacker { health: HEALTH, ..Attacker::new(BRUTE) }];
     let outcome = fight(vec![hive], enemies, 10);
-    assert_eq!(outcome, Outcome { kills: 1, leaks: 1, lives_lost: 4, essence: GRUB.bounty });
+    assert_eq!(outcome, WaveResult { kills: 1, leaks: 1, lives_lost: 4, essence: GRUB.bounty });
 }
 
 #[test]
 fn a_battle_ends_with_the_last_life() {
-    assert_eq!(fight(Vec::new(), vec![Enemy::new(GRUB), Enemy::new(BRUTE)], 1).leaks, 1);
+    assert_eq!(fight(Vec::new(), vec![Attacker::new(GRUB), Attacker::new(BRUTE)], 1).leaks, 1);
 }
 
 #[test]
@@ -222,7 +222,7 @@ fn a_tower_fires_at_its_rate_while_an_enemy_is_in_range() {
     // A grub takes six seconds to cross the hive's range: 18 shots of 5, and one on entering.
     let kills = |health| {
         let hive = Gun::new(30.0, HIVE.attack(STINGERS, 0, 1.0));
-        fight(vec![hive], vec![Enemy { health, ..Enemy::new(GRUB) }], 10).kills
+        fight(vec![hive], vec![Attacker { health, ..Attacker::new(GRUB) }], 10).kills
     };
     assert_eq!([kills(90.0), kills(96.0)], [1, 0]);
 }

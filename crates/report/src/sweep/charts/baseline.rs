@@ -1,6 +1,6 @@
 //! Differences from the baseline, and which of them are noise.
 
-use sweepgate_analysis::report::{Comparison, Report, StatInfo};
+use sweepgate_analysis::report::{BaselineComparison, Report, StatInfo};
 
 use super::shared::{Figure, MOST_ROWS, selection};
 use crate::chart::{Colour, Mark, Marker, PlotAxis, PlotRow, RowPlot, Rule, SeriesStyle};
@@ -41,7 +41,7 @@ pub(super) fn figures(report: &Report) -> Vec<Figure> {
 
 fn differences(
     report: &Report,
-    cells: &[Vec<&Comparison>],
+    cells: &[Vec<&BaselineComparison>],
     stat: &StatInfo,
     baseline: &str,
 ) -> Figure {
@@ -73,8 +73,8 @@ fn differences(
 }
 
 /// Stats of different units on one axis, as percentages of the baseline's.
-fn ratios(report: &Report, cells: &[Vec<&Comparison>], baseline: &str) -> Option<Figure> {
-    let of_comparison = |c: &&Comparison| {
+fn ratios(report: &Report, cells: &[Vec<&BaselineComparison>], baseline: &str) -> Option<Figure> {
+    let of_comparison = |c: &&BaselineComparison| {
         let label =
             if cells.len() == 1 { c.stat.clone() } else { format!("{}: {}", c.cell, c.stat) };
         let is_rate = stat(report, &c.stat)?.is_rate;
@@ -101,7 +101,13 @@ fn keys() -> Vec<SeriesStyle> {
     ]
 }
 
-fn row(comparison: &Comparison, label: String, size: String, value: f64, ci: [f64; 2]) -> PlotRow {
+fn row(
+    comparison: &BaselineComparison,
+    label: String,
+    size: String,
+    value: f64,
+    ci: [f64; 2],
+) -> PlotRow {
     let is_noise = comparison.noise_level;
     PlotRow {
         label,

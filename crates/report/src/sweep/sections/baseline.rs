@@ -1,6 +1,6 @@
 //! Cells against their baseline.
 
-use sweepgate_analysis::report::Comparison;
+use sweepgate_analysis::report::BaselineComparison;
 
 use super::builder::{Sections, left_out};
 use crate::document::{Section, Table, Text, Tone};
@@ -28,7 +28,7 @@ impl Sections<'_> {
             }
         } else {
             for comparisons in &cells {
-                let Comparison { cell, baseline, .. } = comparisons[0];
+                let BaselineComparison { cell, baseline, .. } = comparisons[0];
                 table.caption(format!("`{cell}` against `{baseline}`"));
                 for comparison in comparisons {
                     let Some(stat) = stat(report, &comparison.stat) else { continue };
@@ -51,7 +51,7 @@ impl Sections<'_> {
     }
 }
 
-fn entries(name: &str, comparison: &Comparison, is_rate: bool) -> [Text; 4] {
+fn entries(name: &str, comparison: &BaselineComparison, is_rate: bool) -> [Text; 4] {
     let tone = if comparison.noise_level { Tone::Quiet } else { Tone::Plain };
     let difference = format::difference(comparison.difference, comparison.ci, is_rate);
     let (size, interval) = difference.split_at(difference.find(" [").unwrap_or(difference.len()));

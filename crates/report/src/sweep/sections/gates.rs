@@ -14,12 +14,12 @@ use crate::sweep::select::stat;
 /// More blocks than this share one column, without their intervals.
 const MOST_BLOCK_COLUMNS: usize = 2;
 
-type CellGate<'a> = (&'a CellReport, &'a GateReport);
+type JudgedCell<'a> = (&'a CellReport, &'a GateReport);
 
 impl Sections<'_> {
     pub fn gates(&self) -> Section {
         let report = self.report;
-        let mut by_gate: Vec<Vec<CellGate>> = vec![Vec::new(); report.gates.len()];
+        let mut by_gate: Vec<Vec<JudgedCell>> = vec![Vec::new(); report.gates.len()];
         for cell in self.ranked() {
             let of_cell = cell.gates.iter().filter(|gate| gate.scope.is_none());
             of_cell.for_each(|gate| by_gate[gate.gate].push((cell, gate)));
@@ -58,7 +58,7 @@ impl Sections<'_> {
         section
     }
 
-    fn add_gate(&self, table: &mut Table, judged: &mut Vec<CellGate>, most: usize) {
+    fn add_gate(&self, table: &mut Table, judged: &mut Vec<JudgedCell>, most: usize) {
         let info = &self.report.gates[judged[0].1.gate];
         let (total, passing) =
             (judged.len(), judged.iter().filter(|j| j.1.verdict.passes()).count());

@@ -5,7 +5,7 @@
 
 use sweepgate_spec::{Arithmetic, Comparison, Expr, Plan};
 
-use super::requirement::SampleValues;
+use super::samples::SampleValues;
 
 /// The share of pairs of a yes and a no that a driver must put in order: one that the spec points
 /// to, and one that merely turned up among the metrics.

@@ -6,9 +6,8 @@ use sweepgate_gates::groups::target_pools;
 use sweepgate_measure::{GroupKey, Groups, PoolCell, split};
 use sweepgate_spec::{Bound, Cell, CellGate, CellId, CellPool, Grouping, Reference, Stat};
 
-use super::requirement::{
-    Demand, Evidence, Readout, Requirement, RequirementReader, Response, SampleValues,
-};
+use super::requirement::{Demand, Evidence, ModelledValues, Readout, Requirement};
+use super::samples::{RequirementReader, SampleValues};
 use crate::tune::evaluator::PlayedSetting;
 use crate::tune::power::Confirmation;
 
@@ -74,7 +73,7 @@ pub fn requirements(
                     cell: id,
                     gate: Some(gate.gate),
                     group: group.join(", "),
-                    response: Response { name, values, is_share: false },
+                    response: ModelledValues { name, values, is_share: false },
                     demands: vec![demand],
                     readout: Readout::Amount { threshold: mark, deviations: 0.0 },
                 };

@@ -1,9 +1,12 @@
 //! From the search's runs to any setting's chance of passing the confirmation.
 
 mod driver;
+mod from_gates;
 mod groups;
 mod paired;
+mod quantiles;
 mod requirement;
+mod samples;
 mod threshold;
 
 use std::collections::BTreeMap;
@@ -14,14 +17,15 @@ use sweepgate_spec::CellId;
 use sweepgate_stats::normal_cdf;
 
 use super::evaluator::SettingEvaluator;
-use super::surface::{Normal, Scale, Shape, Site, Surface};
-use requirement::{Evidence, Readout, Requirement, RequirementReader, Response};
+use super::surface::{KernelShape, Normal, Scale, Site, Surface};
+use requirement::{Evidence, ModelledValues, Readout, Requirement};
+use samples::RequirementReader;
 use threshold::Threshold;
 
 /// Each response's shape as the last round left it.
 #[derive(Default)]
 pub struct WarmStart {
-    shapes: BTreeMap<String, Shape>,
+    shapes: BTreeMap<String, KernelShape>,
     turn: usize,
 }
 
@@ -181,10 +185,10 @@ impl Fitted {
         warm_start: &mut WarmStart,
         rng: &mut Rng,
     ) -> Option<Self> {
-        let Response { name, values, is_share } = &requirements[0].response;
+        let ModelledValues { name, values, is_share } = &requirements[0].response;
         let has_value = |&sample: &usize| values[sample].iter().any(|value| !value.is_nan());
         let samples: Vec<usize> = (0..values.len()).filter(has_value).collect();
-        let sites_of = |values: &requirement::SampleValues| -> Vec<Site> {
+        let sites_of = |values: &samples::SampleValues| -> Vec<Site> {
             let site = |&sample: &usize| Site {
                 point: evaluator.samples[sample].point.clone(),
                 batch: evaluator.samples[sample].batch,
@@ -200,7 +204,7 @@ impl Fitted {
         let may_log = low > 0.0
             && values.iter().flatten().all(|&value| value > 0.0 || value.is_nan())
             && !demands.clone().any(|demand| matches!(demand.evidence, Evidence::Quantiles(_)));
-        let logs = may_log.then(|| sites_of(&requirement::map(values, log)));
+        let logs = may_log.then(|| sites_of(&samples::map(values, log)));
         let logs = logs.filter(|logs| evens_out_noise(&plain, logs));
         let logged = logs.is_some();
         let (sites, scale) = match logs {
@@ -208,7 +212,8 @@ impl Fitted {
             Some(logs) => (logs, Scale::Amount { low: log(low), high: log(high) }),
             None => (plain, Scale::Amount { low, high }),
         };
-        let shape = warm_start.shapes.entry(name.clone()).or_insert_with(|| Shape::new(knobs));
+        let shape =
+            warm_start.shapes.entry(name.clone()).or_insert_with(|| KernelShape::new(knobs));
         let surface = Surface::fit(&sites, scale, shape, rng);
         let levels = sites.iter().map(|site| surface.at(&site.point)).collect();
         Some(Self {

@@ -1,11 +1,11 @@
 //! Gates against another arm, and gates on a ratio, as requirements about the mean of one number a run.
 
 use sweepgate_spec::{Bound, CellGate, CellId, Stat, Summary};
-use sweepgate_stats::{Pairing, Sample, contrast, normal_quantile};
+use sweepgate_stats::Sample;
 
-use super::requirement::{
-    Demand, Evidence, Readout, Requirement, RequirementReader, Response, SampleValues,
-};
+use super::quantiles::QuantilePair;
+use super::requirement::{Demand, Evidence, ModelledValues, Readout, Requirement};
+use super::samples::{RequirementReader, SampleValues, side_by_side};
 use crate::tune::power::{Confirmation, PowerCurve};
 
 /// An extreme has no interval: its estimate only has to meet the gate, in each block.
@@ -17,23 +17,6 @@ pub struct Difference<'a> {
     pub gate: &'a CellGate,
     pub stat: &'a Stat,
     pub bounds: &'a [Bound],
-}
-
-/// Two arms' runs, whose quantiles a gate compares.
-pub struct QuantilePair {
-    own: SampleValues,
-    other: SampleValues,
-    scale: f64,
-    quantile: f64,
-}
-
-/// How a difference of quantiles relates to the mean of the runs' differences.
-pub struct Relation {
-    /// What to add to that mean.
-    pub offset: f64,
-    /// The standard deviation of a run that would give a mean the quantiles' uncertainty.
-    pub spread: Option<f64>,
-    pub runs: f64,
 }
 
 /// One arm's values, and denominators if the stat is a ratio.
@@ -79,7 +62,7 @@ impl Difference<'_> {
             cell: self.id,
             gate: None,
             group: String::new(),
-            response: Response { name, values, is_share: false },
+            response: ModelledValues { name, values, is_share: false },
             demands: self.bounds.iter().zip(&thresholds).map(demand).collect(),
             readout: Readout::Amount { threshold: thresholds[0], deviations: 0.0 },
         }
@@ -88,30 +71,6 @@ impl Difference<'_> {
     fn runs(&self, id: CellId) -> ArmValues {
         let over = self.stat.arguments().nth(1).map(|over| self.reader.read(id, over));
         ArmValues { of: self.reader.read(id, &self.stat.of), over }
-    }
-}
-
-impl QuantilePair {
-    /// From the runs of some samples, each given with how far its setting lies above the mark. That
-    /// is taken off, so that the settings' own differences do not pass for noise.
-    pub fn relation(&self, samples: &[(usize, f64)]) -> Relation {
-        let (mut own, mut other) = (Vec::new(), Vec::new());
-        for &(sample, above) in samples {
-            let (ours, theirs) = side_by_side(&self.own, &self.other, [sample].into_iter());
-            own.extend(ours.iter().map(|value| value - above));
-            other.extend(theirs);
-        }
-        let gap = |of: &dyn Fn(&[f64]) -> f64| of(&own) - self.scale * of(&other);
-        let offset = gap(&|values| Sample::Quantile(values, self.quantile).value())
-            - gap(&|values| Sample::mean(values).value());
-        let runs = own.len().max(1) as f64;
-        let spread = (0.0 < self.quantile && self.quantile < 1.0).then(|| {
-            let [own, other] = [&own, &other].map(|values| Sample::Quantile(values, self.quantile));
-            let interval = contrast(own, other, self.scale, Pairing::Paired).interval(0.9);
-            (interval.high - interval.low) / (2.0 * normal_quantile(0.95)) * runs.sqrt()
-        });
-        let offset = if offset.is_finite() { offset } else { 0.0 };
-        Relation { offset, spread: spread.filter(|spread| spread.is_finite()), runs }
     }
 }
 
@@ -142,16 +101,6 @@ impl ArmValues {
 /// The stat as a quantile, with the extremes at 0 and 1.
 fn share_of(stat: &Stat) -> Option<f64> {
     stat.quantile().or(stat.is_extreme().then(|| f64::from(stat.summary == Summary::Max)))
-}
-
-/// The runs of `samples` that have a value in both columns.
-fn side_by_side(
-    a: &SampleValues,
-    b: &SampleValues,
-    samples: impl Iterator<Item = usize>,
-) -> (Vec<f64>, Vec<f64>) {
-    let pairs = samples.flat_map(|sample| a[sample].iter().zip(&b[sample]));
-    pairs.filter(|(a, b)| !a.is_nan() && !b.is_nan()).unzip()
 }
 
 fn combine(a: &SampleValues, b: &SampleValues, of: impl Fn(f64, f64) -> f64) -> SampleValues {

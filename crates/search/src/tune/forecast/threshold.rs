@@ -7,7 +7,8 @@ use libm::{exp, log};
 use sweepgate_stats::normal_cdf;
 
 use super::Fitted;
-use super::requirement::{Demand, Evidence, SampleValues};
+use super::requirement::{Demand, Evidence};
+use super::samples::SampleValues;
 use crate::tune::power::PowerCurve;
 use crate::tune::surface::Normal;
 

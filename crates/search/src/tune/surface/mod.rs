@@ -1,6 +1,6 @@
 //! A response as a function of the knobs, with its uncertainty.
 //!
-//! A Gaussian process whose [`Shape`] is sampled by Metropolis steps, so that a knob is idle, straight
+//! A Gaussian process whose [`KernelShape`] is sampled by Metropolis steps, so that a knob is idle, straight
 //! or curved only as far as the runs say so. Settings that shared seeds have correlated errors, which
 //! takes the seeds' luck out of their differences.
 
@@ -13,12 +13,12 @@ use sweepgate_core::Rng;
 
 use matrix::{Factor, dot};
 use noise::Noise;
-pub use shape::Shape;
+pub use shape::KernelShape;
 use shape::{Features, PriorDraw};
 
 /// How many shapes a surface averages over.
 const SHAPES: usize = 8;
-/// What [`Shape`]'s unit comes to for a probit.
+/// What [`KernelShape`]'s unit comes to for a probit.
 const PROBIT_SCALE: f64 = 2.5;
 /// The correlation assumed between two settings' yes or no on one seed.
 const SHARED_LUCK: f64 = 0.2;
@@ -51,7 +51,7 @@ pub struct Surface {
     centre: f64,
     unit: f64,
     readings: Vec<Reading>,
-    fits: Vec<Fit>,
+    fits: Vec<SurfaceFit>,
     /// `None` for a share.
     noise: Option<Noise>,
 }
@@ -59,7 +59,7 @@ pub struct Surface {
 /// One function that the runs leave possible.
 pub struct Draw<'a> {
     surface: &'a Surface,
-    fit: &'a Fit,
+    fit: &'a SurfaceFit,
     prior: PriorDraw,
     weights: Vec<f64>,
 }
@@ -75,8 +75,8 @@ struct Reading {
 }
 
 /// The process given one shape.
-struct Fit {
-    shape: Shape,
+struct SurfaceFit {
+    shape: KernelShape,
     features: Vec<Features>,
     factor: Factor,
     white: Vec<f64>,
@@ -84,7 +84,7 @@ struct Fit {
 
 impl Surface {
     /// `shape` is where the sampler starts, and is left where it ends, for the next round.
-    pub fn fit(sites: &[Site], scale: Scale, shape: &mut Shape, rng: &mut Rng) -> Self {
+    pub fn fit(sites: &[Site], scale: Scale, shape: &mut KernelShape, rng: &mut Rng) -> Self {
         let mut surface = Self::unfitted(sites, scale);
         let steps = 2 * shape.knobs() + 4;
         for _ in 0..3 {
@@ -175,7 +175,7 @@ impl Surface {
         self.noise = Some(noise);
     }
 
-    fn refine_shares(&mut self, sites: &[Site], fit: &Fit) {
+    fn refine_shares(&mut self, sites: &[Site], fit: &SurfaceFit) {
         let weights = fit.factor.solve(self.readings.iter().map(|r| r.own.mean).collect());
         for (index, (reading, site)) in self.readings.iter_mut().zip(sites).enumerate() {
             let left_out = 1.0 / fit.factor.inverse_diagonal(index);
@@ -191,11 +191,11 @@ impl Surface {
     }
 
     /// Takes Metropolis steps from `shape`, and returns the fit where they end.
-    fn walk(&self, shape: &mut Shape, steps: usize, rng: &mut Rng) -> Fit {
-        let mut fit = Fit::new(shape.clone(), &self.readings);
+    fn walk(&self, shape: &mut KernelShape, steps: usize, rng: &mut Rng) -> SurfaceFit {
+        let mut fit = SurfaceFit::new(shape.clone(), &self.readings);
         let mut held = fit.ln_posterior();
         for _ in 0..steps {
-            let other = Fit::new(fit.shape.neighbour(rng), &self.readings);
+            let other = SurfaceFit::new(fit.shape.neighbour(rng), &self.readings);
             let offered = other.ln_posterior();
             if libm::log(rng.uniform()) < offered - held {
                 (fit, held) = (other, offered);
@@ -223,8 +223,8 @@ impl Draw<'_> {
     }
 }
 
-impl Fit {
-    fn new(shape: Shape, readings: &[Reading]) -> Self {
+impl SurfaceFit {
+    fn new(shape: KernelShape, readings: &[Reading]) -> Self {
         let features: Vec<Features> = readings.iter().map(|r| shape.features(&r.point)).collect();
         let factor = Factor::new(readings.len(), |row, column| {
             let (a, b) = (&readings[row], &readings[column]);

@@ -22,24 +22,24 @@ enum Role {
 
 /// A positive size with a log-normal prior.
 #[derive(Clone, Copy, Debug)]
-struct Size {
+struct Amplitude {
     value: f64,
     typical: f64,
     spread: f64,
 }
 
 #[derive(Clone, Debug)]
-pub struct Shape {
+pub struct KernelShape {
     roles: Vec<Role>,
     /// Per knob, how fast the joint term forgets along it.
-    bends: Vec<Size>,
-    slope: Size,
-    parabola: Size,
-    joint: Size,
+    bends: Vec<Amplitude>,
+    slope: Amplitude,
+    parabola: Amplitude,
+    joint: Amplitude,
     /// What a setting has of its own, that its neighbours do not share.
-    roughness: Size,
+    roughness: Amplitude,
     /// The share of a setting's distance from the gates that the surface need not explain.
-    leeway: Size,
+    leeway: Amplitude,
 }
 
 /// A point as one shape sees it.
@@ -63,16 +63,16 @@ struct Wave {
     height: f64,
 }
 
-impl Shape {
+impl KernelShape {
     pub fn new(knobs: usize) -> Self {
         Self {
             roles: vec![Role::Straight; knobs],
-            bends: vec![Size::new(1.0, 0.6); knobs],
-            slope: Size::new(0.5, 0.7),
-            parabola: Size::new(0.3, 1.2),
-            joint: Size::new(0.5, 0.9),
-            roughness: Size::new(0.02, 1.5),
-            leeway: Size::new(0.05, 1.2),
+            bends: vec![Amplitude::new(1.0, 0.6); knobs],
+            slope: Amplitude::new(0.5, 0.7),
+            parabola: Amplitude::new(0.3, 1.2),
+            joint: Amplitude::new(0.5, 0.9),
+            roughness: Amplitude::new(0.02, 1.5),
+            leeway: Amplitude::new(0.05, 1.2),
         }
     }
 
@@ -108,7 +108,7 @@ impl Shape {
         };
         let sizes = [self.slope, self.parabola, self.joint, self.roughness, self.leeway];
         weights.map(of_role).iter().sum::<f64>()
-            + sizes.iter().chain(&self.bends).map(Size::ln_prior).sum::<f64>()
+            + sizes.iter().chain(&self.bends).map(Amplitude::ln_prior).sum::<f64>()
     }
 
     pub fn features(&self, point: &[f64]) -> Features {
@@ -171,7 +171,7 @@ impl PriorDraw {
     }
 }
 
-impl Size {
+impl Amplitude {
     fn new(typical: f64, spread: f64) -> Self {
         Self { value: typical, typical, spread }
     }

@@ -39,7 +39,7 @@ pub enum Error {
 
 /// A knob that a command is never given would look flat.
 pub fn check_reaches_the_game(plan: &Plan, knob: &str) -> Result<(), Error> {
-    let sweepgate_spec::Player::Command(command) = &plan.player else { return Ok(()) };
+    let sweepgate_spec::RunSource::Command(command) = &plan.player else { return Ok(()) };
     let links = plan.knobs.links.iter().filter(|link| link.name == knob);
     let names = links.flat_map(|link| &link.drives).map(|(name, _)| name.as_str()).chain([knob]);
     let is_in_file = names.clone().any(|name| command.patches.has_knob(name));

@@ -15,6 +15,7 @@ mod percent;
 mod plan;
 mod read;
 mod relations;
+mod scalar;
 mod schema;
 mod seeds;
 mod target;

@@ -18,7 +18,7 @@ pub struct Plan {
     pub name: String,
     /// The folder that the spec's paths are relative to.
     pub dir: PathBuf,
-    pub player: Player,
+    pub player: RunSource,
     pub knobs: KnobSpace,
     /// Derived metrics come last, each after those that it uses.
     pub metrics: Vec<MetricSpec>,
@@ -49,7 +49,7 @@ pub struct Plan {
 
 /// What the runs come from.
 #[derive(Clone, Debug)]
-pub enum Player {
+pub enum RunSource {
     Model(String),
     Command(Box<CommandSpec>),
     Data(DataSpec),
@@ -271,7 +271,7 @@ impl Plan {
     /// knobs, but only those of a command's that the spec sets.
     pub fn setting(&self, cell: &Cell) -> KnobValues {
         let mut values = self.knobs_of(cell);
-        let with_defaults = matches!(self.player, Player::Model(_));
+        let with_defaults = matches!(self.player, RunSource::Model(_));
         values.retain(|name, _| {
             !self.knobs.is_linked(name) && (with_defaults || self.knobs.is_set(&cell.set, name))
         });
@@ -306,9 +306,9 @@ impl Plan {
     pub fn keeps_all_rows(&self) -> bool {
         Some(PerSeed::All)
             == match &self.player {
-                Player::Model(_) => None,
-                Player::Command(command) => command.output.per_seed,
-                Player::Data(data) => data.per_seed,
+                RunSource::Model(_) => None,
+                RunSource::Command(command) => command.output.per_seed,
+                RunSource::Data(data) => data.per_seed,
             }
     }
 
@@ -354,15 +354,15 @@ impl Plan {
     /// Whether two cells that play one seed share its luck.
     pub fn is_seeded(&self) -> bool {
         match &self.player {
-            Player::Model(_) => true,
-            Player::Command(command) => command.seeded,
-            Player::Data(data) => !data.unpaired,
+            RunSource::Model(_) => true,
+            RunSource::Command(command) => command.seeded,
+            RunSource::Data(data) => !data.unpaired,
         }
     }
 
     /// Whether `cell` gets its runs by playing, and not from a file or an earlier folder.
     pub fn is_played(&self, cell: &Cell) -> bool {
-        cell.earlier.is_none() && !matches!(self.player, Player::Data(_))
+        cell.earlier.is_none() && !matches!(self.player, RunSource::Data(_))
     }
 
     /// Whether `stop_early` applies. Its boundaries depend on how many runs were planned, which a

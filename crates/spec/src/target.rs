@@ -3,7 +3,7 @@
 use sweepgate_core::text::list;
 use sweepgate_core::{KnobValues, Value};
 
-use crate::knobs::tidy;
+use crate::scalar::tidy;
 use crate::{Comparison, Expr};
 
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use sweepgate_core::{Failure, RunTable};
-use sweepgate_spec::{Plan, Player};
+use sweepgate_spec::{Plan, RunSource};
 use sweepgate_store::{Reader, SeriesId};
 
 use crate::Error;
@@ -73,5 +73,5 @@ pub(crate) fn merge_keeping_failures(mut tables: Vec<RunTable>) -> RunTable {
 
 /// The plan's `timeout`. A model has none.
 pub(crate) fn time_limit(plan: &Plan) -> Duration {
-    if let Player::Command(command) = &plan.player { command.timeout } else { Duration::ZERO }
+    if let RunSource::Command(command) = &plan.player { command.timeout } else { Duration::ZERO }
 }

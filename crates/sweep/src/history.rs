@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sweepgate_core::Game;
-use sweepgate_spec::{Plan, Player};
+use sweepgate_spec::{Plan, RunSource};
 use sweepgate_store::{self as store, Reader, Writer};
 use sweepgate_worker::Worker;
 use sweepgate_worker::command::{FileHistory, WrittenFiles};
@@ -23,7 +23,8 @@ pub(crate) fn worker_for(
     spec: &Path,
     fresh: bool,
 ) -> Result<Worker, Error> {
-    let mut history = match matches!(plan.player, Player::Command(_)).then(|| Reader::open(dir)) {
+    let mut history = match matches!(plan.player, RunSource::Command(_)).then(|| Reader::open(dir))
+    {
         None | Some(Err(store::Error::Absent(_))) => FileHistory::default(),
         Some(reader) => load(&reader?)?,
     };

@@ -6,7 +6,7 @@ use std::path::Path;
 use sweepgate_core::GameInfo;
 use sweepgate_gates::Counted;
 use sweepgate_spec::command::CommandSpec;
-use sweepgate_spec::{Block, CellId, MetricSpec, Origin, Plan, Player, Seeds, Stat};
+use sweepgate_spec::{Block, CellId, MetricSpec, Origin, Plan, RunSource, Seeds, Stat};
 use sweepgate_store::{
     BlockRecord, CellRecord, CommandRecord, MetricRecord, SeedRange, SeriesId, StatRecord,
     SweepRecord,
@@ -60,7 +60,7 @@ pub(crate) fn record_of(
 
 /// The plan's command, as played into the results folder `dir`.
 pub(crate) fn command_record(plan: &Plan, dir: &Path) -> Option<CommandRecord> {
-    let Player::Command(command) = &plan.player else { return None };
+    let RunSource::Command(command) = &plan.player else { return None };
     let real = |dir: &Path| {
         Path::new(".").join(dir).canonicalize().unwrap_or_default().to_string_lossy().into_owned()
     };

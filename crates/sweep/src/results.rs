@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{Game, GameInfo, RunTable};
 use sweepgate_gates::Schedule;
-use sweepgate_spec::{Cell, CellId, Plan, Player, Seeds};
+use sweepgate_spec::{Cell, CellId, Plan, RunSource, Seeds};
 use sweepgate_store::{
     CellRecord, CommandRecord, Reader, Series, SeriesId, SweepRecord, knobs_key,
 };
@@ -201,7 +201,7 @@ impl Results {
         let named = |model: Option<&str>| model.map_or("a command".into(), |m| format!("`{m}`"));
         let stored = self.model().map(|model| model.name.as_str());
         let wanted =
-            if let Player::Model(name) = &plan.player { Some(name.as_str()) } else { None };
+            if let RunSource::Model(name) = &plan.player { Some(name.as_str()) } else { None };
         if stored != wanted {
             let (dir, stored, wanted) = (self.dir.display(), named(stored), named(wanted));
             return Err(Error::BadInput(format!("{dir} holds runs of {stored}, not of {wanted}")));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sweepgate_core::{Game, KnobValues};
-use sweepgate_spec::{Block, Cell, Plan, Player, Seeds};
+use sweepgate_spec::{Block, Cell, Plan, RunSource, Seeds};
 use sweepgate_store::{self as store, Reader, SeedRange, SeriesId, knobs_key};
 use sweepgate_worker::command::split_fingerprint;
 use xxhash_rust::xxh3::Xxh3;
@@ -18,7 +18,7 @@ pub fn reusable_runs(
     game: Option<Game>,
     spec: &Path,
 ) -> Result<u64, Error> {
-    if matches!(plan.player, Player::Data(_)) {
+    if matches!(plan.player, RunSource::Data(_)) {
         return Ok(0);
     }
     let worker = history::worker_for(dir, plan, game, spec, false)?;

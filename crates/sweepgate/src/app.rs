@@ -2,13 +2,13 @@
 
 use std::fmt;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Parser;
 use sweepgate_core::{Game, Model};
 
 use crate::cli::Cli;
+use crate::context::Context;
 use crate::exit::Exit;
 use crate::terminal;
 
@@ -49,7 +49,7 @@ impl App {
         };
         hush_caught_panics();
         sweepgate_worker::command::survive_file_size_limit();
-        let context = Context { games: self.games, json: cli.json, cancel: Arc::default() };
+        let context = Context::new(self.games, cli.json);
         let exit = cli.command.run(&context).unwrap_or_else(|problem| {
             terminal::report(&problem);
             problem.exit
@@ -73,28 +73,5 @@ impl fmt::Debug for App {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let games: Vec<_> = self.games.iter().map(|game| &game.info().name).collect();
         f.debug_struct("App").field("games", &games).finish()
-    }
-}
-
-/// What every command is given.
-pub(crate) struct Context {
-    pub games: Vec<Game>,
-    /// `--json`.
-    pub json: bool,
-    cancel: Arc<AtomicBool>,
-}
-
-impl Context {
-    /// From now on, Ctrl-C sets the returned flag instead of ending the process, so that the
-    /// caller can stop its runs in order. A second Ctrl-C ends the process at once.
-    pub fn catch_interrupts(&self) -> Arc<AtomicBool> {
-        let cancel = Arc::clone(&self.cancel);
-        // Fails only if a handler is installed already, by an earlier call or by the user's game.
-        let _ = ctrlc::set_handler(move || {
-            if cancel.swap(true, Ordering::SeqCst) {
-                std::process::exit(Exit::Interrupted as i32);
-            }
-        });
-        Arc::clone(&self.cancel)
     }
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::app::Context;
 use crate::commands::*;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 
 /// Plays a game on many seeds and says which settings pass, how sure that is, and what is noise.

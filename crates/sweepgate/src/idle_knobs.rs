@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use sweepgate_gates::Runs;
 use sweepgate_measure::compare_runs;
-use sweepgate_spec::{Plan, Player};
+use sweepgate_spec::{Plan, RunSource};
 
 /// A warning for each. Such a knob has most likely never reached the game.
 pub(crate) fn warnings(plan: &Plan, runs: &Runs) -> Vec<String> {
-    let Player::Command(command) = &plan.player else { return Vec::new() };
+    let RunSource::Command(command) = &plan.player else { return Vec::new() };
     let idle = command.patches.knobs().filter(|(name, ..)| is_idle(plan, runs, name));
     idle.map(|(name, file, site)| {
         format!(

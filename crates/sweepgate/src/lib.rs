@@ -18,6 +18,7 @@ mod bans;
 mod builds;
 mod cli;
 mod commands;
+mod context;
 mod exit;
 mod folder;
 mod game_file;

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use sweepgate_core::RunTable;
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_spec::metric_name::supplies;
-use sweepgate_spec::{Expr, Plan, Player};
+use sweepgate_spec::{Expr, Plan, RunSource};
 
 const RUNS_BEFORE_WARNING: usize = 5;
 
@@ -21,7 +21,7 @@ pub(crate) struct MissingMetrics {
 
 impl MissingMetrics {
     pub fn of(plan: &Plan) -> Self {
-        if !matches!(plan.player, Player::Command(_)) {
+        if !matches!(plan.player, RunSource::Command(_)) {
             return Self::default();
         }
         let derived = plan.metrics.iter().filter_map(|metric| metric.expr.as_ref());

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use sweepgate_analysis::analyse;
 use sweepgate_analysis::history::{GatedStat, SweepSummary};
 use sweepgate_gates::{Runs, Schedule};
-use sweepgate_spec::Player;
+use sweepgate_spec::RunSource;
 use sweepgate_store::{SeriesId, Writer};
 use sweepgate_sweep::Error;
 use xxhash_rust::xxh3::xxh3_128;
@@ -22,7 +22,7 @@ pub(crate) fn add(
     other_series: &[SeriesId],
 ) -> Result<(), Error> {
     let plan = &project.plan;
-    if matches!(plan.player, Player::Data(_)) {
+    if matches!(plan.player, RunSource::Data(_)) {
         return Ok(());
     }
     let spec = spec_digest(project);

@@ -12,13 +12,13 @@ use sweepgate_gates::groups::check_groups;
 use sweepgate_gates::{CellRuns, Runs, Schedule, thin_means, too_few_seeds};
 use sweepgate_spec::{
     CellId, DataCell, DataShape, DataSpec, Diagnostics, Earlier, Environment, Observed, Options,
-    Plan, Player, Source, limits,
+    Plan, RunSource, Source, limits,
 };
 use sweepgate_sweep::{CellRecord, Results};
 
-use crate::app::Context;
 use crate::bans::{self, BanRuns};
 use crate::cli::{FolderArgs, OutArgs, SpecArgs};
+use crate::context::Context;
 use crate::exit::Problem;
 use crate::out_dir::out_dir;
 use crate::{game_file, idle_knobs, terminal};
@@ -77,8 +77,7 @@ impl Project {
                  give this spec that sweep's `seeds` and `stop_early: true`",
             );
         }
-        let is_the_model =
-            |game: &&Game| matches!(&plan.player, Player::Model(name) if *name == game.info().name);
+        let is_the_model = |game: &&Game| matches!(&plan.player, RunSource::Model(name) if *name == game.info().name);
         let game = context.games.iter().find(is_the_model).cloned();
         let project = Self { plan, game, source, options, world, ignores_stop_early: false };
         project.note_unused_rows();
@@ -104,12 +103,12 @@ impl Project {
 
     /// Plays on where `stop_early` would stop. A table's runs were played already.
     pub fn ignore_stop_early(&mut self) {
-        self.ignores_stop_early = !matches!(self.plan.player, Player::Data(_));
+        self.ignores_stop_early = !matches!(self.plan.player, RunSource::Data(_));
         self.plan.stop_early &= !self.ignores_stop_early;
     }
 
     fn note_unused_rows(&self) {
-        let Player::Data(data) = &self.plan.player else { return };
+        let RunSource::Data(data) = &self.plan.player else { return };
         let cells = self.plan.cells.iter().filter(|cell| cell.earlier.is_none());
         let seeds = cells
             .filter_map(|cell| self.world.tables.get(&cell.name))
@@ -144,7 +143,7 @@ impl Project {
     pub fn observe(&mut self, runs: &Runs) -> Result<(), Problem> {
         let played = self.plan.cells.iter().zip(runs).filter(|(cell, _)| self.plan.is_played(cell));
         let has_results = played.into_iter().any(|(_, table)| table.len() > table.failures().len());
-        if !has_results || !matches!(self.plan.player, Player::Command(_)) {
+        if !has_results || !matches!(self.plan.player, RunSource::Command(_)) {
             return Ok(());
         }
         self.options.observed = Some(Observed::in_tables(runs.iter().map(|table| &**table)));
@@ -194,7 +193,7 @@ impl Project {
 
     /// The table that a `data` spec reads.
     pub fn data_file(&self) -> Option<PathBuf> {
-        if let Player::Data(data) = &self.plan.player { Some(data.file.clone()) } else { None }
+        if let RunSource::Data(data) = &self.plan.player { Some(data.file.clone()) } else { None }
     }
 
     pub fn out_dir(&self, out: &OutArgs) -> PathBuf {

@@ -8,8 +8,8 @@ use sweepgate_core::RunTable;
 use sweepgate_search::{Error as SearchError, Runner, Trial};
 use sweepgate_sweep::{Event, Session, SessionOptions};
 
-use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs};
+use crate::context::Context;
 use crate::exit::Problem;
 use crate::folder::{self, Manifest, Product, ResultsFolder, Work};
 use crate::progress::Progress;

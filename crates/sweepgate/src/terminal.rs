@@ -7,7 +7,7 @@ use sweepgate_report::document::{self, Document, Tone};
 use sweepgate_report::format::harmless;
 use sweepgate_spec::Diagnostics;
 
-use crate::app::Context;
+use crate::context::Context;
 use crate::exit::{Exit, Message, Problem};
 
 /// Prints a command's result: as JSON under `--json`, and otherwise as its document.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use sweepgate_core::{Game, GameInfo, KnobValues, Prepared, RunTable};
-use sweepgate_spec::{Plan, Player, Seeds};
+use sweepgate_spec::{Plan, RunSource, Seeds};
 
 use crate::command::{FileHistory, GameFiles, Program, Seen};
 use crate::model::ModelPlayer;
@@ -26,7 +26,7 @@ impl Worker {
         spec: &Path,
         history: FileHistory,
     ) -> Result<Self, String> {
-        let Player::Command(command) = &plan.player else { return Self::new(plan, game) };
+        let RunSource::Command(command) = &plan.player else { return Self::new(plan, game) };
         Ok(Self(WorkerKind::Command(Arc::new(
             Program::new(command)?.fingerprinted(spec, history)?,
         ))))
@@ -35,10 +35,16 @@ impl Worker {
     /// `game` is the model, if the plan names one. An error means that the spec is wrong.
     pub fn new(plan: &Plan, game: Option<Game>) -> Result<Self, String> {
         Ok(Self(match (&plan.player, game) {
-            (Player::Model(_), Some(game)) => WorkerKind::Model(ModelPlayer::new(game, &plan.dir)?),
-            (Player::Command(command), _) => WorkerKind::Command(Arc::new(Program::new(command)?)),
-            (Player::Model(name), None) => return Err(format!("there is no model `{name}`")),
-            (Player::Data(_), _) => return Err("a spec with `data` has no game to play".to_owned()),
+            (RunSource::Model(_), Some(game)) => {
+                WorkerKind::Model(ModelPlayer::new(game, &plan.dir)?)
+            }
+            (RunSource::Command(command), _) => {
+                WorkerKind::Command(Arc::new(Program::new(command)?))
+            }
+            (RunSource::Model(name), None) => return Err(format!("there is no model `{name}`")),
+            (RunSource::Data(_), _) => {
+                return Err("a spec with `data` has no game to play".to_owned());
+            }
         }))
     }
 

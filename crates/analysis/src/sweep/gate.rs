@@ -204,8 +204,7 @@ fn reason(
                 && judged.limits.iter().any(is_of_every_run) =>
         {
             format!(
-                "held on all {}; up to {} of runs could still break it",
-                count(runs, "run"),
+                "it held on all of them, but up to {} of runs could still break it",
                 percent(unseen_share(runs))
             )
         }

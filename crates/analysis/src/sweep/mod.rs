@@ -27,7 +27,7 @@ use sweepgate_gates::{
     judge_all,
 };
 use sweepgate_measure::PoolCell;
-use sweepgate_spec::{Block, CellId, FlagKind, Gate, Plan, Player};
+use sweepgate_spec::{Block, CellId, FlagKind, Gate, Plan, RunSource};
 
 use crate::report::{
     BaselineComparison, BlockInfo, CellReport, FORMAT, Flag, GateInfo, ItemTableReport, Report,
@@ -91,7 +91,7 @@ pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted], bans: &[BanTrial])
         game: game(plan),
         blocks: plan.blocks.iter().map(block).collect(),
         gates: plan.gates.iter().map(gate_info).collect(),
-        can_replay: !matches!(plan.player, Player::Data(_)),
+        can_replay: !matches!(plan.player, RunSource::Data(_)),
         stats: sweep.catalog.stats.iter().map(|stat| stat.info.clone()).collect(),
         has_only_situations: !plan.situations.is_empty()
             && plan.cells.iter().all(|cell| cell.candidate == 0),
@@ -228,9 +228,9 @@ fn mark_obstacles(plan: &Plan, outcome: Outcome, cells: &mut [Analysed]) {
 
 fn game(plan: &Plan) -> String {
     match &plan.player {
-        Player::Model(name) => name.clone(),
-        Player::Command(_) => "a command".to_owned(),
-        Player::Data(data) => data.file.file_name().unwrap_or_default().to_string_lossy().into(),
+        RunSource::Model(name) => name.clone(),
+        RunSource::Command(_) => "a command".to_owned(),
+        RunSource::Data(data) => data.file.file_name().unwrap_or_default().to_string_lossy().into(),
     }
 }
 

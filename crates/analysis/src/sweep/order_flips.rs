@@ -56,7 +56,7 @@ pub(super) fn flags(sweep: &Sweep, verdicts: &[CellVerdict]) -> Vec<(Vec<CellId>
             let [one, other] = [a, b].map(|at| plan.name_of(&candidates[at]));
             let detail = format!(
                 "`{}` is higher with `{one}` than with `{other}` at `{}` ({}), but lower at `{}` ({}); \
-                 which is better depends on the situation.",
+                 their order depends on the situation.",
                 entry.info.text,
                 up.0,
                 entry.change(up.2),

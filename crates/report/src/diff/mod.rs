@@ -97,8 +97,9 @@ fn effects(section: &mut Section, diff: &Diff, mut effects: Vec<(&CellDiff, &Eff
     }
     let unlisted = beyond_noise - rows.iter().filter(|(_, effect)| !effect.noise_level).count();
     let shown = rows.len();
-    let mut table =
-        Table::new(["cell", "stat", "before", "after", "difference", "p", ""]).right_aligned(2..6);
+    let mut table = Table::new(["cell", "stat", "before", "after", "difference", "p", ""])
+        .keyed_by(2)
+        .right_aligned(2..6);
     for (cell, effect) in rows {
         let (word, tone) =
             if effect.noise_level { ("noise", Tone::Plain) } else { ("changed", Tone::Bad) };

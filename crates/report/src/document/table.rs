@@ -12,6 +12,9 @@ pub struct Table {
     /// For each column, whether it is aligned to the right.
     pub(super) right: Vec<bool>,
     pub(super) rows: Vec<TableRow>,
+    /// How many of the first columns say what a row is about. Each part of a split table has them.
+    #[serde(skip)]
+    pub(super) keys: usize,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -25,7 +28,7 @@ pub(super) enum TableRow {
 impl Table {
     pub fn new<S: AsRef<str>>(header: impl IntoIterator<Item = S>) -> Self {
         let header: Vec<_> = header.into_iter().map(|name| Text::new(name, Tone::Quiet)).collect();
-        Self { right: vec![false; header.len()], header, rows: Vec::new() }
+        Self { right: vec![false; header.len()], header, rows: Vec::new(), keys: 1 }
     }
 
     /// A table of `entry(row, column)`. A row of empty entries is left out.
@@ -42,6 +45,10 @@ impl Table {
 
     pub fn right_aligned(self, columns: impl RangeBounds<usize>) -> Self {
         Self { right: (0..self.header.len()).map(|at| columns.contains(&at)).collect(), ..self }
+    }
+
+    pub fn keyed_by(self, keys: usize) -> Self {
+        Self { keys, ..self }
     }
 
     /// A short row is filled with empty entries.
@@ -69,7 +76,7 @@ impl Table {
     }
 
     pub(super) fn without_empty_columns(mut self) -> Self {
-        for column in (1..self.header.len()).rev() {
+        for column in (self.keys..self.header.len()).rev() {
             if self.column(column).all(|entry| entry.words.is_empty()) {
                 self.header.remove(column);
                 self.right.remove(column);

@@ -62,16 +62,17 @@ pub fn document(found: &SolutionTable) -> Document {
             PlotPoint::new(x, row.solution.closest, row.solution.ci)
         })
     };
+    let solved = if unsolved.is_empty() { "" } else { "solved" };
     let closest = (!unsolved.is_empty())
         .then(|| PlotSeries::nth(1, "closest, but off target", points(false)));
     let categories =
         solutions.iter().filter(|_| !is_numeric).map(|row| row.at.to_string()).collect();
     let plot = XyPlot {
-        title,
+        title: format!("{} for {} at each {each}", trace.knob, first.target),
         subtitle: "Each with the values that fresh seeds cannot rule out.".to_owned(),
         x: PlotAxis { categories, ..PlotAxis::new(each, "") },
         y: PlotAxis::new(&trace.knob, &trace.knob_unit),
-        series: [PlotSeries::nth(0, "solved", points(true)).joined(LineStyle::Solid)]
+        series: [PlotSeries::nth(0, solved, points(true)).joined(LineStyle::Solid)]
             .into_iter()
             .chain(closest)
             .collect(),

@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut games = vec![Game::new(Survival), Game::new(Towers)];
     games.extend(functions::all().into_iter().map(Game::new));
     let plan = toy::plan(&std::fs::read_to_string(path)?, &games);
-    let is_named = |game: &Game| matches!(&plan.player, sweepgate_spec::Player::Model(name) if *name == game.info().name);
+    let is_named = |game: &Game| matches!(&plan.player, sweepgate_spec::RunSource::Model(name) if *name == game.info().name);
     let game = games.into_iter().find(is_named).ok_or("the spec must name a model")?;
     for line in std::io::stdin().lines() {
         let mut table = toy::Table { game: game.clone(), trials: Vec::new() };

@@ -7,8 +7,8 @@ use std::fmt;
 use sweepgate_core::Value;
 
 use crate::expr::{Comparison, Expr, spell_name};
-use crate::knobs::tidy;
 use crate::metric_name::is_pattern;
+use crate::scalar::tidy;
 pub(crate) use parse::TargetNames;
 
 /// A summary of a cell's runs, such as `median(survival_s)`.

@@ -4,7 +4,7 @@ use sweepgate_core::text::{did_you_mean, list};
 
 use super::{Bound, Check, Reference, Side, Stat, Summary, Target, spell_number};
 use crate::expr::{Comparison, ParseError, Parser, Token, spell_name};
-use crate::knobs::tidy;
+use crate::scalar::tidy;
 
 type Parsed<T> = Result<T, ParseError>;
 

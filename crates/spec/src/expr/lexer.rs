@@ -1,6 +1,6 @@
 //! Cuts an expression into tokens.
 
-use super::ParseError;
+use super::error::ParseError;
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, PartialEq)]

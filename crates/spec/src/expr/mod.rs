@@ -1,5 +1,6 @@
 //! Expressions over metrics and knobs.
 
+mod error;
 mod lexer;
 mod parser;
 
@@ -7,9 +8,10 @@ use std::fmt;
 
 use sweepgate_core::{KnobValues, Value};
 
-use crate::knobs::{read_switch, tidy};
+use crate::scalar::{read_switch, tidy};
+pub(crate) use error::ParseError;
 pub(crate) use lexer::{Token, tokens};
-pub(crate) use parser::{NameUse, ParseError, Parser};
+pub(crate) use parser::{NameUse, Parser};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {

@@ -1,9 +1,8 @@
 //! Recursive descent over an expression's tokens.
 
-use std::fmt;
-
 use sweepgate_core::text::{did_you_mean, list};
 
+use super::error::ParseError;
 use super::lexer::{self, Token};
 use super::{Arithmetic, Comparison, Expr, ListFunction};
 use crate::diagnostic::Span;
@@ -14,31 +13,6 @@ const FUNCTIONS: [&str; 5] = ["least", "greatest", "size", "total", "last"];
 
 /// Bounds the depth of a long chain such as `a + b + ...`, which nests without brackets.
 const MOST_TOKENS: usize = 500;
-
-#[derive(Clone, Debug)]
-pub(crate) struct ParseError {
-    /// Bytes of the expression's own text.
-    pub span: Span,
-    pub message: String,
-    pub help: Option<String>,
-}
-
-impl ParseError {
-    pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), help: None }
-    }
-
-    pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
-    }
-}
-
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
-        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
-    }
-}
 
 /// Where a name stood, so that an unknown one can be pointed at.
 #[derive(Clone, Debug)]

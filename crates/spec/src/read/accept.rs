@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use super::arms::Arms;
 use super::names::{self, Counterparts};
-use super::reader::Reader;
+use super::reader::SpecReader;
 use crate::diagnostic::Diagnostic;
 use crate::expr::{Parser, Token};
 use crate::relations::pools;
 use crate::yaml::{Content, Node};
 use crate::{Accept, Bound, CellId, Check, FlagKind, Gate, Side, Stat, Summary, keys};
 
-pub(super) fn read_baseline(reader: &mut Reader, node: Option<&Node>, arms: &mut Arms) {
+pub(super) fn read_baseline(reader: &mut SpecReader, node: Option<&Node>, arms: &mut Arms) {
     let Some(node) = node else { return };
     let own = names::read_one(reader, node, arms);
     let counterparts = Counterparts::new(&arms.cells, &own);
@@ -34,7 +34,7 @@ pub(super) fn read_baseline(reader: &mut Reader, node: Option<&Node>, arms: &mut
 
 /// Also marks each cell's candidate, of the cells that differ only in `situations`.
 pub(super) fn read(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: Option<&Node>,
     arms: &mut Arms,
     situations: &[String],
@@ -49,7 +49,7 @@ pub(super) fn read(
     Accept { all, any: candidates.iter().flatten().copied().collect(), candidates }
 }
 
-fn read_names(reader: &mut Reader, node: Option<&Node>, arms: &Arms) -> Accept {
+fn read_names(reader: &mut SpecReader, node: Option<&Node>, arms: &Arms) -> Accept {
     let everyone = Accept { all: (0..arms.cells.len()).collect(), ..Accept::default() };
     let Some(node) = node else { return everyone };
     let mark = reader.mark();
@@ -77,7 +77,7 @@ fn read_names(reader: &mut Reader, node: Option<&Node>, arms: &Arms) -> Accept {
 }
 
 /// The gated cells among those named.
-fn deciding(reader: &mut Reader, node: &Node, arms: &Arms) -> BTreeSet<CellId> {
+fn deciding(reader: &mut SpecReader, node: &Node, arms: &Arms) -> BTreeSet<CellId> {
     let mut cells = BTreeSet::new();
     for item in reader.items(node) {
         let named = names::read_one(reader, item, arms);
@@ -94,7 +94,7 @@ fn deciding(reader: &mut Reader, node: &Node, arms: &Arms) -> BTreeSet<CellId> {
 
 /// The extreme of the runs seen has no interval, so it never has margin.
 pub(super) fn check_margin_is_possible(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     require: &Node,
     gates: &[Gate],
     accept: &Accept,
@@ -121,7 +121,7 @@ pub(super) fn check_margin_is_possible(
 }
 
 /// The cells that `--arm` asks for.
-pub(super) fn select(reader: &mut Reader, wanted: &[String], arms: &Arms) -> Vec<CellId> {
+pub(super) fn select(reader: &mut SpecReader, wanted: &[String], arms: &Arms) -> Vec<CellId> {
     let mut waiting: Vec<CellId> = (0..arms.cells.len()).filter(|_| wanted.is_empty()).collect();
     for name in wanted.iter().filter(|_| arms.whole) {
         match names::cells(&arms.cells, name) {
@@ -134,7 +134,7 @@ pub(super) fn select(reader: &mut Reader, wanted: &[String], arms: &Arms) -> Vec
     waiting
 }
 
-pub(super) fn read_fail_on(reader: &mut Reader, node: Option<&Node>) -> Vec<FlagKind> {
+pub(super) fn read_fail_on(reader: &mut SpecReader, node: Option<&Node>) -> Vec<FlagKind> {
     let items = node.map(|node| reader.items(node)).unwrap_or_default();
     let read = |item: &Node| {
         let kind = FlagKind::ALL[reader.choice(item, FlagKind::NAMES)?];
@@ -150,7 +150,7 @@ pub(super) fn read_fail_on(reader: &mut Reader, node: Option<&Node>) -> Vec<Flag
 }
 
 /// `2%` or `0.02`.
-pub(super) fn read_share(reader: &mut Reader, node: &Node) -> Option<f64> {
+pub(super) fn read_share(reader: &mut SpecReader, node: &Node) -> Option<f64> {
     let share = |parser: &mut Parser| match parser.token {
         Token::Number(share) | Token::Percent(share) if share < 1.0 => {
             parser.advance().map(|()| share)

@@ -9,7 +9,7 @@ use sweepgate_core::text::did_you_mean;
 use super::cells::{CellMaker, data_cell};
 use super::grid::Grid;
 use super::player::GameSection;
-use super::reader::{Fields, Reader};
+use super::reader::{Fields, SpecReader};
 use super::scope::{Condition, Scope};
 use super::{Environment, Options, settings};
 use crate::diagnostic::Diagnostic;
@@ -34,7 +34,7 @@ struct Arm<'n> {
 }
 
 pub(super) fn read(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     top: &Fields,
     game: &GameSection,
     options: &Options,
@@ -105,7 +105,7 @@ pub(super) fn read(
 
 /// `--set` has the lowest precedence, which someone who types it may not expect.
 fn warn_of_idle_overrides(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     options: &Options,
     maker: &CellMaker,
     knobs: &KnobSpace,
@@ -130,7 +130,7 @@ fn warn_of_idle_overrides(
 
 /// Beside `data`, an arm can only name one that the file has.
 fn check_data_arm(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     arm: &Entry,
     fields: &Fields,
     game: &GameSection,
@@ -146,7 +146,7 @@ fn check_data_arm(
     }
 }
 
-fn check_names_differ(reader: &mut Reader, top: &Fields, cells: &[Cell]) {
+fn check_names_differ(reader: &mut SpecReader, top: &Fields, cells: &[Cell]) {
     let mut names = HashSet::new();
     if let Some(twin) = cells.iter().find(|cell| !names.insert(&cell.name)) {
         let span = top.entry("arms").map_or(&top.span, |entry| &entry.key_span);
@@ -155,14 +155,14 @@ fn check_names_differ(reader: &mut Reader, top: &Fields, cells: &[Cell]) {
     }
 }
 
-fn refuse_for_data(reader: &mut Reader, entry: &Entry, game: &GameSection) {
+fn refuse_for_data(reader: &mut SpecReader, entry: &Entry, game: &GameSection) {
     if game.is_data {
         (reader.error(&entry.key_span, format!("`{}` cannot stand beside `data`", entry.key)))
             .help("those runs are played already; their arms come from the file");
     }
 }
 
-fn read_arm<'n>(reader: &mut Reader, entry: &'n Entry, knobs: &KnobSpace) -> Arm<'n> {
+fn read_arm<'n>(reader: &mut SpecReader, entry: &'n Entry, knobs: &KnobSpace) -> Arm<'n> {
     if entry.key.trim().is_empty() {
         reader.error(&entry.key_span, "an arm needs a name");
     }
@@ -180,7 +180,7 @@ fn read_arm<'n>(reader: &mut Reader, entry: &'n Entry, knobs: &KnobSpace) -> Arm
 }
 
 fn read_where(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     fields: &Fields,
     knobs: &KnobSpace,
     has_grid: bool,
@@ -194,7 +194,7 @@ fn read_where(
 }
 
 /// The arm that each arm extends, with cycles reported and cut.
-fn parents(reader: &mut Reader, arms: &[Arm]) -> Vec<Option<usize>> {
+fn parents(reader: &mut SpecReader, arms: &[Arm]) -> Vec<Option<usize>> {
     let index: HashMap<&str, usize> =
         arms.iter().enumerate().map(|(i, arm)| (&*arm.entry.key, i)).collect();
     let mut parents = vec![None; arms.len()];
@@ -231,7 +231,7 @@ fn inherited_set(arms: &[Arm], parents: &[Option<usize>], arm: usize) -> KnobVal
 }
 
 fn earlier_cells(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     name: &str,
     fields: &Fields,
     dir: &Path,

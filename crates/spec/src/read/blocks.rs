@@ -4,13 +4,13 @@ use sweepgate_core::MAX_EXACT_INTEGER;
 use sweepgate_core::text::count;
 
 use super::player::GameSection;
-use super::reader::{Fields, Reader};
+use super::reader::{Fields, SpecReader};
 use crate::yaml::{Content, Entry};
-use crate::{Block, BlockSeeds, Player, Seeds, keys, limits};
+use crate::{Block, BlockSeeds, RunSource, Seeds, keys, limits};
 
 const EXAMPLE: &str = "such as `seeds: {A: {from: 0, count: 40}, B: {from: 40, count: 40}}`";
 
-pub(super) fn read(reader: &mut Reader, top: &Fields, game: &GameSection) -> Vec<Block> {
+pub(super) fn read(reader: &mut SpecReader, top: &Fields, game: &GameSection) -> Vec<Block> {
     let Some(section) = top.entry("seeds") else {
         if !game.is_data && !top.is_misspelt("seeds") {
             reader
@@ -50,7 +50,8 @@ pub(super) fn read(reader: &mut Reader, top: &Fields, game: &GameSection) -> Vec
             reader.error(&entry.key_span, message).help = free
                 .map(|free| format!("a block confirms nothing on used seeds; start it at {free}"));
         }
-        if seeds.last() > MAX_EXACT_INTEGER as u64 && !matches!(game.player, Some(Player::Data(_)))
+        if seeds.last() > MAX_EXACT_INTEGER as u64
+            && !matches!(game.player, Some(RunSource::Data(_)))
         {
             (reader
                 .warning(&entry.key_span, format!("block `{}` has seeds above 2^53", entry.key)))
@@ -64,7 +65,7 @@ pub(super) fn read(reader: &mut Reader, top: &Fields, game: &GameSection) -> Vec
     blocks
 }
 
-fn block(reader: &mut Reader, entry: &Entry, is_first: bool) -> Option<(Seeds, bool)> {
+fn block(reader: &mut SpecReader, entry: &Entry, is_first: bool) -> Option<(Seeds, bool)> {
     let fields = reader.object(&entry.value, keys::BLOCK)?;
     let from = reader.required(&fields, "from").and_then(|node| reader.whole(node, 0));
     let count = reader.required(&fields, "count").and_then(|node| reader.whole(node, 1));

@@ -5,7 +5,7 @@ use sweepgate_core::{KnobValues, Value};
 
 use super::DataCell;
 use super::grid::Grid;
-use super::reader::Reader;
+use super::reader::SpecReader;
 use super::scope::Condition;
 use crate::diagnostic::Span;
 use crate::knobs::infer_value;
@@ -33,7 +33,7 @@ impl<'a> CellMaker<'a> {
     /// Adds an arm's cells, stopping at the first that is wrong.
     pub fn add(
         &mut self,
-        reader: &mut Reader,
+        reader: &mut SpecReader,
         arm: Option<&str>,
         span: &Span,
         own: &KnobValues,
@@ -94,7 +94,7 @@ impl<'a> CellMaker<'a> {
         }
     }
 
-    fn refuse(&mut self, reader: &mut Reader, span: &Span, cells: usize) {
+    fn refuse(&mut self, reader: &mut SpecReader, span: &Span, cells: usize) {
         if !std::mem::replace(&mut self.over_limit, true) {
             let message = format!("this makes {}; the limit is 100,000", count(cells, "cell"));
             reader.error(span, message).help("use a coarser grid, or search with `sweepgate tune`");

@@ -5,7 +5,7 @@ use sweepgate_core::Value;
 use super::arms::Arms;
 use super::grouping::{self, chosen_cells, knobs_of};
 use super::names::{self, Counterparts};
-use super::reader::Reader;
+use super::reader::SpecReader;
 use super::scope::Scope;
 use crate::check::TargetNames;
 use crate::diagnostic::Span;
@@ -17,7 +17,7 @@ use crate::{
 
 /// Reads the gates, and lists on each cell those that apply to it.
 pub(super) fn read(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: Option<&Node>,
     scope: &Scope,
     arms: &mut Arms,
@@ -60,7 +60,7 @@ pub(super) fn read(
 type GatedCell = (CellId, Vec<Option<CellId>>);
 
 fn read_gate(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     item: &Node,
     scope: &Scope,
     arms: &mut Arms,
@@ -161,7 +161,7 @@ fn check_target<'c>(
     Ok(())
 }
 
-fn check_something_is_compared(reader: &mut Reader, span: &Span, scope: &Scope) {
+fn check_something_is_compared(reader: &mut SpecReader, span: &Span, scope: &Scope) {
     let mut recorded = scope.metrics.iter().filter(|metric| metric.expr.is_none()).peekable();
     if !scope.open && recorded.peek().is_some() && recorded.all(|metric| metric.ignore) {
         (reader.error(span, "every metric is ignored, so any two arms would be identical"))
@@ -170,7 +170,7 @@ fn check_something_is_compared(reader: &mut Reader, span: &Span, scope: &Scope) 
 }
 
 /// Catches `mean(won) < 50`, which could never fail. The parser does the same for `rate`.
-fn check_mean_is_in_reach(reader: &mut Reader, span: &Span, check: &Check, scope: &Scope) {
+fn check_mean_is_in_reach(reader: &mut SpecReader, span: &Span, check: &Check, scope: &Scope) {
     let Some(Stat { summary: Summary::Mean, of, .. }) = check.stat() else { return };
     let is_beyond = |bound: &Bound| bound.target.is_number() && bound.target.shift > 1.0;
     if scope.is_condition(of) && check.bounds().iter().all(is_beyond) {
@@ -180,7 +180,7 @@ fn check_mean_is_in_reach(reader: &mut Reader, span: &Span, check: &Check, scope
 }
 
 fn match_targets(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     span: &Span,
     check: &Check,
     cells: &[CellId],
@@ -218,7 +218,7 @@ fn match_targets(
 
 /// Cells with equal knobs share their runs, so comparing them says nothing of the game.
 fn warn_of_twins(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     span: &Span,
     applied: &[GatedCell],
     scope: &Scope,
@@ -238,7 +238,7 @@ fn warn_of_twins(
 
 /// No run can show that a capped metric reaches a threshold above its cap.
 fn check_caps<'c>(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     span: &Span,
     stat: &Stat,
     limit: Option<f64>,

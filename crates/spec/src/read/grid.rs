@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use sweepgate_core::{KnobInfo, KnobKind, Value};
 
-use super::reader::{Fields, Reader};
+use super::reader::{Fields, SpecReader};
 use super::settings;
-use crate::knobs::round_to_digits;
+use crate::scalar::round_to_digits;
 use crate::yaml::{Content, Node};
 use crate::{KnobSpace, keys, limits};
 
@@ -17,7 +17,7 @@ pub(super) struct Grid {
 
 impl Grid {
     /// Reads every axis, and returns the grid if all of them are sound.
-    pub fn read(reader: &mut Reader, node: &Node, knobs: &KnobSpace) -> Option<Self> {
+    pub fn read(reader: &mut SpecReader, node: &Node, knobs: &KnobSpace) -> Option<Self> {
         let axes: Vec<_> = (reader.entries(node)?.iter())
             .map(|entry| {
                 let knob = settings::knob(reader, entry, knobs)?;
@@ -46,7 +46,7 @@ impl Grid {
     }
 }
 
-fn axis(reader: &mut Reader, node: &Node, knob: &KnobInfo) -> Option<Vec<Value>> {
+fn axis(reader: &mut SpecReader, node: &Node, knob: &KnobInfo) -> Option<Vec<Value>> {
     if let Content::Map(_) = node.content {
         let fields = reader.object(node, keys::RANGE)?;
         let values: Vec<Value> =
@@ -70,7 +70,7 @@ fn axis(reader: &mut Reader, node: &Node, knob: &KnobInfo) -> Option<Vec<Value>>
     items.iter().map(read).collect::<Vec<_>>().into_iter().collect()
 }
 
-fn range(reader: &mut Reader, fields: &Fields, knob: &KnobInfo) -> Option<Vec<f64>> {
+fn range(reader: &mut SpecReader, fields: &Fields, knob: &KnobInfo) -> Option<Vec<f64>> {
     let [from, to] =
         ["from", "to"].map(|key| reader.required(fields, key).and_then(|n| reader.number(n)));
     let scale =
@@ -105,7 +105,7 @@ fn range(reader: &mut Reader, fields: &Fields, knob: &KnobInfo) -> Option<Vec<f6
 const TOO_MANY: &str = "this range has more values than the limit of 100,000 cells";
 
 /// Steps in whole units of the last decimal place, so that 0.1 + 0.2 is 0.3.
-fn stepped(reader: &mut Reader, node: &Node, from: f64, to: f64) -> Option<Vec<f64>> {
+fn stepped(reader: &mut SpecReader, node: &Node, from: f64, to: f64) -> Option<Vec<f64>> {
     let step = reader.number(node)?;
     if step == 0.0 {
         reader.error(&node.span, "the step cannot be 0").help("for one value, use `set`");

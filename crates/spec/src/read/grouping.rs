@@ -5,7 +5,7 @@ use sweepgate_core::{KnobValues, Value};
 
 use super::arms::Arms;
 use super::names;
-use super::reader::{Fields, Reader};
+use super::reader::{Fields, SpecReader};
 use super::scope::Scope;
 use crate::diagnostic::Span;
 use crate::relations::{is_two_sided, pooled_knobs, pools};
@@ -14,7 +14,7 @@ use crate::{Cell, CellId, CellPool, GroupedStat, Grouping, Origin, Stat};
 
 /// The cells that `arms`, `except` and `where` leave.
 pub(super) fn chosen_cells(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     fields: Option<&Fields>,
     scope: &Scope,
     arms: &mut Arms,
@@ -49,7 +49,7 @@ pub(super) fn chosen_cells(
 }
 
 pub(super) fn read(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     fields: Option<&Fields>,
     scope: &Scope,
     arms: &Arms,
@@ -75,7 +75,7 @@ pub(super) fn read(
 
 /// A name or a list of names, each of a knob in some grid.
 pub(super) fn grid_knobs(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: Option<&Node>,
     scope: &Scope,
     arms: &Arms,
@@ -84,7 +84,7 @@ pub(super) fn grid_knobs(
     items.iter().filter_map(|item| grid_knob(reader, item, scope, arms)).collect()
 }
 
-fn grid_knob(reader: &mut Reader, node: &Node, scope: &Scope, arms: &Arms) -> Option<String> {
+fn grid_knob(reader: &mut SpecReader, node: &Node, scope: &Scope, arms: &Arms) -> Option<String> {
     let name = reader.string(node)?;
     let knobs = || arms.cells.iter().flat_map(|cell| &cell.point).map(|(knob, _)| knob);
     if arms.whole && !knobs().any(|knob| *knob == name) {
@@ -138,7 +138,12 @@ pub(super) fn grouped(
 }
 
 /// A line of one pool has no neighbours to compare, and would pass for nothing.
-pub(super) fn check_lines(reader: &mut Reader, span: &Span, grouped: &GroupedStat, cells: &[Cell]) {
+pub(super) fn check_lines(
+    reader: &mut SpecReader,
+    span: &Span,
+    grouped: &GroupedStat,
+    cells: &[Cell],
+) {
     let Some(knob) = &grouped.grouping.along else { return };
     if let Some(line) = grouped.lines.iter().find(|line| line.len() < 2) {
         let (cell, values) = (&cells[line[0][0]].name, count(line.len(), "value"));

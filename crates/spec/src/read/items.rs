@@ -2,17 +2,17 @@
 
 use sweepgate_core::KnobKind;
 
-use super::reader::Reader;
+use super::reader::SpecReader;
 use super::scope::Scope;
 use crate::yaml::{Entry, Node};
 use crate::{Expr, ItemList, keys};
 
-pub(super) fn read(reader: &mut Reader, node: Option<&Node>, scope: &Scope) -> Vec<ItemList> {
+pub(super) fn read(reader: &mut SpecReader, node: Option<&Node>, scope: &Scope) -> Vec<ItemList> {
     let entries = node.and_then(|node| reader.entries(node)).unwrap_or_default();
     entries.iter().filter_map(|entry| read_list(reader, entry, scope)).collect()
 }
 
-fn read_list(reader: &mut Reader, entry: &Entry, scope: &Scope) -> Option<ItemList> {
+fn read_list(reader: &mut SpecReader, entry: &Entry, scope: &Scope) -> Option<ItemList> {
     let fields = reader.object(&entry.value, keys::ITEMS)?;
     let taken = reader.required(&fields, "taken");
     let [taken, offered] =
@@ -23,7 +23,7 @@ fn read_list(reader: &mut Reader, entry: &Entry, scope: &Scope) -> Option<ItemLi
     Some(ItemList { name: entry.key.to_string(), taken: taken?, offered, outcome: outcome?, ban })
 }
 
-fn read_ban(reader: &mut Reader, node: &Node, scope: &Scope) -> Option<String> {
+fn read_ban(reader: &mut SpecReader, node: &Node, scope: &Scope) -> Option<String> {
     let name = reader.string(node)?;
     match scope.knobs.find(&name) {
         _ if scope.is_data => {

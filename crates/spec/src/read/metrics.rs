@@ -3,11 +3,12 @@
 use sweepgate_core::Cap;
 use sweepgate_core::text::list;
 
-use super::reader::{Fields, Reader};
+use super::reader::{Fields, SpecReader};
 use super::scope::Scope;
 use crate::expr::{NameUse, Parser};
-use crate::knobs::{infer_value, read_number};
+use crate::knobs::infer_value;
 use crate::metric_name::{is_pattern, key_in};
+use crate::scalar::read_number;
 use crate::yaml::{Entry, Node};
 use crate::{Expr, MetricSpec, keys};
 
@@ -21,7 +22,7 @@ struct Derived<'n> {
     uses: Vec<NameUse>,
 }
 
-pub(super) fn read(reader: &mut Reader, node: Option<&Node>, scope: &mut Scope) {
+pub(super) fn read(reader: &mut SpecReader, node: Option<&Node>, scope: &mut Scope) {
     let entries = node.and_then(|node| reader.entries(node)).unwrap_or_default();
     if let Some(extra) = entries.get(MOST_METRICS) {
         reader.error(&extra.key_span, "a spec may list 1,000 metrics");
@@ -66,7 +67,7 @@ pub(super) fn read(reader: &mut Reader, node: Option<&Node>, scope: &mut Scope) 
     // A key's own entry comes after that of its `.*`, and so overrides it.
     for (entry, fields) in sections.iter().filter(|(entry, _)| is_pattern(&entry.key)) {
         // Its mistakes are reported once, below.
-        let mut quiet = Reader { source: reader.source, problems: Vec::new() };
+        let mut quiet = SpecReader { source: reader.source, problems: Vec::new() };
         for index in 0..scope.metrics.len() {
             if key_in(&entry.key, &scope.metrics[index].name).is_some() {
                 scope.metrics[index] =
@@ -86,7 +87,7 @@ fn named(name: &str) -> MetricSpec {
 }
 
 /// Adds each derived metric after those that it uses.
-fn derive(reader: &mut Reader, mut waiting: Vec<Derived>, scope: &mut Scope) {
+fn derive(reader: &mut SpecReader, mut waiting: Vec<Derived>, scope: &mut Scope) {
     while !waiting.is_empty() {
         let names: std::collections::HashSet<&str> =
             waiting.iter().map(|derived| derived.name).collect();
@@ -111,7 +112,7 @@ fn derive(reader: &mut Reader, mut waiting: Vec<Derived>, scope: &mut Scope) {
 }
 
 fn annotate(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     fields: &Fields,
     mut metric: MetricSpec,
     scope: &Scope,
@@ -159,7 +160,7 @@ fn annotate(
     metric
 }
 
-fn read_range(reader: &mut Reader, node: &Node) -> Option<[f64; 2]> {
+fn read_range(reader: &mut SpecReader, node: &Node) -> Option<[f64; 2]> {
     let [low, high] = reader.items(node) else {
         return reader.mismatch(node, "a lowest and a highest value, such as `[0, 500]`");
     };

@@ -35,12 +35,12 @@ use crate::diagnostic::Diagnostic;
 use crate::expr::Parser;
 use crate::yaml::{self, Node};
 use crate::{
-    Block, DataSpec, Diagnostics, Earlier, MetricSpec, Plan, Player, Source, Stat, Target, keys,
+    Block, DataSpec, Diagnostics, Earlier, MetricSpec, Plan, RunSource, Source, Stat, Target, keys,
     limits,
 };
 pub(crate) use cells::cell_name;
 pub(crate) use names::one_cell;
-use reader::{Fields, Reader};
+use reader::{Fields, SpecReader};
 use scope::Scope;
 
 /// What a spec needs to know of the world. Errors are shown at the key that asked.
@@ -147,7 +147,7 @@ pub fn plan(
     environment: &mut dyn Environment,
     options: &Options,
 ) -> Result<Plan, Diagnostics> {
-    let mut reader = Reader { source: &source.text, problems: Vec::new() };
+    let mut reader = SpecReader { source: &source.text, problems: Vec::new() };
     let root = yaml::parse(&source.text, &mut reader.problems);
     let root = root.map_err(|problem| reader.problems.push(problem)).ok();
     let plan = root.and_then(|root| read(&mut reader, &root, source, environment, options));
@@ -161,14 +161,14 @@ pub fn plan(
 
 /// What a spec calls itself, even if it has mistakes.
 pub fn name_of(source: &Source) -> String {
-    let mut reader = Reader { source: &source.text, problems: Vec::new() };
+    let mut reader = SpecReader { source: &source.text, problems: Vec::new() };
     let root = yaml::parse(&source.text, &mut reader.problems).ok();
     let top = root.as_ref().and_then(|root| reader.object(root, keys::SPEC));
     top.and_then(|top| name(&mut reader, &top, source)).unwrap_or_default()
 }
 
 fn read(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     root: &Node,
     source: &Source,
     environment: &mut dyn Environment,
@@ -180,7 +180,7 @@ fn read(
     settings::read_links(reader, top.get("linked"), &mut game.knobs);
     let blocks = blocks::read(reader, &top, &game);
     let mut arms = arms::read(reader, &top, &game, options, source.dir(), environment);
-    if let (Some(Player::Command(spec)), Some(node)) = (&game.player, top.get("command")) {
+    if let (Some(RunSource::Command(spec)), Some(node)) = (&game.player, top.get("command")) {
         command::check_cells(reader, node, spec, &game.knobs, &arms.cells);
     }
     let seeds = blocks.iter().filter_map(|block| block.declared()).map(|seeds| seeds.count);
@@ -224,7 +224,7 @@ fn read(
     let Scope { metrics, versus, .. } = scope;
     let tune =
         top.get("tune").and_then(|node| tune::read(reader, node, &game.knobs, &arms, &situations));
-    if let Some(Player::Command(spec)) = &game.player {
+    if let Some(RunSource::Command(spec)) = &game.player {
         command::infer_integers(spec, &mut game.knobs, &arms.cells, tune.as_ref());
     }
     let mut plan = Plan {
@@ -260,7 +260,7 @@ fn read(
     Some(plan)
 }
 
-fn name(reader: &mut Reader, top: &Fields, source: &Source) -> Option<String> {
+fn name(reader: &mut SpecReader, top: &Fields, source: &Source) -> Option<String> {
     let Some(node) = top.get("name") else {
         return Some(source.path.file_stem().unwrap_or("sweep".as_ref()).to_string_lossy().into());
     };
@@ -292,7 +292,7 @@ impl Plan {
         text: &str,
         rule: impl FnOnce(&mut Parser) -> Result<(Stat, T), crate::expr::ParseError>,
     ) -> Result<(Stat, T), String> {
-        let mut reader = Reader { source: text, problems: Vec::new() };
+        let mut reader = SpecReader { source: text, problems: Vec::new() };
         let node = Node::scalar(text, true, 0..text.len());
         let parsed = reader.parse(&node, rule);
         if let Some(((stat, _), uses)) = &parsed {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use sweepgate_core::text::{count, did_you_mean, list};
 
 use super::arms::Arms;
-use super::reader::Reader;
+use super::reader::SpecReader;
 use crate::yaml::Node;
 use crate::{Cell, CellId};
 
@@ -44,12 +44,12 @@ pub(crate) fn one_cell(all: &[Cell], name: &str) -> Result<CellId, Miss> {
 }
 
 /// The cells that a name or a list of names stands for.
-pub(super) fn read(reader: &mut Reader, node: &Node, arms: &Arms) -> Vec<CellId> {
+pub(super) fn read(reader: &mut SpecReader, node: &Node, arms: &Arms) -> Vec<CellId> {
     let items = reader.items(node);
     items.iter().flat_map(|item| read_one(reader, item, arms)).collect()
 }
 
-pub(super) fn read_one(reader: &mut Reader, node: &Node, arms: &Arms) -> Vec<CellId> {
+pub(super) fn read_one(reader: &mut SpecReader, node: &Node, arms: &Arms) -> Vec<CellId> {
     let Some(name) = reader.text(node) else { return Vec::new() };
     cells(&arms.cells, name).unwrap_or_else(|(message, help)| {
         let may_be_lost = !arms.whole && (arms.cells.is_empty() || name.contains('='));

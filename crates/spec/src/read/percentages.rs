@@ -2,12 +2,12 @@
 //!
 //! 45 under `Accuracy (%)` is read as 0.45, so `mean(accuracy) < 80` would hold whatever the runs.
 
-use super::reader::{Fields, Reader};
+use super::reader::{Fields, SpecReader};
 use crate::expr::{Token, tokens};
-use crate::knobs::read_number;
+use crate::scalar::read_number;
 use crate::yaml::{Content, Node};
 
-pub(super) fn check(reader: &mut Reader, top: &Fields, is_percent: &dyn Fn(&str) -> bool) {
+pub(super) fn check(reader: &mut SpecReader, top: &Fields, is_percent: &dyn Fn(&str) -> bool) {
     let mut refuse = |node: &Node, name: &str, help: String| {
         let message = format!("`{name}` holds percentages, and is read as a share: 45 is 0.45");
         reader.error(&node.span, message).help(help);

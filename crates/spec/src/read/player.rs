@@ -5,17 +5,17 @@ use std::path::Path;
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{GameInfo, KnobInfo, KnobKind, MetricInfo};
 
-use super::reader::{Fields, Reader, is_keyword};
+use super::reader::{Fields, SpecReader, is_keyword};
 use super::{DataShape, Environment, Observed, Options, command, percentages, uses};
 use crate::command::PerSeed;
 use crate::yaml::Node;
-use crate::{DataSpec, Expr, KnobSpace, MetricSpec, Player, is_percent_name, keys};
+use crate::{DataSpec, Expr, KnobSpace, MetricSpec, RunSource, is_percent_name, keys};
 
 /// What is known of the game. Without a `player` any name passes, so that one mistake in naming
 /// the game does not cause an error at every knob.
 #[derive(Default)]
 pub(super) struct GameSection {
-    pub player: Option<Player>,
+    pub player: Option<RunSource>,
     pub knobs: KnobSpace,
     /// `None` while any name may be a metric.
     pub metrics: Option<Vec<MetricSpec>>,
@@ -26,7 +26,7 @@ pub(super) struct GameSection {
 }
 
 pub(super) fn read(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     top: &Fields,
     dir: &Path,
     environment: &mut dyn Environment,
@@ -49,7 +49,7 @@ pub(super) fn read(
         "command" => {
             command::read(reader, &entry.value, dir, environment).map(|(command, knobs)| {
                 GameSection {
-                    player: Some(Player::Command(command.into())),
+                    player: Some(RunSource::Command(command.into())),
                     knobs,
                     ..observed(options.observed.as_deref())
                 }
@@ -60,7 +60,7 @@ pub(super) fn read(
     if let Some(game) = &game {
         percentages::check(reader, top, &|name| match &game.data {
             Some(shape) => shape.percentages.iter().any(|metric| metric == name),
-            None => matches!(game.player, Some(Player::Command(_))) && is_percent_name(name),
+            None => matches!(game.player, Some(RunSource::Command(_))) && is_percent_name(name),
         });
     }
     game.unwrap_or_else(|| GameSection {
@@ -70,7 +70,7 @@ pub(super) fn read(
     })
 }
 
-fn model(reader: &mut Reader, node: &Node, games: &[&GameInfo]) -> Option<GameSection> {
+fn model(reader: &mut SpecReader, node: &Node, games: &[&GameInfo]) -> Option<GameSection> {
     let name = reader.text(node)?;
     let exact = games.iter().find(|game| game.name == name);
     let Some(game) = exact.or_else(|| games.iter().find(|game| is_keyword(name, &game.name)))
@@ -88,7 +88,7 @@ fn model(reader: &mut Reader, node: &Node, games: &[&GameInfo]) -> Option<GameSe
         })
         .ok()?;
     Some(GameSection {
-        player: Some(Player::Model(game.name.clone())),
+        player: Some(RunSource::Model(game.name.clone())),
         knobs: KnobSpace { declared: game.knobs.clone(), ..KnobSpace::default() },
         metrics: Some(metrics),
         ..GameSection::default()
@@ -110,7 +110,7 @@ fn declared(metric: &MetricInfo) -> Result<MetricSpec, String> {
 }
 
 fn data(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     top: &Fields,
     node: &Node,
     dir: &Path,
@@ -148,7 +148,12 @@ fn data(
         let kind = seen.and_then(|at| metrics.remove(at).kind);
         metrics.push(MetricSpec { kind, ..declared.clone() });
     }
-    Some(GameSection { player: Some(Player::Data(spec)), is_data: true, data: Some(shape), ..game })
+    Some(GameSection {
+        player: Some(RunSource::Data(spec)),
+        is_data: true,
+        data: Some(shape),
+        ..game
+    })
 }
 
 fn observed(metrics: Option<&[Observed]>) -> GameSection {

@@ -7,10 +7,10 @@ use unicode_normalization::UnicodeNormalization;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::expr::{NameUse, ParseError, Parser};
 use crate::keys::Key;
-use crate::knobs::{read_number, read_switch};
+use crate::scalar::{read_number, read_switch};
 use crate::yaml::{Content, Entry, Node, quoted};
 
-pub(crate) struct Reader<'a> {
+pub(crate) struct SpecReader<'a> {
     /// The spec's text.
     pub source: &'a str,
     pub problems: Vec<Diagnostic>,
@@ -38,7 +38,7 @@ impl<'n> Fields<'n> {
     }
 }
 
-impl Reader<'_> {
+impl SpecReader<'_> {
     pub fn error(&mut self, span: &Span, message: impl Into<String>) -> &mut Diagnostic {
         self.report(Diagnostic::at(span.clone(), message))
     }

@@ -6,13 +6,15 @@ use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{KnobKind, KnobValues, MetricKind, Value};
 
 use super::player::GameSection;
-use super::reader::Reader;
+use super::reader::SpecReader;
 use crate::diagnostic::Span;
 use crate::expr::{NameUse, Parser, spell_name};
 use crate::metric_name::{is_pattern, key_in, supplies};
 use crate::versus::{self, Versus};
 use crate::yaml::Node;
-use crate::{Cell, Expr, ITEM, KnobSpace, ListFunction, MetricSpec, Plan, Player, Stat, Summary};
+use crate::{
+    Cell, Expr, ITEM, KnobSpace, ListFunction, MetricSpec, Plan, RunSource, Stat, Summary,
+};
 
 pub(super) struct Scope<'a> {
     pub knobs: &'a KnobSpace,
@@ -40,7 +42,7 @@ impl Condition {
         self.expr.mentions(knob)
     }
 
-    pub fn holds(&self, reader: &mut Reader, knobs: &KnobValues) -> Option<bool> {
+    pub fn holds(&self, reader: &mut SpecReader, knobs: &KnobValues) -> Option<bool> {
         let value = self.expr.evaluate(knobs).map_err(|why| reader.error(&self.span, why)).ok()?;
         Some(value.as_number().is_some_and(|number| number != 0.0))
     }
@@ -70,14 +72,14 @@ impl<'a> Scope<'a> {
             metrics: game.metrics.clone().unwrap_or_default(),
             open: game.metrics.is_none(),
             is_data: game.is_data,
-            is_command: matches!(game.player, Some(Player::Command(_))),
+            is_command: matches!(game.player, Some(RunSource::Command(_))),
             binary: &game.binary,
             ..Self::with_cells(&game.knobs, cells)
         }
     }
 
     pub fn of_plan(plan: &'a Plan) -> Self {
-        let open = matches!(plan.player, Player::Command(_));
+        let open = matches!(plan.player, RunSource::Command(_));
         let (metrics, versus) = (plan.metrics.clone(), plan.versus.clone());
         Self { metrics, open, versus, ..Self::with_cells(&plan.knobs, &plan.cells) }
     }
@@ -120,11 +122,11 @@ impl<'a> Scope<'a> {
         self.knobs.get(name).is_some() || self.undeclared.contains(name)
     }
 
-    pub fn condition(&self, reader: &mut Reader, node: &Node) -> Option<Condition> {
+    pub fn condition(&self, reader: &mut SpecReader, node: &Node) -> Option<Condition> {
         Some(Condition { expr: self.read_condition(reader, node)?, span: node.span.clone() })
     }
 
-    pub fn read_condition(&self, reader: &mut Reader, node: &Node) -> Option<Expr> {
+    pub fn read_condition(&self, reader: &mut SpecReader, node: &Node) -> Option<Expr> {
         let (expr, uses) = reader.parse(node, Parser::expression)?;
         self.check_names(reader, &uses)?;
         self.expect_condition(&expr).map_err(|why| reader.error(&node.span, why)).ok()?;
@@ -133,7 +135,7 @@ impl<'a> Scope<'a> {
 
     pub fn check_expr(
         &self,
-        reader: &mut Reader,
+        reader: &mut SpecReader,
         expr: &Expr,
         uses: &[NameUse],
         span: &Span,
@@ -151,7 +153,7 @@ impl<'a> Scope<'a> {
     /// `has_item` says that `by` gives the stat an `item`.
     pub fn check_stat(
         &self,
-        reader: &mut Reader,
+        reader: &mut SpecReader,
         stat: &Stat,
         uses: &[NameUse],
         span: &Span,
@@ -176,14 +178,14 @@ impl<'a> Scope<'a> {
     }
 
     /// Reads the name of a metric or a knob, written as it is or in backticks.
-    pub fn read_name(&self, reader: &mut Reader, node: &Node) -> Option<String> {
+    pub fn read_name(&self, reader: &mut SpecReader, node: &Node) -> Option<String> {
         let name = reader.text(node)?.trim().trim_matches('`').to_owned();
         let uses = [NameUse { name: name.clone(), is_knob: false, span: node.span.clone() }];
         self.check_expr(reader, &Expr::Name(name.clone()), &uses, &node.span).map(|_| name)
     }
 
     /// Reads an expression that gives each run a number or a condition.
-    pub fn read_number(&self, reader: &mut Reader, node: &Node) -> Option<Expr> {
+    pub fn read_number(&self, reader: &mut SpecReader, node: &Node) -> Option<Expr> {
         let (expr, uses) = reader.parse(node, Parser::expression)?;
         self.check_expr(reader, &expr, &uses, &node.span)?;
         self.expect_number(&expr).map_err(|why| reader.error(&node.span, why)).ok()?;
@@ -215,7 +217,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn check_names(&self, reader: &mut Reader, uses: &[NameUse]) -> Option<()> {
+    fn check_names(&self, reader: &mut SpecReader, uses: &[NameUse]) -> Option<()> {
         let mut sound = true;
         for NameUse { name, is_knob, span } in uses {
             // A table of runs keeps its knobs in columns.

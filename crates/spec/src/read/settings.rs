@@ -2,7 +2,7 @@
 
 use sweepgate_core::{KnobInfo, KnobKind, KnobValues, Value};
 
-use super::reader::Reader;
+use super::reader::SpecReader;
 use super::scope::Scope;
 use crate::diagnostic::Diagnostic;
 use crate::expr::Parser;
@@ -11,14 +11,14 @@ use crate::yaml::{Content, Entry, Node};
 use crate::{KnobSpace, Link};
 
 /// The knob that a key names.
-pub(super) fn knob(reader: &mut Reader, entry: &Entry, knobs: &KnobSpace) -> Option<KnobInfo> {
+pub(super) fn knob(reader: &mut SpecReader, entry: &Entry, knobs: &KnobSpace) -> Option<KnobInfo> {
     let unknown = |help| {
         reader.error(&entry.key_span, format!("unknown knob `{}`", entry.key)).help(help);
     };
     knobs.find(&entry.key).map_err(unknown).ok()
 }
 
-pub(super) fn value(reader: &mut Reader, node: &Node, knob: &KnobInfo) -> Option<Value> {
+pub(super) fn value(reader: &mut SpecReader, node: &Node, knob: &KnobInfo) -> Option<Value> {
     if let Content::List(items) = &node.content {
         // Only a command's knob of no declared type can be a list.
         if knob.kind == KnobKind::Any {
@@ -33,7 +33,11 @@ pub(super) fn value(reader: &mut Reader, node: &Node, knob: &KnobInfo) -> Option
     read_value(knob, text, node.plain().is_none()).map_err(|why| reader.error(&node.span, why)).ok()
 }
 
-pub(super) fn read_set(reader: &mut Reader, node: Option<&Node>, knobs: &KnobSpace) -> KnobValues {
+pub(super) fn read_set(
+    reader: &mut SpecReader,
+    node: Option<&Node>,
+    knobs: &KnobSpace,
+) -> KnobValues {
     let entries = node.and_then(|node| reader.entries(node)).unwrap_or_default();
     let read = |entry: &Entry| {
         let knob = knob(reader, entry, knobs)?;
@@ -44,7 +48,7 @@ pub(super) fn read_set(reader: &mut Reader, node: Option<&Node>, knobs: &KnobSpa
 }
 
 pub(super) fn read_overrides(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     set: &[(String, String)],
     knobs: &KnobSpace,
 ) -> KnobValues {
@@ -60,7 +64,7 @@ pub(super) fn read_overrides(
 }
 
 /// Adds the linked knobs to `knobs`.
-pub(super) fn read_links(reader: &mut Reader, node: Option<&Node>, knobs: &mut KnobSpace) {
+pub(super) fn read_links(reader: &mut SpecReader, node: Option<&Node>, knobs: &mut KnobSpace) {
     let entries = node.and_then(|node| reader.entries(node)).unwrap_or_default();
     let own = knobs.clone();
     for entry in entries {

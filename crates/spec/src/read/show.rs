@@ -6,7 +6,7 @@ use sweepgate_core::MetricKind;
 
 use super::arms::Arms;
 use super::grouping::{self, chosen_cells, grouped, is_grouped};
-use super::reader::Reader;
+use super::reader::SpecReader;
 use super::scope::Scope;
 use crate::expr::Parser;
 use crate::metric_name::is_pattern;
@@ -17,7 +17,7 @@ use crate::{Expr, GroupedStat, Grouping, ListFunction, Origin, Stat, Summary, ke
 /// Returns the stats that describe each cell as a whole, and adds the others to `all_grouped`, which
 /// has the gates' already. `gated` are the stats of all gates.
 pub(super) fn read(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: Option<&Node>,
     scope: &Scope,
     arms: &mut Arms,
@@ -55,7 +55,7 @@ pub(super) fn read(
 }
 
 fn read_entry(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     item: &Node,
     scope: &Scope,
     arms: &mut Arms,

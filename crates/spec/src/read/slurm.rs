@@ -1,10 +1,10 @@
 //! `slurm:`.
 
-use super::reader::Reader;
+use super::reader::SpecReader;
 use crate::yaml::Node;
 use crate::{Slurm, keys};
 
-pub(super) fn read(reader: &mut Reader, node: &Node) -> Option<Slurm> {
+pub(super) fn read(reader: &mut SpecReader, node: &Node) -> Option<Slurm> {
     let fields = reader.object(node, keys::SLURM)?;
     let [partition, time, memory, account] =
         ["partition", "time", "memory", "account"].map(|key| reader.string(fields.get(key)?));

@@ -9,7 +9,7 @@ use sweepgate_core::{Column, Value};
 use super::Environment;
 use super::arms::Arms;
 use super::names;
-use super::reader::Reader;
+use super::reader::SpecReader;
 use super::scope::Scope;
 use crate::expr::Parser;
 use crate::knobs::infer_value;
@@ -18,7 +18,7 @@ use crate::{Expr, NamedTarget, TargetRule};
 
 /// A target with a mistake keeps its name, so that the gates which use it are not blamed too.
 pub(super) fn read(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: Option<&Node>,
     scope: &Scope,
     arms: &mut Arms,
@@ -53,7 +53,7 @@ fn file_of(node: &Node) -> Option<&Node> {
         .then_some(value)
 }
 
-fn read_rule(reader: &mut Reader, node: &Node) -> Option<TargetRule> {
+fn read_rule(reader: &mut SpecReader, node: &Node) -> Option<TargetRule> {
     let Content::Map(knobs) = &node.content else {
         return Some(TargetRule::Expr(reader.parse(node, Parser::expression)?.0));
     };

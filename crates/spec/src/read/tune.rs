@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use sweepgate_core::{KnobKind, Value};
 
 use super::arms::Arms;
-use super::reader::Reader;
+use super::reader::SpecReader;
 use super::{names, settings};
 use crate::yaml::{Entry, Node};
 use crate::{CellId, KnobSpace, Tune, TuneRange, keys};
@@ -12,7 +12,7 @@ use crate::{CellId, KnobSpace, Tune, TuneRange, keys};
 const DEFAULT_BUDGET: u64 = 1_000;
 
 pub(super) fn read(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: &Node,
     knobs: &KnobSpace,
     arms: &Arms,
@@ -71,7 +71,7 @@ pub(super) fn read(
 /// A setting is confirmed against the gates that its arm starts with. If a knob could change which
 /// those are, `run` might reject what `tune` confirmed.
 fn check_gates_stay(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     knob: &str,
     knobs: &KnobSpace,
     arms: &Arms,
@@ -92,7 +92,7 @@ fn check_gates_stay(
     }
 }
 
-fn range(reader: &mut Reader, entry: &Entry, knobs: &KnobSpace) -> Option<TuneRange> {
+fn range(reader: &mut SpecReader, entry: &Entry, knobs: &KnobSpace) -> Option<TuneRange> {
     let knob = settings::knob(reader, entry, knobs)?;
     if !matches!(knob.kind, KnobKind::Number | KnobKind::Integer | KnobKind::Any) {
         (reader.error(

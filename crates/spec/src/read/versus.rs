@@ -1,13 +1,13 @@
 //! `versus:`.
 
-use super::reader::Reader;
+use super::reader::SpecReader;
 use super::scope::Scope;
 use crate::versus::Versus;
 use crate::yaml::Node;
 use crate::{Expr, keys};
 
 /// After a mistake it still returns a section, so that stats may use its names.
-pub(super) fn read(reader: &mut Reader, node: &Node, scope: &Scope) -> Versus {
+pub(super) fn read(reader: &mut SpecReader, node: &Node, scope: &Scope) -> Versus {
     let fields = reader.object(node, keys::VERSUS);
     let [sides, score] = ["sides", "score"].map(|key| reader.required(fields.as_ref()?, key));
     let sides = sides.and_then(|node| match reader.items(node) {

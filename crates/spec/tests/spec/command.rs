@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use sweepgate_spec::command::CommandSpec;
-use sweepgate_spec::{Options, Player};
+use sweepgate_spec::{Options, RunSource};
 
 use crate::{errors, read};
 
@@ -12,7 +12,7 @@ fn spec(section: &str, rest: &str) -> String {
 fn command(section: &str) -> CommandSpec {
     let plan = read(spec(section, "").as_bytes(), &Options::default());
     match plan.unwrap_or_else(|errors| panic!("{errors}")).player {
-        Player::Command(command) => *command,
+        RunSource::Command(command) => *command,
         other => panic!("{other:?}"),
     }
 }

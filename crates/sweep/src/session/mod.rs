@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use sweepgate_core::text::count;
 use sweepgate_core::{Game, KnobValues};
-use sweepgate_spec::{Plan, Player, Seeds};
+use sweepgate_spec::{Plan, RunSource, Seeds};
 use sweepgate_store::{SeriesId, Writer};
 use sweepgate_worker::{Pool, Worker};
 
@@ -69,7 +69,7 @@ impl<'a> Session<'a> {
         options: SessionOptions,
         observer: Observer<'a>,
     ) -> Result<Self, Error> {
-        let has_game = !matches!(plan.player, Player::Data(_));
+        let has_game = !matches!(plan.player, RunSource::Data(_));
         let worker = has_game
             .then(|| history::worker_for(dir, plan, game, &options.spec, options.fresh))
             .transpose()?;
@@ -82,14 +82,14 @@ impl<'a> Session<'a> {
         let mut store = Writer::open(dir)?;
         store.time_limit = time_limit(plan);
         Ok(Self {
-            verifier: matches!(plan.player, Player::Command(_)).then(|| Verifier::new(plan)),
+            verifier: matches!(plan.player, RunSource::Command(_)).then(|| Verifier::new(plan)),
             dir: dir.to_owned(),
             attempt: None,
             played: 0,
             cut_short: false,
             restart_for: None,
             restarts: 0,
-            is_served: matches!(&plan.player, Player::Command(command) if command.serve),
+            is_served: matches!(&plan.player, RunSource::Command(command) if command.serve),
             worker,
             pool,
             store,

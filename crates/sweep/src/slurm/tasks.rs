@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use sweepgate_core::text::count;
-use sweepgate_spec::{Plan, Player};
+use sweepgate_spec::{Plan, RunSource};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::handover::Share;
@@ -337,7 +337,7 @@ impl<'a, 's> Tasks<'a, 's> {
 
 /// Tasks share a working folder, so what limits the jobs of one machine limits them all together.
 fn check_may_run_side_by_side(plan: &Plan, shards: u64) -> Result<(), Error> {
-    let (Player::Command(command), 2..) = (&plan.player, shards) else { return Ok(()) };
+    let (RunSource::Command(command), 2..) = (&plan.player, shards) else { return Ok(()) };
     let jobs = shards.saturating_mul(plan.slurm.cpus.unwrap_or(1));
     let why = match command.max_jobs {
         _ if command.shares_results_file() => {

@@ -7,12 +7,12 @@ use std::path::Path;
 use sweepgate_analysis::diff::{Build, BuildComparison};
 use sweepgate_analysis::history::SweepSummary;
 use sweepgate_gates::{Outcome, Runs, Tolerance};
-use sweepgate_spec::Player;
+use sweepgate_spec::RunSource;
 use sweepgate_store::{Reader, SeriesId};
 use sweepgate_sweep::{Error, Results, SweepRecord};
 
-use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs};
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::project::Project;
 use crate::{builds, past_sweeps, terminal};
@@ -57,7 +57,7 @@ impl AgainstArgs {
         let (path, dir) = (Path::new(name), project.out_dir(out));
         if name == "last" {
             return match project.plan.player {
-                Player::Data(_) => Err(Problem::bad_input(
+                RunSource::Data(_) => Err(Problem::bad_input(
                     "a spec with `data` stores no sweeps; give --against a folder or a revision",
                 )),
                 _ => Ok(None),

@@ -7,12 +7,12 @@ use sweepgate_analysis::diff::Build;
 use sweepgate_core::RunTable;
 use sweepgate_core::text::with_slashes;
 use sweepgate_gates::Schedule;
-use sweepgate_spec::Player;
+use sweepgate_spec::RunSource;
 use sweepgate_sweep::{Error, Session};
 
 use super::EarlierBuild;
-use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs};
+use crate::context::Context;
 use crate::exit::Problem;
 use crate::folder::Product;
 use crate::git::Revision;
@@ -33,7 +33,9 @@ pub(super) fn play(
         ))
     })?;
     let refuse = |why: String| Problem::bad_input(format!("cannot play revision {name}: {why}"));
-    if matches!(project.plan.player, Player::Model(_)) && revision.rust_differs().map_err(refuse)? {
+    if matches!(project.plan.player, RunSource::Model(_))
+        && revision.rust_differs().map_err(refuse)?
+    {
         return Err(refuse(
             "its Rust code differs, and a `model` is compiled into this program; sweep it with \
              its own build, and give --against that results folder"
@@ -51,7 +53,7 @@ pub(super) fn play(
     let mut runs = vec![Arc::default(); old.plan.cells.len()];
     old.given().into_iter().for_each(|(cell, table)| runs[cell] = table);
     let (mut series, mut played) = (Vec::new(), 0);
-    if !matches!(old.plan.player, Player::Data(_)) {
+    if !matches!(old.plan.player, RunSource::Data(_)) {
         let in_revision = |problem: Problem| match problem.is_interruption() {
             true => problem,
             false => Problem::new(problem.exit, format!("revision {name}: {problem}")),
@@ -102,9 +104,9 @@ fn sweep(
 /// A path that leads back to the checkout would play today's game, and find nothing changed.
 fn check_reads_the_copy(project: &Project, checkout: &Path, copy: &Path) -> Result<(), String> {
     let (key, place) = match &project.plan.player {
-        Player::Model(_) => return Ok(()),
-        Player::Data(data) => ("data.file", &data.file),
-        Player::Command(command) => {
+        RunSource::Model(_) => return Ok(()),
+        RunSource::Data(data) => ("data.file", &data.file),
+        RunSource::Command(command) => {
             let checkout = with_slashes(&checkout.to_string_lossy());
             let ends = ['/', '"', ' '].map(|end| format!("{checkout}{end}"));
             if ends.iter().any(|path| command.identity.replace("\\\\", "/").contains(path)) {

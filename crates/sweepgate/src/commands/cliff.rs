@@ -4,7 +4,7 @@ use sweepgate_report::line::cliff::document;
 use sweepgate_search::line::{CliffFinding, cliff};
 
 use super::line::LineArgs;
-use crate::app::Context;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 
 /// Find where a small change of one knob makes a large change in a stat

@@ -4,8 +4,8 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use serde_json::json;
 
-use crate::app::Context;
 use crate::cli::Cli;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::{project, terminal};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sweepgate_analysis::fit::{TableHints, fit_table};
 use sweepgate_core::text::file_stem;
 
-use crate::app::Context;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::{folder, terminal};
 

@@ -8,8 +8,8 @@ use sweepgate_report::File;
 use sweepgate_store::{FolderLock, Reader, SweepEntry};
 use sweepgate_sweep::Error;
 
-use crate::app::Context;
 use crate::cli::FolderArgs;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::{folder, terminal};
 

@@ -8,7 +8,7 @@ use sweepgate_core::Value;
 use sweepgate_core::text::with_slashes;
 use sweepgate_patch::{ListedNumber, PatchFile};
 
-use crate::app::Context;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::{game_file, terminal};
 

@@ -8,8 +8,8 @@ use sweepgate_search::line::Question;
 use sweepgate_search::{Runner, Trial};
 use sweepgate_spec::Plan;
 
-use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs, SpecArgs};
+use crate::context::Context;
 use crate::exit::Problem;
 use crate::project::Project;
 use crate::session::Playing;

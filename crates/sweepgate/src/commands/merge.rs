@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use sweepgate_spec::Player;
+use sweepgate_spec::RunSource;
 use sweepgate_sweep::{Error, Results};
 
-use crate::app::Context;
 use crate::bans::BanRuns;
 use crate::cli::{ArmArgs, OutArgs, SpecArgs};
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::folder::{self, Product, Work};
 use crate::project::Project;
@@ -50,7 +50,7 @@ fn merge(
     out: &OutArgs,
     context: &Context,
 ) -> Result<Exit, Problem> {
-    if matches!(project.plan.player, Player::Data(_)) {
+    if matches!(project.plan.player, RunSource::Data(_)) {
         return Err(Problem::bad_input("a spec with `data` plays nothing, so it has no shards"));
     }
     folder::open(&project, out, Product::Report)?;

@@ -5,7 +5,7 @@ use sweepgate_core::text::{count, did_you_mean, list};
 use sweepgate_core::{Cap, GameInfo, KnobInfo, KnobKind, MetricInfo};
 use sweepgate_report::document::{Document, Table, Text, Tone};
 
-use crate::app::Context;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::{project, terminal};
 

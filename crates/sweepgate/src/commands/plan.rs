@@ -6,8 +6,8 @@ use sweepgate_gates::Schedule;
 use sweepgate_report::document::{Document, Text, Tone};
 use sweepgate_spec::Plan;
 
-use crate::app::Context;
 use crate::cli::{ArmArgs, OutArgs, SpecArgs};
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::project::Project;
 use crate::terminal;

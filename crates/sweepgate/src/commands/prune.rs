@@ -7,8 +7,8 @@ use sweepgate_core::text::count;
 use sweepgate_store::{Pruned, Reader, Writer};
 use sweepgate_sweep::Error;
 
-use crate::app::Context;
 use crate::cli::FolderArgs;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::terminal;
 

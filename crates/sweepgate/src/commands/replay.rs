@@ -11,8 +11,8 @@ use sweepgate_report::format::{NONE, harmless};
 use sweepgate_spec::Plan;
 use sweepgate_sweep::{Error, Results, Seen};
 
-use crate::app::Context;
 use crate::cli::{OutArgs, SpecArgs};
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::project::Project;
 use crate::terminal;

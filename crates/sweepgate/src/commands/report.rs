@@ -1,12 +1,12 @@
 //! `report`: judge stored runs under the spec as it is now.
 
-use sweepgate_spec::Player;
+use sweepgate_spec::RunSource;
 use sweepgate_store::FolderLock;
 use sweepgate_sweep::{Error, Results};
 
-use crate::app::Context;
 use crate::bans::BanRuns;
 use crate::cli::{ArmArgs, OutArgs, SpecArgs};
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::folder::{self, Product, Work};
 use crate::project::Project;
@@ -28,7 +28,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let mut project = Project::load_stored(context, &args.spec, &args.arms.arms, &args.out)?;
     let dir = project.out_dir(&args.out);
     let results = match project.plan.player {
-        Player::Data(_) => None,
+        RunSource::Data(_) => None,
         _ => Some(Results::open(&dir).map_err(|error| match error {
             Error::NoResults(why) => Error::NoResults(format!("{why}; `run` the spec first")),
             other => other,

@@ -4,9 +4,9 @@ use sweepgate_sweep::Shard;
 
 use super::{shard, slurm};
 use crate::against::AgainstArgs;
-use crate::app::Context;
 use crate::bans::BanRuns;
 use crate::cli::{ArmArgs, OutArgs, PlayArgs, SpecArgs};
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::folder::{self, Product};
 use crate::past_sweeps;

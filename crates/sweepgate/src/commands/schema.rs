@@ -1,7 +1,7 @@
 //! `schema`: the JSON Schema of a spec.
 
 use super::models;
-use crate::app::Context;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::terminal;
 

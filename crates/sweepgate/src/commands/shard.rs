@@ -3,8 +3,8 @@
 use sweepgate_core::text::count;
 use sweepgate_sweep::{Shard, ShardState};
 
-use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs};
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::folder::Product;
 use crate::project::Project;

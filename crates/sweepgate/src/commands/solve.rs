@@ -5,7 +5,7 @@ use sweepgate_search::Runner;
 use sweepgate_search::line::{SolveFinding, solve, solve_each};
 
 use super::line::LineArgs;
-use crate::app::Context;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 
 /// Find the value of one knob that brings a stat to a number, or to another arm's

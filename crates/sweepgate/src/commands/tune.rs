@@ -9,8 +9,8 @@ use sweepgate_search::tune::{check, tune};
 use sweepgate_search::{Error as SearchError, Runner, Trial};
 
 use super::apply::tuned::TunedPatch;
-use crate::app::Context;
 use crate::cli::{OutArgs, PlayArgs, SpecArgs};
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::folder::{self, Product};
 use crate::project::Project;

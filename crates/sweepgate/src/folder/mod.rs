@@ -14,11 +14,11 @@ use sweepgate_analysis::history::GatedStat;
 use sweepgate_analysis::{BanTrial, analyse, export};
 use sweepgate_gates::{Outcome, Runs, Schedule};
 use sweepgate_report::{File, ReplayCommand};
-use sweepgate_spec::Player;
+use sweepgate_spec::RunSource;
 use sweepgate_store::FolderLock;
 
-use crate::app::Context;
 use crate::cli::{OutArgs, SpecArgs};
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::out_dir::from_here;
 use crate::project::{Project, out_dir_of};
@@ -81,7 +81,7 @@ pub(crate) fn publish(
 ) -> Result<Published, Problem> {
     let dir = project.out_dir(out);
     let played = work.played as usize;
-    let of_table = matches!(project.plan.player, Player::Data(_));
+    let of_table = matches!(project.plan.player, RunSource::Data(_));
     let mut folder = open(project, out, Product::Report)?;
     (folder.manifest.work, folder.manifest.of_table) = (work, of_table);
     let replay = project.replay_command(out);

@@ -45,7 +45,9 @@ fn an_extreme_passes_without_margin_and_says_how_much_could_break_it() {
     let extreme =
         |rest: &str| table(&["a"], |_, seed| bell(seed), &format!("gates: [max(x) <= 2]\n{rest}"));
     assert_eq!(cell(&extreme("").sweep(0), "a")["verdict"], "pass");
-    extreme("").run(RUN).says("held on all 80 runs; up to 3.7% of runs could still break it");
+    extreme("")
+        .run(RUN)
+        .says("on 80 runs: it held on all of them, but up to 3.7% of runs could still break it");
     extreme("require: margin").run(RUN).exits(2).says("rate(x <= 2) > 99%");
 }
 

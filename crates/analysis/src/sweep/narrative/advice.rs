@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use sweepgate_core::text::shell_quote;
 use sweepgate_gates::{Outcome, Verdict};
-use sweepgate_spec::{Expr, Player, Side, Summary};
+use sweepgate_spec::{Expr, RunSource, Side, Summary};
 use sweepgate_stats::{Basis, FEWEST_FOR_A_MEAN};
 
 use super::{Narrative, cell_names, names};
@@ -29,7 +29,7 @@ impl Narrative<'_> {
     }
 
     fn is_played(&self) -> bool {
-        !matches!(self.sweep.plan.player, Player::Data(_))
+        !matches!(self.sweep.plan.player, RunSource::Data(_))
     }
 
     fn mend(&self) -> Option<String> {
@@ -80,7 +80,7 @@ impl Narrative<'_> {
     }
 
     fn check_seed(&self) -> Option<String> {
-        let is_command = matches!(self.sweep.plan.player, Player::Command(_));
+        let is_command = matches!(self.sweep.plan.player, RunSource::Command(_));
         let on_one_game = self.cells.iter().flat_map(|c| &c.judged.gates).any(|g| g.on_one_game);
         let check = "Run `sweepgate check` on the spec, to see whether the game uses its seed.";
         let declare = "If the game has no chance in it, declare `deterministic: true`.";

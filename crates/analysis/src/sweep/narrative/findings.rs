@@ -25,6 +25,7 @@ impl Narrative<'_> {
         let first = [sentences.next().flatten(), self.answer()].into_iter().flatten();
         first
             .chain(self.clearest_flags())
+            .chain(self.unconfirmed_items())
             .chain(self.shown_groups())
             .chain(sentences.flatten())
             .collect()

@@ -1,9 +1,10 @@
 //! What stands out among the groups of a shown stat, and among items and matchups.
 
+use indexmap::IndexSet;
 use sweepgate_core::text::{count, percent};
 use sweepgate_measure::NONE;
 
-use super::Narrative;
+use super::{Narrative, names};
 use crate::report::{Breakdown, BreakdownKind, FlagKind, GroupReport};
 use crate::sweep::wording::{and, with_unit};
 
@@ -22,6 +23,22 @@ impl Narrative<'_> {
         kinds.into_iter().filter_map(|kind| {
             let flag = self.shared_flags.iter().find(|flag| flag.kind == kind)?;
             Some(format!("`{}`: {}", kind.as_str(), flag.detail))
+        })
+    }
+
+    /// Items whose lift did not show when they were banned.
+    pub(super) fn unconfirmed_items(&self) -> Option<String> {
+        let items = self.item_tables.iter().flat_map(|(_, table)| &table.items);
+        let with = |is_confirmed| {
+            let found = items.clone().filter(move |item| item.confirmed == Some(is_confirmed));
+            found.map(|item| item.item.to_string()).collect::<IndexSet<_>>()
+        };
+        let doubted = &with(false) - &with(true);
+        (!doubted.is_empty()).then(|| {
+            format!(
+                "A ban does not confirm the lift of {}, which may only go with runs that are already ahead or behind.",
+                names(doubted.iter().map(String::as_str))
+            )
         })
     }
 

@@ -29,6 +29,10 @@ impl<'a> Narrative<'a> {
     fn accepted(&self) -> String {
         let required = self
             .cells_where(|c| c.report.decides == Some(Decides::All) && c.judged.verdict.is_some());
+        let is_one_game = match &self.sweep.plan.candidates()[..] {
+            [only] => is_unnamed(&self.sweep.plan.name_of(only)),
+            _ => false,
+        };
         let passes = |cells: &[&'a Analysed]| {
             let candidates = self.candidates_of(cells);
             let has_margin =
@@ -39,18 +43,18 @@ impl<'a> Narrative<'a> {
                     margin if margin == candidates.len() => " with margin".to_owned(),
                     margin => format!(", {margin} of them with margin"),
                 };
-            let everywhere =
-                if cells.len() > candidates.len() { " in every situation" } else { "" };
-            format!(
-                "{} {}{everywhere}{how}",
-                self.candidate_names(cells),
-                agree(candidates.len(), "passes", "pass")
-            )
+            let everywhere = match cells.len() > candidates.len() {
+                true if self.sweep.plan.versus.is_some() => " in every matchup",
+                true => " in every situation",
+                false => "",
+            };
+            let who = if is_one_game { "The game".to_owned() } else { self.candidate_names(cells) };
+            format!("{who} {}{everywhere}{how}", agree(candidates.len(), "passes", "pass"))
         };
         let mut sentences = Vec::new();
         if !required.is_empty() {
-            let lead =
-                if required.len() > 1 { "Every deciding cell meets its gates: " } else { "" };
+            let has_lead = required.len() > 1 && !is_one_game;
+            let lead = if has_lead { "Every deciding cell meets its gates: " } else { "" };
             sentences.push(format!("{lead}{}.", passes(&required)));
         }
         match self.sweep.plan.accept.candidates.len() {
@@ -218,12 +222,13 @@ fn obstacles<'a>(
     gates
 }
 
+/// Whether a cell or pool has no knob and no arm to be called by.
+fn is_unnamed(name: &str) -> bool {
+    ["", "default"].contains(&name)
+}
+
 fn subject(gate: &GateReport) -> String {
-    if ["", "default"].contains(&&*gate.subject) {
-        "The game".to_owned()
-    } else {
-        format!("`{}`", gate.subject)
-    }
+    if is_unnamed(&gate.subject) { "The game".to_owned() } else { format!("`{}`", gate.subject) }
 }
 
 /// The gate in the designer's words, if it has a name, and its check.

@@ -51,13 +51,13 @@ fn flattened(table: &Table, last_with_aside: usize) -> Table {
 
 fn split(table: &Table, room: usize) -> Vec<Vec<usize>> {
     let least: Vec<_> = (0..table.header.len()).map(|column| least_width(table, column)).collect();
-    let mut parts = vec![vec![0]];
-    for column in 1..least.len() {
+    let mut parts = vec![Vec::from_iter(0..table.keys)];
+    for column in table.keys..least.len() {
         let part = parts.last_mut().expect("there is a first part");
         if part.iter().map(|&column| least[column] + GAP).sum::<usize>() + least[column] <= room {
             part.push(column);
         } else {
-            parts.push(vec![0, column]);
+            parts.push((0..table.keys).chain([column]).collect());
         }
     }
     parts

@@ -2,7 +2,7 @@
 
 use crate::KnobSpace;
 use crate::command::{Piece, Template};
-use crate::read::reader::Reader;
+use crate::read::reader::SpecReader;
 use crate::yaml::{Content, Node, quoted};
 
 /// What the rest of the section says about the placeholders that may be used.
@@ -14,7 +14,7 @@ pub(super) struct PlaceholderRules<'a> {
 
 /// `key` is `run` or `prepare`.
 pub(super) fn read_run(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: &Node,
     place: PlaceholderRules,
     key: &str,
@@ -56,7 +56,7 @@ pub(super) fn read_run(
 }
 
 pub(super) fn read_env(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: Option<&Node>,
     place: PlaceholderRules,
 ) -> Vec<(String, Template)> {
@@ -73,7 +73,7 @@ pub(super) fn read_env(
 }
 
 pub(super) fn read_knob_format(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: Option<&Node>,
     place: PlaceholderRules,
 ) -> Vec<Template> {
@@ -94,7 +94,7 @@ pub(super) fn read_knob_format(
 
 /// `may_expand` says whether a lone `{knobs}` can become several arguments here.
 pub(super) fn read_template(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: &Node,
     place: PlaceholderRules,
     may_expand: bool,
@@ -117,7 +117,7 @@ pub(super) fn read_template(
 }
 
 fn parse(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: &Node,
     vocabulary: &'static [&'static str],
 ) -> Option<Template> {
@@ -140,7 +140,7 @@ fn item_text(item: &Node) -> Option<&str> {
 
 /// Inside `[ ]`, `--weapons=a,b` silently becomes two arguments. A comma with no space after it
 /// gives that away, unless the whole list is written so or an option follows.
-fn check_commas(reader: &mut Reader, items: &[Node]) {
+fn check_commas(reader: &mut SpecReader, items: &[Node]) {
     let source = reader.source;
     let touch = |a: &Node, b: &Node| source.get(a.span.end..b.span.start) == Some(",");
     let is_compact = items.windows(2).all(|pair| touch(&pair[0], &pair[1]));

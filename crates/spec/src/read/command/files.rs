@@ -10,7 +10,7 @@ use super::arguments::{PlaceholderRules, read_run};
 use super::keys::SEED;
 use crate::command::{CommandSpec, Piece, Template};
 use crate::read::Environment;
-use crate::read::reader::{Fields, Reader};
+use crate::read::reader::{Fields, SpecReader};
 use crate::yaml::Node;
 use crate::{Cell, KnobSpace, Tune};
 
@@ -33,7 +33,7 @@ impl<'a> PatchReader<'a> {
     }
 
     /// If the knob lies in a file, gives `info` that file's type and value.
-    pub fn knob(&mut self, reader: &mut Reader, fields: &Fields, info: &mut KnobInfo) {
+    pub fn knob(&mut self, reader: &mut SpecReader, fields: &Fields, info: &mut KnobInfo) {
         if ["file", "at", "pattern", "scale"].iter().all(|key| fields.entry(key).is_none()) {
             return;
         }
@@ -63,7 +63,7 @@ impl<'a> PatchReader<'a> {
     }
 
     /// To be called after the knobs.
-    pub fn seed(&mut self, reader: &mut Reader, node: &Node) -> Option<()> {
+    pub fn seed(&mut self, reader: &mut SpecReader, node: &Node) -> Option<()> {
         if node.plain().is_some() {
             (reader.error(&node.span, "`seed` says where the game's files hold their seed")).help(
                 "such as `seed: {file: bot.gd, at: SEED}`; the seeds to play go under `seeds`",
@@ -77,7 +77,7 @@ impl<'a> PatchReader<'a> {
 
     fn locate(
         &mut self,
-        reader: &mut Reader,
+        reader: &mut SpecReader,
         fields: &Fields,
         scales: bool,
     ) -> Option<(PatchFile, KnobSite)> {
@@ -104,7 +104,7 @@ impl<'a> PatchReader<'a> {
 }
 
 pub(super) fn read_prepare(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: &Node,
     rules: PlaceholderRules,
 ) -> Vec<Template> {
@@ -118,7 +118,7 @@ pub(super) fn read_prepare(
 }
 
 /// Refuses a command that plainly runs an earlier build of a patched source file.
-pub(super) fn check_is_rebuilt(reader: &mut Reader, fields: &Fields, command: &CommandSpec) {
+pub(super) fn check_is_rebuilt(reader: &mut SpecReader, fields: &Fields, command: &CommandSpec) {
     let word = |template: &Template| match template.pieces() {
         [Piece::Text(text)] => text.to_lowercase(),
         _ => String::new(),
@@ -149,7 +149,7 @@ pub(super) fn check_is_rebuilt(reader: &mut Reader, fields: &Fields, command: &C
 
 /// Reports the first cell whose values cannot be written.
 pub(super) fn check_values<'c>(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: &Node,
     command: &CommandSpec,
     knobs: &KnobSpace,

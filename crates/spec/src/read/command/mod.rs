@@ -13,7 +13,7 @@ use std::time::Duration;
 use sweepgate_core::text::list;
 
 use super::Environment;
-use super::reader::{Fields, Reader};
+use super::reader::{Fields, SpecReader};
 use crate::command::{CommandSpec, Piece};
 use crate::yaml::{Content, Node};
 use crate::{Cell, KnobSpace};
@@ -25,7 +25,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Reads the section and its knob registry. `dir` is the spec's folder.
 pub(super) fn read(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: &Node,
     dir: &Path,
     environment: &mut dyn Environment,
@@ -84,7 +84,7 @@ pub(super) fn read(
 
 /// Checks that every knob that the cells set reaches the program, and that none it needs is unset.
 pub(super) fn check_cells(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: &Node,
     command: &CommandSpec,
     knobs: &KnobSpace,
@@ -141,7 +141,7 @@ pub(super) fn check_cells(
     }
 }
 
-fn check_placeholders(reader: &mut Reader, fields: &Fields, command: &CommandSpec) {
+fn check_placeholders(reader: &mut SpecReader, fields: &Fields, command: &CommandSpec) {
     let span = |key: &str| fields.get(key).map_or(&fields.span, |node| &node.span);
     let is_in_file = command.patches.seed_file().is_some();
     let has_seed =
@@ -172,7 +172,7 @@ fn check_placeholders(reader: &mut Reader, fields: &Fields, command: &CommandSpe
 }
 
 /// Seconds, or a number with a unit.
-fn duration(reader: &mut Reader, node: &Node) -> Option<Duration> {
+fn duration(reader: &mut SpecReader, node: &Node) -> Option<Duration> {
     const YEAR: Duration = Duration::from_secs(365 * 86_400);
     // In upper case, `10M` would be ten months.
     let text = reader.text(node)?.to_lowercase();
@@ -182,11 +182,11 @@ fn duration(reader: &mut Reader, node: &Node) -> Option<Duration> {
         .or_else(|| reader.mismatch(node, "a time such as `500ms`, `90s`, `10m` or `2h`"))
 }
 
-fn texts(reader: &mut Reader, node: &Node) -> Vec<String> {
+fn texts(reader: &mut SpecReader, node: &Node) -> Vec<String> {
     reader.items(node).iter().filter_map(|item| reader.string(item)).collect()
 }
 
-fn exit_codes(reader: &mut Reader, node: &Node) -> Vec<i32> {
+fn exit_codes(reader: &mut SpecReader, node: &Node) -> Vec<i32> {
     let items = reader.items(node);
     if items.is_empty() {
         reader.error(&node.span, "with no exit code, every run would fail");

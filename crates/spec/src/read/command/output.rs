@@ -4,10 +4,14 @@ use super::arguments::{PlaceholderRules, read_template};
 use super::keys::{FORMATS, OUTPUT};
 use crate::command::{Format, Output, OutputSource, PerSeed};
 use crate::expr::Parser;
-use crate::read::reader::{Fields, Reader};
+use crate::read::reader::{Fields, SpecReader};
 use crate::yaml::Node;
 
-pub(super) fn read(reader: &mut Reader, node: Option<&Node>, place: PlaceholderRules) -> Output {
+pub(super) fn read(
+    reader: &mut SpecReader,
+    node: Option<&Node>,
+    place: PlaceholderRules,
+) -> Output {
     let Some(fields) = node.and_then(|node| reader.object(node, OUTPUT)) else {
         return Output::default();
     };
@@ -30,7 +34,7 @@ pub(super) fn read(reader: &mut Reader, node: Option<&Node>, place: PlaceholderR
     }
 }
 
-fn source(reader: &mut Reader, node: &Node, place: PlaceholderRules) -> Option<OutputSource> {
+fn source(reader: &mut SpecReader, node: &Node, place: PlaceholderRules) -> Option<OutputSource> {
     match reader.text(node)?.to_ascii_lowercase().as_str() {
         "stdout" => Some(OutputSource::Stdout),
         "stderr" => Some(OutputSource::Stderr),
@@ -39,7 +43,7 @@ fn source(reader: &mut Reader, node: &Node, place: PlaceholderRules) -> Option<O
     }
 }
 
-fn format(reader: &mut Reader, fields: &Fields) -> Option<Format> {
+fn format(reader: &mut SpecReader, fields: &Fields) -> Option<Format> {
     let name = match fields.get("format") {
         Some(node) => FORMATS[reader.choice(node, FORMATS)?],
         None if fields.get("pattern").is_some() => "regex",
@@ -61,7 +65,7 @@ fn format(reader: &mut Reader, fields: &Fields) -> Option<Format> {
     })
 }
 
-fn pattern(reader: &mut Reader, node: &Node) -> Option<String> {
+fn pattern(reader: &mut SpecReader, node: &Node) -> Option<String> {
     let text = reader.text(node)?;
     match regex::Regex::new(text) {
         Ok(regex) if regex.capture_names().flatten().next().is_some() => {

@@ -8,12 +8,12 @@ use super::files::PatchReader;
 use super::keys::KNOB;
 use crate::KnobSpace;
 use crate::command::CommandKnob;
-use crate::read::reader::{Fields, Reader};
+use crate::read::reader::{Fields, SpecReader};
 use crate::read::settings;
 use crate::yaml::{Content, Entry, Node};
 
 pub(super) fn read(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     node: Option<&Node>,
     files: &mut PatchReader,
 ) -> (BTreeMap<String, CommandKnob>, KnobSpace) {
@@ -36,7 +36,7 @@ pub(super) fn read(
 
 /// A knob is a mapping, or only its default.
 fn read_knob(
-    reader: &mut Reader,
+    reader: &mut SpecReader,
     entry: &Entry,
     files: &mut PatchReader,
 ) -> (KnobInfo, CommandKnob) {
@@ -69,7 +69,7 @@ fn read_knob(
     (info, knob)
 }
 
-fn read_type(reader: &mut Reader, fields: &Fields, info: &mut KnobInfo) {
+fn read_type(reader: &mut SpecReader, fields: &Fields, info: &mut KnobInfo) {
     info.min = fields.get("min").and_then(|node| reader.number(node));
     info.max = fields.get("max").and_then(|node| reader.number(node));
     if let (Some(min), Some(max)) = (info.min, info.max)

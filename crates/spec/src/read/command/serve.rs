@@ -1,9 +1,9 @@
 //! What cannot go with `serve: true`.
 
 use crate::command::{CommandSpec, Format, Piece};
-use crate::read::reader::{Fields, Reader};
+use crate::read::reader::{Fields, SpecReader};
 
-pub(super) fn check(reader: &mut Reader, fields: &Fields, command: &CommandSpec) {
+pub(super) fn check(reader: &mut SpecReader, fields: &Fields, command: &CommandSpec) {
     let span = |key: &str| fields.get(key).map_or(&fields.span, |node| &node.span);
     let is_of_run = |piece: &Piece| matches!(piece, Piece::Seed | Piece::LastSeed | Piece::Count);
     if command.pieces().any(is_of_run) {

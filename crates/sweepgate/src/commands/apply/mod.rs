@@ -9,12 +9,12 @@ use std::path::Path;
 use serde::Serialize;
 use sweepgate_core::KnobValues;
 use sweepgate_core::text::{count, list};
-use sweepgate_spec::Player;
+use sweepgate_spec::RunSource;
 use sweepgate_spec::command::CommandSpec;
 use sweepgate_sweep::{Error, Results, patched_file_digests};
 
-use crate::app::Context;
 use crate::cli::{OutArgs, SpecArgs};
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::project::Project;
 use crate::terminal;
@@ -62,7 +62,7 @@ struct AppliedFile {
 pub(crate) fn run(args: &Args, context: &Context) -> Result<Exit, Problem> {
     let project = Project::load(context, &args.spec, &[])?;
     let command = match &project.plan.player {
-        Player::Command(command) if command.patches.knobs().next().is_some() => command,
+        RunSource::Command(command) if command.patches.knobs().next().is_some() => command,
         _ => {
             return Err(Problem::bad_input(
                 "no knob of this spec lies in a file, so there is nothing to apply; see `sweepgate \

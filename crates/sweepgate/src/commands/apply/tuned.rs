@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sweepgate_core::{KnobValues, Value};
 use sweepgate_report::File;
 use sweepgate_spec::command::CommandSpec;
-use sweepgate_spec::{Plan, Player};
+use sweepgate_spec::{Plan, RunSource};
 use sweepgate_sweep::{command_digest, patched_file_digests};
 
 use crate::exit::Problem;
@@ -29,7 +29,7 @@ pub(in crate::commands) struct TunedPatch {
 impl TunedPatch {
     /// The file for a confirmed `answer`, if any knob of the plan lies in a file.
     pub fn file(plan: &Plan, answer: &KnobValues) -> Option<File> {
-        let Player::Command(command) = &plan.player else { return None };
+        let RunSource::Command(command) = &plan.player else { return None };
         command.patches.knobs().next()?;
         let cells = plan.tune.as_ref()?.cells.iter().map(|&id| plan.vary(&plan.cells[id], answer));
         let settings: Vec<_> = cells.flatten().map(|cell| plan.setting(&cell)).collect();

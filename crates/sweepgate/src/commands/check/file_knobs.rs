@@ -4,7 +4,7 @@ use sweepgate_core::text::{count, list};
 use sweepgate_core::{KnobInfo, KnobKind, KnobValues, RunTable, Value};
 use sweepgate_spec::command::CommandSpec;
 
-use super::probe::{Probe, Status, Stop};
+use super::probe::{EarlyEnd, Probe, Status};
 
 /// Runs on each side of an unseeded comparison. By chance alone, all of one side lie above all of
 /// the other once in 6,435 times.
@@ -19,7 +19,7 @@ struct KnobTrial {
 }
 
 impl Probe<'_> {
-    pub(super) fn check_file_knobs(&mut self) -> Result<(), Stop> {
+    pub(super) fn check_file_knobs(&mut self) -> Result<(), EarlyEnd> {
         let Some(command) = self.command() else { return Ok(()) };
         for (name, file, site) in command.patches.knobs() {
             let place = format!("{}:{}", file.name(), site.line());
@@ -34,7 +34,7 @@ impl Probe<'_> {
         command: &CommandSpec,
         name: &str,
         file: &str,
-    ) -> Result<(Status, String), Stop> {
+    ) -> Result<(Status, String), EarlyEnd> {
         let (Some(own), Some(info)) =
             (self.plan.knobs_of(self.cell).remove(name), self.plan.knobs.get(name))
         else {
@@ -58,7 +58,7 @@ impl Probe<'_> {
                     let effect = format!("{own} to {value} changes {}", list(metrics));
                     return Ok((Status::Ok, format!(" reaches the game: {effect}.{idle}")));
                 }
-                Err(Stop::RunFailed(why)) if !is_swept => failure = Some(why),
+                Err(EarlyEnd::RunFailed(why)) if !is_swept => failure = Some(why),
                 Err(stop) => return Err(stop),
             }
         }
@@ -122,7 +122,7 @@ impl Probe<'_> {
         base: &KnobValues,
         changed: &KnobValues,
         how: &str,
-    ) -> Result<Vec<String>, Stop> {
+    ) -> Result<Vec<String>, EarlyEnd> {
         if !self.plan.is_seeded() {
             let seeds = self.seeds(UNSEEDED_RUNS);
             let before = self.runs_of(base, &seeds)?;
@@ -143,7 +143,7 @@ impl Probe<'_> {
         Ok(Vec::new())
     }
 
-    fn runs_of(&mut self, setting: &KnobValues, seeds: &[u64]) -> Result<RunTable, Stop> {
+    fn runs_of(&mut self, setting: &KnobValues, seeds: &[u64]) -> Result<RunTable, EarlyEnd> {
         if *setting != self.setting {
             return self.play_singly(setting, seeds, "");
         }

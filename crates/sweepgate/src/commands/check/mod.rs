@@ -13,12 +13,12 @@ use sweepgate_core::{MetricKind, Value};
 use sweepgate_report::document::{Document, Section, Table, Text, Tone};
 use sweepgate_report::format::{NONE, shortened};
 
-use crate::app::Context;
 use crate::cli::SpecArgs;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::project::{Project, program_name};
 use crate::terminal;
-use probe::{Finding, Probe, Status};
+use probe::{CheckFinding, Probe, Status};
 use trial::{Shown, Trials};
 
 /// Try a spec's game on a few seeds: is its output read, does it repeat, do its knobs work?
@@ -45,7 +45,7 @@ struct Checked {
     shown: Shown,
     /// The first value of each. `None` where the run had none.
     fields: BTreeMap<String, Option<Value>>,
-    findings: Vec<Finding>,
+    findings: Vec<CheckFinding>,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
@@ -107,7 +107,7 @@ fn describe(checked: &Checked, worst: Status, has_mistakes: bool, next: &str) ->
     }
     describe_fields(document.section("Fields read"), &checked.fields);
     let checks = document.section("Checks");
-    for Finding { status, detail, .. } in &checked.findings {
+    for CheckFinding { status, detail, .. } in &checked.findings {
         let (label, tone) = match status {
             Status::Ok => ("ok     ", Tone::Good),
             Status::Skipped => ("skipped", Tone::Quiet),

@@ -5,14 +5,14 @@ use sweepgate_core::text::{count, did_you_mean, list};
 use sweepgate_core::{Column, KnobValues, MetricKind, RunTable};
 use sweepgate_measure::compare_runs;
 use sweepgate_spec::command::CommandSpec;
-use sweepgate_spec::{Cell, Observed, Plan, Player, Seeds};
+use sweepgate_spec::{Cell, Observed, Plan, RunSource, Seeds};
 
 use super::order::{other_settings, runs_in_turn};
 use super::trial::Trials;
 use crate::exit::Problem;
 
 #[derive(Serialize)]
-pub(super) struct Finding {
+pub(super) struct CheckFinding {
     /// `result`, `repeats`, `batch`, `serve`, `seed`, `knob`, `inputs` or `failed_when`.
     pub kind: &'static str,
     pub status: Status,
@@ -41,16 +41,16 @@ pub(super) struct Probe<'a> {
     trials: &'a mut Trials,
     /// The cell's runs, each played in a process of its own.
     pub known: RunTable,
-    findings: Vec<Finding>,
+    findings: Vec<CheckFinding>,
 }
 
 /// Why the questions end early.
-pub(super) enum Stop {
+pub(super) enum EarlyEnd {
     RunFailed(String),
     Problem(Problem),
 }
 
-impl From<Problem> for Stop {
+impl From<Problem> for EarlyEnd {
     fn from(problem: Problem) -> Self {
         Self::Problem(problem)
     }
@@ -63,16 +63,16 @@ impl<'a> Probe<'a> {
     }
 
     /// `first` is the run of the first seed.
-    pub fn findings(mut self, first: RunTable) -> Result<Vec<Finding>, Problem> {
+    pub fn findings(mut self, first: RunTable) -> Result<Vec<CheckFinding>, Problem> {
         match self.ask(first) {
-            Err(Stop::Problem(problem)) => return Err(problem),
-            Err(Stop::RunFailed(detail)) => self.found("result", Status::Failed, detail),
+            Err(EarlyEnd::Problem(problem)) => return Err(problem),
+            Err(EarlyEnd::RunFailed(detail)) => self.found("result", Status::Failed, detail),
             Ok(()) => self.check_section(),
         }
         Ok(self.findings)
     }
 
-    fn ask(&mut self, first: RunTable) -> Result<(), Stop> {
+    fn ask(&mut self, first: RunTable) -> Result<(), EarlyEnd> {
         self.known = succeeded(first, "")?;
         let fields = count(self.known.columns().len(), "field");
         let result = if self.known.len() > 1 {
@@ -108,7 +108,7 @@ impl<'a> Probe<'a> {
         self.check_file_knobs()
     }
 
-    fn check_repeats(&mut self) -> Result<bool, Stop> {
+    fn check_repeats(&mut self) -> Result<bool, EarlyEnd> {
         let seeds = self.seeds(self.few);
         self.learn(&seeds)?;
         let again = self.play_singly(&self.setting.clone(), &seeds, " when played again")?;
@@ -131,7 +131,7 @@ impl<'a> Probe<'a> {
         Ok(differing.is_empty())
     }
 
-    fn check_batch(&mut self) -> Result<(), Stop> {
+    fn check_batch(&mut self) -> Result<(), EarlyEnd> {
         let size = self.command().map_or(1, |command| command.batch).min(self.few);
         let seeds = self.seeds(size);
         if seeds.len() == 1 || self.block.step != 1 {
@@ -154,7 +154,7 @@ impl<'a> Probe<'a> {
         Ok(())
     }
 
-    fn check_order(&mut self) -> Result<(), Stop> {
+    fn check_order(&mut self) -> Result<(), EarlyEnd> {
         if !self.command().is_some_and(|command| command.serve) {
             return Ok(());
         }
@@ -180,7 +180,7 @@ impl<'a> Probe<'a> {
         Ok(())
     }
 
-    fn check_seed(&mut self) -> Result<(), Stop> {
+    fn check_seed(&mut self) -> Result<(), EarlyEnd> {
         let seeds = self.seeds(4 * self.few);
         for &seed in &seeds[1..] {
             self.learn(&[seed])?;
@@ -214,7 +214,7 @@ impl<'a> Probe<'a> {
 
     /// Takes the last cell whose value differs from the checked cell's, since a knob may matter only
     /// beside that cell's others, and plays it with both values.
-    fn check_knob(&mut self, knob: &str) -> Result<(), Stop> {
+    fn check_knob(&mut self, knob: &str) -> Result<(), EarlyEnd> {
         let plan = self.plan;
         let value_in = |cell: &Cell| plan.knobs_of(cell).remove(knob);
         let own = value_in(self.cell);
@@ -278,7 +278,7 @@ impl<'a> Probe<'a> {
         }
     }
 
-    pub fn learn(&mut self, seeds: &[u64]) -> Result<(), Stop> {
+    pub fn learn(&mut self, seeds: &[u64]) -> Result<(), EarlyEnd> {
         let new: Vec<u64> =
             seeds.iter().copied().filter(|&seed| self.known.row_of(seed).is_none()).collect();
         let runs = self.play_singly(&self.setting.clone(), &new, "")?;
@@ -286,7 +286,12 @@ impl<'a> Probe<'a> {
         Ok(())
     }
 
-    fn play_at(&mut self, setting: &KnobValues, seed: u64, how: &str) -> Result<RunTable, Stop> {
+    fn play_at(
+        &mut self,
+        setting: &KnobValues,
+        seed: u64,
+        how: &str,
+    ) -> Result<RunTable, EarlyEnd> {
         match Vec::from_iter(self.known.rows_of(seed)) {
             rows if !rows.is_empty() && *setting == self.setting => Ok(self.known.select(&rows)),
             _ => self.play_singly(setting, &[seed], how),
@@ -298,7 +303,7 @@ impl<'a> Probe<'a> {
         setting: &KnobValues,
         seeds: &[u64],
         how: &str,
-    ) -> Result<RunTable, Stop> {
+    ) -> Result<RunTable, EarlyEnd> {
         let play =
             |&seed: &u64| succeeded(self.trials.play(setting, Seeds::consecutive(seed, 1))?, how);
         Ok(RunTable::merge(seeds.iter().map(play).collect::<Result<Vec<_>, _>>()?))
@@ -315,21 +320,21 @@ impl<'a> Probe<'a> {
 
     pub fn command(&self) -> Option<&'a CommandSpec> {
         match &self.plan.player {
-            Player::Command(command) => Some(command),
+            RunSource::Command(command) => Some(command),
             _ => None,
         }
     }
 
     pub fn found(&mut self, kind: &'static str, status: Status, detail: String) {
-        self.findings.push(Finding { kind, status, detail });
+        self.findings.push(CheckFinding { kind, status, detail });
     }
 }
 
 /// `how` says in what way the seed was played.
-fn succeeded(runs: RunTable, how: &str) -> Result<RunTable, Stop> {
+fn succeeded(runs: RunTable, how: &str) -> Result<RunTable, EarlyEnd> {
     match runs.failures().first_key_value() {
         Some((seed, failure)) => {
-            Err(Stop::RunFailed(format!("Seed {seed} failed{how}: {}", failure.cause)))
+            Err(EarlyEnd::RunFailed(format!("Seed {seed} failed{how}: {}", failure.cause)))
         }
         None => Ok(runs),
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 use sweepgate_core::{KnobValues, RunTable};
-use sweepgate_spec::{Player, Seeds};
+use sweepgate_spec::{RunSource, Seeds};
 use sweepgate_worker::Worker;
 use sweepgate_worker::command::{Pipe, Program, Seen, Transcript};
 
@@ -13,12 +13,12 @@ use crate::exit::{Exit, Problem};
 use crate::project::Project;
 
 pub(super) struct Trials {
-    game: Game,
+    game: CheckedGame,
     cancel: Arc<AtomicBool>,
     tables: Vec<RunTable>,
 }
 
-enum Game {
+enum CheckedGame {
     Model(Worker),
     Command(Box<Program>),
 }
@@ -35,8 +35,10 @@ pub(super) struct Shown {
 impl Trials {
     pub fn new(project: &Project, cancel: Arc<AtomicBool>) -> Result<Self, Problem> {
         let game = match &project.plan.player {
-            Player::Command(command) => Program::new(command).map(Box::new).map(Game::Command),
-            _ => Worker::new(&project.plan, project.game.clone()).map(Game::Model),
+            RunSource::Command(command) => {
+                Program::new(command).map(Box::new).map(CheckedGame::Command)
+            }
+            _ => Worker::new(&project.plan, project.game.clone()).map(CheckedGame::Model),
         };
         Ok(Self { game: game.map_err(Problem::bad_input)?, cancel, tables: Vec::new() })
     }
@@ -48,7 +50,7 @@ impl Trials {
 
     /// Plays `runs` one after another in one served process.
     pub fn play_in_turn(&mut self, runs: &[(&KnobValues, u64)]) -> Result<Vec<RunTable>, Problem> {
-        let Game::Command(program) = &self.game else { return Ok(Vec::new()) };
+        let CheckedGame::Command(program) = &self.game else { return Ok(Vec::new()) };
         let tables = program.replay_in_turn(runs, &self.cancel, &mut |_| {});
         self.check_cancel().map(|()| tables)
     }
@@ -68,15 +70,15 @@ impl Trials {
     /// A file of the game's that has changed since the first run.
     pub fn changed(&self) -> Option<std::path::PathBuf> {
         match &self.game {
-            Game::Command(program) => program.changed(),
-            Game::Model(_) => None,
+            CheckedGame::Command(program) => program.changed(),
+            CheckedGame::Model(_) => None,
         }
     }
 
     pub fn notices(&self) -> Vec<String> {
         match &self.game {
-            Game::Command(program) => program.notices(),
-            Game::Model(_) => Vec::new(),
+            CheckedGame::Command(program) => program.notices(),
+            CheckedGame::Model(_) => Vec::new(),
         }
     }
 
@@ -92,11 +94,11 @@ impl Trials {
         watcher: &mut dyn FnMut(Seen),
     ) -> Result<RunTable, Problem> {
         let table = match &self.game {
-            Game::Command(program) => {
+            CheckedGame::Command(program) => {
                 program.fingerprint(setting).map_err(Problem::bad_input)?;
                 program.replay(setting, seeds, &self.cancel, watcher)
             }
-            Game::Model(worker) => {
+            CheckedGame::Model(worker) => {
                 let ready = worker.prepare(setting).map_err(Problem::bad_input)?;
                 RunTable::merge(
                     seeds.iter().map(|seed| ready.replay(seed, &self.cancel, watcher).0),

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use sweepgate_analysis::diff::{AskedStats, Both, Change, diff_with};
 
-use crate::app::Context;
 use crate::cli::SpecArgs;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::project::Project;
 use crate::{builds, terminal};

@@ -12,11 +12,11 @@ pub(super) struct Argument {
     pub value: String,
     /// The option that the value belongs to, which may be the word before.
     pub option: Option<String>,
-    pub role: Role,
+    pub role: ArgumentRole,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum ArgumentRole {
     Fixed,
     Seed,
     LastSeed,
@@ -70,7 +70,8 @@ pub(super) fn read(words: &[String]) -> Vec<Argument> {
         let before = index.checked_sub(1).filter(|&at| at > 0).map(|at| words[at].as_str());
         let mut argument = split(word, before);
         let role = role(&argument, index >= game_starts);
-        let is_taken = role != Role::Written && arguments.iter().any(|other| other.role == role);
+        let is_taken =
+            role != ArgumentRole::Written && arguments.iter().any(|other| other.role == role);
         if index > 0 && !is_taken {
             argument.role = role;
         }
@@ -83,13 +84,13 @@ pub(super) fn read(words: &[String]) -> Vec<Argument> {
 pub(super) fn expected_runs(arguments: &[Argument]) -> u64 {
     let value = |role| arguments.iter().find(|a| a.role == role)?.value.parse::<u64>().ok();
     let range = arguments.iter().find_map(|argument| {
-        seed_range(&argument.value).filter(|_| matches!(argument.role, Role::SeedRange(_)))
+        seed_range(&argument.value).filter(|_| matches!(argument.role, ArgumentRole::SeedRange(_)))
     });
     let ends = range
         .map(|(first, _, last)| (first, last))
-        .or(value(Role::Seed).zip(value(Role::LastSeed)));
+        .or(value(ArgumentRole::Seed).zip(value(ArgumentRole::LastSeed)));
     let spanned = ends.and_then(|(first, last)| last.checked_sub(first)?.checked_add(1));
-    value(Role::Count).or(spanned).unwrap_or(1)
+    value(ArgumentRole::Count).or(spanned).unwrap_or(1)
 }
 
 fn split(word: &str, before: Option<&str>) -> Argument {
@@ -107,40 +108,40 @@ fn split(word: &str, before: Option<&str>) -> Argument {
         lead: lead.into(),
         value: value.into(),
         option: option.map(Into::into),
-        role: Role::Fixed,
+        role: ArgumentRole::Fixed,
     }
 }
 
-fn role(argument: &Argument, is_for_game: bool) -> Role {
+fn role(argument: &Argument, is_for_game: bool) -> ArgumentRole {
     let (Some(option), value) = (argument.option.as_deref(), argument.value.as_str()) else {
-        return Role::Fixed;
+        return ArgumentRole::Fixed;
     };
     let name = bare_name(option);
     let is_whole = value.parse::<u64>().is_ok();
     let counted = name.trim_start_matches("num").trim_start_matches("n-").trim_start_matches("n_");
     if is_whole && COUNTS.contains(&counted.trim_start_matches(['-', '_'])) {
-        return Role::Count;
+        return ArgumentRole::Count;
     }
     if name.contains("seed") {
         let is_last =
             words_of(option).iter().any(|word| LAST.contains(&word.replace("seed", "").as_str()));
         return match seed_range(value) {
-            Some((_, between, _)) => Role::SeedRange(between),
-            None if is_whole && is_last => Role::LastSeed,
-            None if is_whole => Role::Seed,
-            None => Role::Fixed,
+            Some((_, between, _)) => ArgumentRole::SeedRange(between),
+            None if is_whole && is_last => ArgumentRole::LastSeed,
+            None if is_whole => ArgumentRole::Seed,
+            None => ArgumentRole::Fixed,
         };
     }
     if is_output_option(option) {
-        return Role::Written;
+        return ArgumentRole::Written;
     }
     let is_word = value.chars().all(|c| c.is_alphanumeric() || "-_,".contains(c));
     let is_value = value.parse::<f64>().is_ok()
         || (is_word && name.len() > 1 && value != "-" && !Path::new(value).exists());
     let is_named = name.starts_with(char::is_alphabetic) && !NOT_KNOBS.contains(&&*name);
     match is_for_game && is_named && is_value && !value.is_empty() {
-        true => Role::Knob(option.trim_start_matches('-').replace('-', "_")),
-        false => Role::Fixed,
+        true => ArgumentRole::Knob(option.trim_start_matches('-').replace('-', "_")),
+        false => ArgumentRole::Fixed,
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) enum BotKind {
     Python,
 }
 
-pub(super) struct Bot {
+pub(super) struct BotTemplate {
     /// From the working folder.
     pub path: String,
     pub text: &'static str,
@@ -41,7 +41,7 @@ pub(super) fn kind_for(files: &ProjectFiles) -> Option<&'static str> {
 }
 
 /// Nothing is run: until its `play` is filled in, the bot cannot tell anything about the game.
-pub(super) fn new(kind: BotKind, files: &ProjectFiles) -> Result<Bot, Problem> {
+pub(super) fn new(kind: BotKind, files: &ProjectFiles) -> Result<BotTemplate, Problem> {
     let (path, text, mut launch) = match kind {
         BotKind::Godot => godot(files)?,
         BotKind::Node => {
@@ -90,7 +90,7 @@ pub(super) fn new(kind: BotKind, files: &ProjectFiles) -> Result<Bot, Problem> {
         file_knobs,
         findings,
     };
-    Ok(Bot { path, text, draft })
+    Ok(BotTemplate { path, text, draft })
 }
 
 fn godot(files: &ProjectFiles) -> Result<(String, &'static str, Launch), Problem> {

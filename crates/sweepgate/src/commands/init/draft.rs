@@ -6,7 +6,7 @@ use sweepgate_core::Value;
 use sweepgate_core::text::{count, list};
 use sweepgate_spec::command::Format;
 
-use super::arguments::{Argument, Role};
+use super::arguments::{Argument, ArgumentRole};
 use super::results::{GamesPerSeed, ResultsGuess, ResultsPlace};
 use super::scan::launch::Launch;
 use super::scan::numbers::FileKnob;
@@ -37,12 +37,14 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    pub fn has(&self, role: Role) -> bool {
+    pub fn has(&self, role: ArgumentRole) -> bool {
         self.arguments.iter().any(|argument| argument.role == role)
     }
 
     pub fn seed_argument(&self) -> Option<&Argument> {
-        self.arguments.iter().find(|a| matches!(a.role, Role::Seed | Role::SeedRange(_)))
+        self.arguments
+            .iter()
+            .find(|a| matches!(a.role, ArgumentRole::Seed | ArgumentRole::SeedRange(_)))
     }
 
     pub fn is_seeded(&self) -> bool {
@@ -52,7 +54,7 @@ impl Draft {
     /// The knobs on the command line, each with its value there.
     pub fn argument_knobs(&self) -> impl Iterator<Item = (&str, &str)> {
         self.arguments.iter().filter_map(|argument| match &argument.role {
-            Role::Knob(name) => Some((name.as_str(), argument.value.as_str())),
+            ArgumentRole::Knob(name) => Some((name.as_str(), argument.value.as_str())),
             _ => None,
         })
     }

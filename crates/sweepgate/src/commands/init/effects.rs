@@ -4,7 +4,7 @@ use sweepgate_core::text::list;
 
 use super::draft::Draft;
 use super::scan::numbers::FileKnob;
-use super::survey::{Variation, differing, observe};
+use super::survey::{StartOptions, differing, observe};
 use super::workspace::Workspace;
 use crate::exit::Problem;
 
@@ -62,7 +62,7 @@ fn has_effect(workspace: &mut Workspace, draft: &Draft, knob: &FileKnob) -> Resu
         if !workspace.has_time() {
             break;
         }
-        let variation = Variation { knob: Some((knob, value)), ..Variation::default() };
+        let variation = StartOptions { knob: Some((knob, value)), ..StartOptions::default() };
         let Some(changed) = observe(workspace, draft, variation)? else { continue };
         let differing = differing(&draft.results.reading.rows, &changed.rows);
         if !changed.rows.is_empty() && !differing.is_subset(&draft.wall_clock_fields) {

@@ -5,9 +5,9 @@
 
 pub(super) struct Example {
     name: &'static str,
-    pub spec: File,
+    pub spec: ExampleFile,
     /// What the spec needs beside it.
-    pub files: &'static [File],
+    pub files: &'static [ExampleFile],
 }
 
 impl Example {
@@ -24,7 +24,7 @@ impl Example {
     }
 }
 
-pub(super) struct File {
+pub(super) struct ExampleFile {
     /// From the spec's folder.
     pub path: &'static str,
     pub text: &'static str,
@@ -35,8 +35,8 @@ macro_rules! example {
     ($name:literal, $folder:literal, $spec:expr $(, $file:literal)*) => {
         Example {
             name: $name,
-            spec: File { path: $spec, text: include_str!(concat!("examples/", $folder, $spec)) },
-            files: &[$(File { path: $file, text: include_str!(concat!("examples/", $folder, $file)) }),*],
+            spec: ExampleFile { path: $spec, text: include_str!(concat!("examples/", $folder, $spec)) },
+            files: &[$(ExampleFile { path: $file, text: include_str!(concat!("examples/", $folder, $file)) }),*],
         }
     };
 }
@@ -45,7 +45,7 @@ macro_rules! example {
 const EXAMPLES: &[Example] = &[
     Example {
         name: "coin",
-        spec: File { path: "coin.yaml", text: include_str!("coin.yaml") },
+        spec: ExampleFile { path: "coin.yaml", text: include_str!("coin.yaml") },
         files: &[],
     },
     example!("normal"),

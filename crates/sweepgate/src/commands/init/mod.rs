@@ -25,7 +25,7 @@ use sweepgate_core::text::quote_path;
 use sweepgate_report::document::{Document, Text, Tone};
 use sweepgate_sweep::write_atomically;
 
-use crate::app::Context;
+use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::project::program_name;
 use crate::terminal;

@@ -6,10 +6,10 @@ use sweepgate_core::Value;
 use sweepgate_spec::command::{Format, OutputSource, PerSeed};
 use sweepgate_worker::command::Row;
 
-use super::arguments::{Argument, Role};
+use super::arguments::{Argument, ArgumentRole};
 use super::prose;
 use super::recognise::{self, GAME_COUNTS, OutputGuess, text_of};
-use super::sample::Sample;
+use super::sample::OutputSample;
 use super::scan::files::{fixed_regex, has_word, is_among, words_of};
 
 pub(super) struct ResultsGuess {
@@ -39,7 +39,7 @@ pub(super) enum GamesPerSeed {
 
 impl ResultsGuess {
     /// The best reading of a sample that should hold `runs` results.
-    pub fn find(sample: &Sample, runs: u64) -> Option<Self> {
+    pub fn find(sample: &OutputSample, runs: u64) -> Option<Self> {
         let structured = |bytes: &[u8]| recognise::structured(bytes, runs, sample.never_quit());
         let at = |place| move |reading| Self { reading, place };
         let mut files = sample.files.iter().enumerate();
@@ -72,7 +72,7 @@ impl ResultsGuess {
     }
 
     /// The rows of another start of the same program.
-    pub fn rows_in(&self, sample: &Sample) -> Vec<Row> {
+    pub fn rows_in(&self, sample: &OutputSample) -> Vec<Row> {
         let without_digits = |path: &str| path.replace(|c: char| c.is_ascii_digit(), "");
         let bytes = match &self.place {
             ResultsPlace::Printed if self.reading.output.from == OutputSource::Stderr => {
@@ -89,7 +89,7 @@ impl ResultsGuess {
     }
 
     /// For a program that is given one seed. A count among `arguments` did not give a row a run.
-    pub fn games_per_seed(&self, sample: &Sample, arguments: &[Argument]) -> GamesPerSeed {
+    pub fn games_per_seed(&self, sample: &OutputSample, arguments: &[Argument]) -> GamesPerSeed {
         let rows = &self.reading.rows;
         if rows.len() > 1 && self.has_a_row_a_game() {
             return GamesPerSeed::Rows(rows.len());
@@ -104,8 +104,10 @@ impl ResultsGuess {
         };
         let in_field = fields.clone().find(|(name, _)| is_count(name));
         let in_field = in_field.and_then(|(_, value)| Some(value.as_ref()?.as_number()? as u64));
-        let asked =
-            arguments.iter().find(|a| a.role == Role::Count).and_then(|a| a.value.parse().ok());
+        let asked = arguments
+            .iter()
+            .find(|a| a.role == ArgumentRole::Count)
+            .and_then(|a| a.value.parse().ok());
         let in_words = fixed_regex(&format!(r"(?i)\b(\d+) ({})\b", GAME_COUNTS.replace(' ', "|")));
         let in_words =
             in_words.captures(&text_of(&sample.stdout)).and_then(|it| it[1].parse().ok());

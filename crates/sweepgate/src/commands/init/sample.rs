@@ -17,7 +17,7 @@ use crate::exit::{Exit, Problem};
 /// Results come at the end of a log, so that is the part that is kept.
 const MOST_BYTES: usize = 4 << 20;
 
-pub(super) struct Sample {
+pub(super) struct OutputSample {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     /// For each of the paths asked about, its content if the program wrote it.
@@ -31,7 +31,7 @@ pub(super) struct Sample {
     pub failure: Failure,
 }
 
-impl Sample {
+impl OutputSample {
     /// Fails if the program cannot be started or crashes.
     pub fn take(
         command: &CommandSpec,

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use sweepgate_core::text::number;
 
-use super::arguments::Role;
+use super::arguments::ArgumentRole;
 use super::draft::Draft;
 use super::results::GamesPerSeed;
 use super::scan::launch::{Launch, is_godot};
-use super::survey::{Variation, observe};
-use super::workspace::{Trial, Workspace};
+use super::survey::{StartOptions, observe};
+use super::workspace::{ProgramStart, Workspace};
 use crate::exit::Problem;
 
 /// A start that is quicker is not worth a change to the harness.
@@ -26,13 +26,13 @@ pub(super) fn advise(workspace: &mut Workspace, draft: &mut Draft) -> Result<(),
     if draft.games != GamesPerSeed::One || draft.batch > 1 || !workspace.has_time() {
         return Ok(());
     }
-    let one = observe(workspace, draft, Variation::default())?;
+    let one = observe(workspace, draft, StartOptions::default())?;
     let Some(one) = one.map(|one| one.took).filter(|took| *took >= WORTH_SAVING) else {
         return Ok(());
     };
     let seconds = number((one.as_secs_f64() * 100.0).round() / 100.0);
-    if draft.has(Role::Count) {
-        let variation = Variation { count: Some(SEEDS_IN_A_BATCH), ..Variation::default() };
+    if draft.has(ArgumentRole::Count) {
+        let variation = StartOptions { count: Some(SEEDS_IN_A_BATCH), ..StartOptions::default() };
         let several = observe(workspace, draft, variation)?;
         // Ten runs take under 5.5 times as long as one if start-up is over half of that one.
         if several.is_some_and(|it| {
@@ -46,7 +46,8 @@ pub(super) fn advise(workspace: &mut Workspace, draft: &mut Draft) -> Result<(),
         }
         return Ok(());
     }
-    let idle = idle_launch(&draft.launch).map(|launch| Trial { launch, ..Trial::default() });
+    let idle =
+        idle_launch(&draft.launch).map(|launch| ProgramStart { launch, ..ProgramStart::default() });
     if idle.and_then(|idle| workspace.run(&idle).ok()).is_some_and(|idle| 2 * idle.took >= one) {
         draft.findings.push(format!("Start-up is most of a run's {seconds} s. {SERVE}"));
     } else if one >= SLOW_RUN {

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use sweepgate_worker::command::Row;
 
-use super::arguments::{self, Argument, Role};
+use super::arguments::{self, Argument, ArgumentRole};
 use super::draft::{Draft, SEED_STEP};
 use super::results::{GamesPerSeed, ResultsGuess, ResultsPlace};
-use super::sample::Sample;
+use super::sample::OutputSample;
 use super::scan::files::has_word;
 use super::scan::launch::Launch;
 use super::scan::numbers::FileKnob;
 use super::scan::seed::SeedWay;
-use super::workspace::{Trial, Workspace};
+use super::workspace::{ProgramStart, Workspace};
 use crate::exit::Problem;
 
 /// How many games a harness is asked for where a start is one run, unless the user chose.
@@ -23,7 +23,7 @@ const MOST_SEEDS: u64 = 8;
 
 /// How a start differs from the first.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Variation<'a> {
+pub(super) struct StartOptions<'a> {
     /// The position of a seed among some that lie far apart. `None` for the first start's.
     pub seed: Option<u64>,
     pub count: Option<u64>,
@@ -62,11 +62,11 @@ pub(super) fn first_draft(
     };
     let mut arguments = arguments::read(&launch.words);
     if let Some(last) = arguments.last_mut().filter(|_| has_seed_words) {
-        last.role = Role::Seed;
+        last.role = ArgumentRole::Seed;
     }
     let mut runs = arguments::expected_runs(&arguments);
     let mut start = |arguments: &[Argument], runs, stale: Option<&ResultsPlace>| {
-        let trial = trial(&launch, arguments, seed_way.as_ref(), Variation::default())?;
+        let trial = trial(&launch, arguments, seed_way.as_ref(), StartOptions::default())?;
         remove_results(workspace, stale, &trial);
         let sample = workspace.run(&trial)?;
         let results = ResultsGuess::find(&sample, runs).ok_or_else(|| sample.no_result())?;
@@ -78,11 +78,11 @@ pub(super) fn first_draft(
         (sample, results) =
             start(&arguments, runs, Some(&results.place)).unwrap_or((sample, results));
     }
-    let has_seed = seed_way.is_some() || arguments.iter().any(|a| a.role == Role::Seed);
+    let has_seed = seed_way.is_some() || arguments.iter().any(|a| a.role == ArgumentRole::Seed);
     let is_batch = has_a_row_a_run(&results.reading.rows, runs)
         && (is_typed || (has_seed && counts_up_from_one(&results.reading.rows)));
     if let Some(count) =
-        arguments.iter_mut().find(|a| a.role == Role::Count && !is_typed && !is_batch)
+        arguments.iter_mut().find(|a| a.role == ArgumentRole::Count && !is_typed && !is_batch)
     {
         (runs, count.value) = (GAMES_IN_A_RUN, GAMES_IN_A_RUN.to_string());
         (sample, results) = start(&arguments, runs, Some(&results.place))?;
@@ -116,7 +116,7 @@ pub(super) fn first_draft(
 pub(super) fn observe(
     workspace: &mut Workspace,
     draft: &Draft,
-    mut variation: Variation,
+    mut variation: StartOptions,
 ) -> Result<Option<Observation>, Problem> {
     variation.seed = variation.seed.map(|position| 1 + position * SEED_STEP);
     let trial = trial(&draft.launch, &draft.arguments, draft.seed_way.as_ref(), variation)?;
@@ -146,7 +146,7 @@ pub(super) fn differing(one: &[Row], other: &[Row]) -> BTreeSet<String> {
 
 /// Whether a second start gives the first one's results, times of the clock aside. Notes those.
 pub(super) fn repeats(workspace: &mut Workspace, draft: &mut Draft) -> Result<bool, Problem> {
-    let Some(again) = observe(workspace, draft, Variation::default())? else { return Ok(false) };
+    let Some(again) = observe(workspace, draft, StartOptions::default())? else { return Ok(false) };
     let is_clock = |name: &String| {
         has_word(
             name,
@@ -180,7 +180,7 @@ pub(super) fn seed_effect(
         |one: &[Row], other: &[Row]| differing(one, other).is_subset(&draft.wall_clock_fields);
     let mut second: Option<Vec<Row>> = None;
     for position in 1..=MOST_SEEDS {
-        let variation = Variation { seed: Some(position), ..Variation::default() };
+        let variation = StartOptions { seed: Some(position), ..StartOptions::default() };
         let rows = observe(workspace, draft, variation)?.map(|it| it.rows).unwrap_or_default();
         if !rows.is_empty() && !agree(second.get_or_insert_with(|| rows.clone()), &rows) {
             return Ok(SeedEffect::Shown);
@@ -197,23 +197,23 @@ fn trial(
     launch: &Launch,
     arguments: &[Argument],
     seed_way: Option<&SeedWay>,
-    Variation { seed, count, knob }: Variation,
-) -> Result<Trial, Problem> {
+    StartOptions { seed, count, knob }: StartOptions,
+) -> Result<ProgramStart, Problem> {
     let word = |argument: &Argument| {
         let value = match argument.role {
-            Role::Seed => seed,
-            Role::Count => count,
+            ArgumentRole::Seed => seed,
+            ArgumentRole::Count => count,
             _ => None,
         };
         argument.lead.clone() + &value.map_or(argument.value.clone(), |value| value.to_string())
     };
-    let outputs = arguments
-        .iter()
-        .filter(|a| matches!(a.role, Role::Written | Role::Unwritten | Role::Results));
-    let mut trial = Trial {
+    let outputs = arguments.iter().filter(|a| {
+        matches!(a.role, ArgumentRole::Written | ArgumentRole::Unwritten | ArgumentRole::Results)
+    });
+    let mut trial = ProgramStart {
         launch: Launch { words: arguments.iter().map(word).collect(), ..launch.clone() },
         outputs: outputs.map(|argument| argument.value.clone()).collect(),
-        ..Trial::default()
+        ..ProgramStart::default()
     };
     let seed = seed.unwrap_or(1);
     match seed_way {
@@ -232,7 +232,7 @@ fn trial(
     Ok(trial)
 }
 
-fn remove_results(workspace: &Workspace, place: Option<&ResultsPlace>, trial: &Trial) {
+fn remove_results(workspace: &Workspace, place: Option<&ResultsPlace>, trial: &ProgramStart) {
     match place {
         Some(ResultsPlace::File(path)) => workspace.remove(path),
         Some(ResultsPlace::Argument(index)) => workspace.remove(&trial.outputs[*index]),
@@ -255,33 +255,33 @@ fn counts_up_from_one(rows: &[Row]) -> bool {
 /// The output shows which of the guesses about files and counts were right.
 fn settle_roles(
     arguments: &mut [Argument],
-    sample: &Sample,
+    sample: &OutputSample,
     results: &ResultsGuess,
     is_batch: bool,
 ) {
-    let outputs = arguments.iter_mut().filter(|a| a.role == Role::Written);
+    let outputs = arguments.iter_mut().filter(|a| a.role == ArgumentRole::Written);
     for (index, (argument, content)) in outputs.zip(&sample.files).enumerate() {
         if results.place == ResultsPlace::Argument(index) {
-            argument.role = Role::Results;
+            argument.role = ArgumentRole::Results;
         } else if content.is_none() {
-            argument.role = Role::Unwritten;
+            argument.role = ArgumentRole::Unwritten;
         }
     }
     // A count that does not give a row a run is part of how one run is played.
-    for count in arguments.iter_mut().filter(|a| a.role == Role::Count && a.value != "1") {
+    for count in arguments.iter_mut().filter(|a| a.role == ArgumentRole::Count && a.value != "1") {
         if !is_batch {
-            count.role = Role::Fixed;
+            count.role = ArgumentRole::Fixed;
         }
     }
 }
 
 fn find_unnamed_seed(arguments: &mut [Argument], rows: &[Row]) {
-    if arguments.iter().any(|a| matches!(a.role, Role::Seed | Role::SeedRange(_))) {
+    if arguments.iter().any(|a| matches!(a.role, ArgumentRole::Seed | ArgumentRole::SeedRange(_))) {
         return;
     }
     let printed = rows[0].seed.as_deref();
     let is_seed = |argument: &&mut Argument| match printed {
-        Some(printed) => argument.value == printed && argument.role != Role::Count,
+        Some(printed) => argument.value == printed && argument.role != ArgumentRole::Count,
         None => {
             argument.option.as_deref().is_none_or(|option| option == "-s")
                 && argument.value.parse::<u64>().is_ok()
@@ -289,6 +289,6 @@ fn find_unnamed_seed(arguments: &mut [Argument], rows: &[Row]) {
     };
     let mut candidates = arguments.iter_mut().skip(1).filter(is_seed);
     if let (Some(only), None) = (candidates.next(), candidates.next()) {
-        only.role = Role::Seed;
+        only.role = ArgumentRole::Seed;
     }
 }

@@ -9,7 +9,7 @@ use sweepgate_patch::Patches;
 use sweepgate_spec::command::{CommandSpec, Template};
 use sweepgate_worker::command::ScratchCopy;
 
-use super::sample::Sample;
+use super::sample::OutputSample;
 use super::scan::launch::{Launch, is_godot};
 use crate::exit::{Exit, Problem};
 
@@ -33,7 +33,7 @@ pub(super) struct Workspace<'a> {
 
 /// One start of the program.
 #[derive(Default)]
-pub(super) struct Trial {
+pub(super) struct ProgramStart {
     pub launch: Launch,
     /// The arguments that may name a file that it writes.
     pub outputs: Vec<String>,
@@ -79,19 +79,20 @@ impl<'a> Workspace<'a> {
     }
 
     /// Fails if the program cannot be started or crashes.
-    pub fn run(&mut self, trial: &Trial) -> Result<Sample, Problem> {
-        let Trial { launch, outputs, patches, setting, seed } = trial;
+    pub fn run(&mut self, trial: &ProgramStart) -> Result<OutputSample, Problem> {
+        let ProgramStart { launch, outputs, patches, setting, seed } = trial;
         let patched = self.copy.as_mut().map(|copy| copy.patch(patches, setting, *seed));
         let has_changed = patched.transpose().map_err(Problem::incomplete)? == Some(true);
         // Godot imports no script, resource or JSON file.
         let is_outdated = has_changed && !launch.words.first().is_some_and(|it| is_godot(it));
         if !launch.prepare.is_empty() && (is_outdated || self.prepared != launch.prepare) {
-            self.spent += Sample::take(&self.command(&launch.prepare, &[]), &[], self.cancel)?.took;
+            self.spent +=
+                OutputSample::take(&self.command(&launch.prepare, &[]), &[], self.cancel)?.took;
             self.prepared.clone_from(&launch.prepare);
         }
         let outputs: Vec<_> = outputs.iter().map(|path| self.relocated(path)).collect();
         let sample =
-            Sample::take(&self.command(&launch.words, &launch.env), &outputs, self.cancel)?;
+            OutputSample::take(&self.command(&launch.words, &launch.env), &outputs, self.cancel)?;
         self.last_run = sample.took;
         self.spent += sample.took;
         Ok(sample)

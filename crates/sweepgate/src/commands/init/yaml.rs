@@ -5,7 +5,7 @@ use std::path::Path;
 use sweepgate_core::Value;
 use sweepgate_spec::command::{Format, OutputSource, PerSeed};
 
-use super::arguments::{Argument, Role};
+use super::arguments::{Argument, ArgumentRole};
 use super::draft::{Draft, SEED_STEP};
 use super::effects::neighbours;
 use super::results::{GamesPerSeed, ResultsPlace};
@@ -60,8 +60,8 @@ fn command(draft: &Draft, folder: &Path) -> Vec<String> {
     }
     let env: Vec<_> = env.iter().map(|(name, it)| format!("{name}: {}", scalar(it))).collect();
     lines.extend((!env.is_empty()).then(|| format!("  env: {{{}}}", env.join(", "))));
-    let has_range = draft.arguments.iter().any(|it| matches!(it.role, Role::SeedRange(_)));
-    if draft.batch > 1 || draft.has(Role::Count) || has_range {
+    let has_range = draft.arguments.iter().any(|it| matches!(it.role, ArgumentRole::SeedRange(_)));
+    if draft.batch > 1 || draft.has(ArgumentRole::Count) || has_range {
         lines.push(commented(&format!("  batch: {}", draft.batch), "seeds per process"));
     }
     lines.push(commented("  timeout: 10m", "per process"));
@@ -70,8 +70,9 @@ fn command(draft: &Draft, folder: &Path) -> Vec<String> {
 
 /// Further knobs are written as the program's last knob or its seed is.
 fn knob_format(draft: &Draft) -> Option<String> {
-    let is_model =
-        |a: &&Argument| matches!(a.role, Role::Knob(_) | Role::Seed | Role::SeedRange(_));
+    let is_model = |a: &&Argument| {
+        matches!(a.role, ArgumentRole::Knob(_) | ArgumentRole::Seed | ArgumentRole::SeedRange(_))
+    };
     let model = draft.arguments.iter().rfind(is_model)?;
     let dashes: String = model.option.as_ref()?.chars().take_while(|&c| c == '-').collect();
     match (model.lead.as_str(), dashes.as_str()) {
@@ -123,7 +124,8 @@ fn output(draft: &Draft) -> Vec<String> {
 /// `path`, with `{seed}` for the last number in it that is the seed.
 fn path_template(draft: &Draft, path: &str) -> String {
     let path = literal(path).replacen(USER_DATA, "{tmp}", 1);
-    let in_argument = draft.arguments.iter().find(|a| a.role == Role::Seed).map(|a| &*a.value);
+    let in_argument =
+        draft.arguments.iter().find(|a| a.role == ArgumentRole::Seed).map(|a| &*a.value);
     let Some(seed) = in_argument.or(draft.seed_way.as_ref().map(|_| "1")) else { return path };
     let is_digit = |c: char| c.is_ascii_digit();
     let mut splits =
@@ -248,15 +250,15 @@ fn template(argument: &Argument) -> String {
     let file_name =
         || literal(&Path::new(&argument.value).file_name().unwrap_or_default().to_string_lossy());
     let value = match &argument.role {
-        Role::Fixed | Role::Unwritten => literal(&argument.value),
-        Role::Seed => "{seed}".to_owned(),
-        Role::LastSeed => "{last_seed}".to_owned(),
-        Role::SeedRange(between) => format!("{{seed}}{between}{{last_seed}}"),
-        Role::Count => "{count}".to_owned(),
-        Role::Results => "{out}".to_owned(),
+        ArgumentRole::Fixed | ArgumentRole::Unwritten => literal(&argument.value),
+        ArgumentRole::Seed => "{seed}".to_owned(),
+        ArgumentRole::LastSeed => "{last_seed}".to_owned(),
+        ArgumentRole::SeedRange(between) => format!("{{seed}}{between}{{last_seed}}"),
+        ArgumentRole::Count => "{count}".to_owned(),
+        ArgumentRole::Results => "{out}".to_owned(),
         // Jobs that run at once must not share a file.
-        Role::Written => format!("{{tmp}}/{}", file_name()),
-        Role::Knob(name) => format!("{{knob.{name}}}"),
+        ArgumentRole::Written => format!("{{tmp}}/{}", file_name()),
+        ArgumentRole::Knob(name) => format!("{{knob.{name}}}"),
     };
     literal(&argument.lead) + &value
 }

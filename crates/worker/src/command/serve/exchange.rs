@@ -29,7 +29,7 @@ const MOST_READS: usize = 40;
 const MOST_ROWS: usize = 100_000;
 const LONGEST_PREAMBLE: usize = 1 << 20;
 
-pub(super) struct Request<'a> {
+pub(super) struct ServedRequest<'a> {
     pub command: &'a CommandSpec,
     pub secrets: &'a Secrets,
     pub setting: &'a KnobValues,
@@ -63,7 +63,7 @@ enum WaitEnd {
 
 pub(super) struct Exchange<'a, 'w> {
     server: &'a mut Server,
-    request: Request<'a>,
+    request: ServedRequest<'a>,
     framing: Framing,
     reader: RowReader<'a>,
     capture: Capture<'a, 'w>,
@@ -76,7 +76,7 @@ impl<'a, 'w> Exchange<'a, 'w> {
         server: &'a mut Server,
         syntax: &'a Syntax,
         framing: Framing,
-        request: Request<'a>,
+        request: ServedRequest<'a>,
         watcher: Option<Watcher<'w>>,
     ) -> Self {
         let capture = Capture::new(request.secrets, &request.command.ok_errors, watcher);
@@ -299,7 +299,7 @@ impl<'a, 'w> Exchange<'a, 'w> {
     }
 
     fn judge_rows(&mut self) -> Reply {
-        let Request { command, setting, seed, secrets, .. } = self.request;
+        let ServedRequest { command, setting, seed, secrets, .. } = self.request;
         if self.has_too_many_rows() {
             return self.failed(format!("several rows came for one request; {ONE_ROW}"));
         }

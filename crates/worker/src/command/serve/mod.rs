@@ -67,7 +67,7 @@ impl Servers {
             let reply = kept.take().map_or_else(&start, Ok).and_then(|mut server| {
                 let framing = lock(&self.framing).clone();
                 let watcher = watcher.as_mut().map(|watcher| &mut **watcher as Watcher);
-                let request = exchange::Request {
+                let request = exchange::ServedRequest {
                     command: run.command,
                     secrets: run.secrets,
                     setting: run.setting,

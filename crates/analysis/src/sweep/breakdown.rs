@@ -267,6 +267,9 @@ impl<'a> Describer<'a> {
             _ if worst.is_empty() => "There is no group to judge".to_owned(),
             _ if self.keys.is_empty() => self.evidence(worst[0]),
             (0, 0) if worst.len() == 1 => format!("The one {noun} passes: {}", named(1)),
+            (0, 0) if worst.len() == 2 => {
+                format!("Both {noun}s pass; the closer is {}", named(1))
+            }
             (0, 0) => format!("All {total} pass; the closest is {}", named(1)),
             (0, 1) => format!("1 of {total} is unsettled: {}", named(1)),
             (0, open) => format!("{} of {total} are unsettled: {}", grouped(open), named(open)),

@@ -61,7 +61,9 @@ pub(super) fn looks_like_ours(dir: &Path, path: &str) -> bool {
         "tuned.json" | "tuned.patch.json" | "tuned.yaml" => {
             looks_like_ours(dir, "tune.json") && json("tune.json")["outcome"] == "accepted"
         }
-        "cliff.json" | "solve.json" => has_fields(path, "finding between"),
+        "cliff.json" | "solve.json" => {
+            has_fields(path, "finding between") || has_fields(path, "each solutions")
+        }
         _ if path.starts_with("logs/") => text(path).starts_with("cell:   "),
         _ => {
             let svg = Path::new(path).with_extension("svg");

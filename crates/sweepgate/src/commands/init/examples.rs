@@ -62,6 +62,9 @@ const EXAMPLES: &[Example] = &[
     example!("towers-turnback"),
     example!("tune-band"),
     example!("tune-normal"),
+    example!("roster", "duel/", "roster.yaml", "game.py"),
+    example!("deckbuilder", "deck/", "cards.yaml", "game.py"),
+    example!("levels", "puzzle/", "levels.yaml", "game.py", "solved.csv"),
     example!("python", "python/", "duel.yaml", "duel.py"),
     example!(
         "godot",

@@ -33,24 +33,35 @@ pub(super) fn kill(leaders: impl IntoIterator<Item = i32>, tag: &str) {
     let entry = format!("{TAG_VARIABLE}={tag}");
     let mut found: BTreeSet<i32> = leaders.into_iter().collect();
     let leaders = found.clone();
-    // All are stopped before any is killed, so that none forks or loses its parent meanwhile.
-    for &leader in &leaders {
-        signal(-leader, libc::SIGSTOP);
-    }
+    // All are stopped before any is killed, so that none forks or loses its parent meanwhile. They
+    // are listed before that, since the system hangs up on a stopped group whose parent is exiting.
+    let mut stopped = BTreeSet::new();
     loop {
-        let known = found.len();
-        for Listed { id, parent, group, is_tagged } in processes(&entry) {
-            let is_ours = is_tagged || found.contains(&parent) || found.contains(&group);
-            if is_ours && found.insert(id) {
-                signal(id, libc::SIGSTOP);
-            }
-        }
-        if found.len() == known {
+        add_descendants(&mut found, &processes(&entry));
+        if found == stopped {
             break;
         }
+        for &id in found.difference(&stopped) {
+            signal(id, libc::SIGSTOP);
+        }
+        stopped.clone_from(&found);
     }
     for target in leaders.iter().map(|leader| -leader).chain(found) {
         signal(target, libc::SIGKILL);
+    }
+}
+
+fn add_descendants(found: &mut BTreeSet<i32>, listed: &[Listed]) {
+    loop {
+        let known = found.len();
+        for Listed { id, parent, group, is_tagged } in listed {
+            if *is_tagged || found.contains(parent) || found.contains(group) {
+                found.insert(*id);
+            }
+        }
+        if found.len() == known {
+            return;
+        }
     }
 }
 

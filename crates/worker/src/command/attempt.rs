@@ -36,7 +36,7 @@ const LATE_OUTPUT_WAIT: Duration = Duration::from_millis(500);
 const UNSEEDED_REPEATS: u32 = 6;
 
 /// What to play, and where its runs and output go.
-pub(super) struct Request<'a> {
+pub(super) struct AttemptRequest<'a> {
     pub setting: &'a KnobValues,
     pub seeds: Seeds,
     pub slot: usize,
@@ -55,8 +55,11 @@ pub(super) struct Unfinished {
 
 /// Plays one process. Returns `None` if every seed was emitted, or if it was cancelled. An error is
 /// the machine's, such as too many open files, and says nothing about the game.
-pub(super) fn play(program: &Program, mut request: Request) -> Result<Option<Unfinished>, String> {
-    let (command, Request { setting, seeds, slot, .. }) = (&program.command, &request);
+pub(super) fn play(
+    program: &Program,
+    mut request: AttemptRequest,
+) -> Result<Option<Unfinished>, String> {
+    let (command, AttemptRequest { setting, seeds, slot, .. }) = (&program.command, &request);
     let (setting, seeds, slot) = (*setting, *seeds, *slot);
     let mut repeats_left = if command.seeded { 1 } else { UNSEEDED_REPEATS };
     loop {
@@ -88,7 +91,7 @@ pub(super) fn play(program: &Program, mut request: Request) -> Result<Option<Unf
         if !matches!(exit, ProcessEnd::Well) || attempt.knows_own_rows(repeats_left == 0) {
             return Ok(attempt.conclude(exit));
         }
-        request = Request { watcher: attempt.capture.watcher, ..attempt.request };
+        request = AttemptRequest { watcher: attempt.capture.watcher, ..attempt.request };
         repeats_left -= 1;
     }
 }
@@ -97,7 +100,7 @@ struct Execution<'a, 'r: 'a> {
     program: &'a Program,
     invocation: &'a Invocation,
     folder: &'a JobFolder,
-    request: Request<'r>,
+    request: AttemptRequest<'r>,
     reader: RowReader<'a>,
     tally: Tally<'a>,
     capture: Capture<'a, 'r>,

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use sweepgate_core::{Failure, KnobValues, RunTable};
 use sweepgate_spec::Seeds;
 
-use super::attempt::{self, Request, Unfinished};
+use super::attempt::{self, AttemptRequest, Unfinished};
 use super::capture::{Seen, Watcher};
 use super::error::RunError;
 use super::program::Program;
@@ -44,7 +44,8 @@ impl Program {
             if cancel.load(Ordering::Relaxed) {
                 return Ok(None);
             }
-            let request = Request { setting, seeds, slot, cancel, emit: &mut emit, watcher: None };
+            let request =
+                AttemptRequest { setting, seeds, slot, cancel, emit: &mut emit, watcher: None };
             let mut unfinished = attempt::play(self, request)?;
             if let Some(alone) = unfinished.take_if(|_| seeds.count == 1) {
                 emit(failed(&alone));
@@ -83,7 +84,8 @@ impl Program {
         }
         let mut tables = Vec::new();
         let emit = &mut |runs| tables.push(runs);
-        let request = Request { setting, seeds, slot: 0, cancel, emit, watcher: Some(watcher) };
+        let request =
+            AttemptRequest { setting, seeds, slot: 0, cancel, emit, watcher: Some(watcher) };
         let unfinished = attempt::play(self, request).unwrap_or_else(|why| {
             let (seeds, failure) = (seeds.iter().collect(), Failure::new(why));
             Some(Unfinished { seeds, failure, has_stray_rows: false })

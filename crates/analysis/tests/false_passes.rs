@@ -30,3 +30,12 @@ fn a_claim_that_is_clearly_true_is_made() {
         assert!(power >= 0.8, "{}: {power}", case.name);
     }
 }
+
+/// At 40 seeds the interval is too wide to pass either way.
+#[test]
+fn medians_of_almost_identical_arms_keep_their_level_on_many_seeds() {
+    let is_wanted = |case: &simulate::Case| case.name == "Median near an almost identical arm";
+    let case = cases::all().into_iter().find(is_wanted).unwrap();
+    let wrong = case.share(false, 200, 2_000);
+    assert!(wrong <= case.allowed, "{wrong}");
+}

@@ -19,6 +19,10 @@ use crate::roots::largest_where;
 /// Values further than this many standard errors from the quantile are not kept.
 const LONGEST_REACH: f64 = 12.0;
 
+/// Arms that are almost identical split so few pairs that their count says little, so at least this
+/// many are assumed in each direction.
+const FEWEST_SPLIT_PAIRS: f64 = 3.0;
+
 /// Unsorted values, at least one, and the quantile to take of them.
 #[derive(Clone, Copy)]
 pub(crate) struct QuantileSample<'a> {
@@ -183,5 +187,6 @@ fn side_correlation(a: QuantileSample, quantile_a: f64, b: QuantileSample, quant
     }
     let [n, k_a, k_b, both] = [a.values.len(), above_a, above_b, both].map(|count| count as f64);
     let spread = (k_a * (n - k_a) * k_b * (n - k_b)).sqrt();
-    if spread > 0.0 { (n * both - k_a * k_b) / spread } else { 0.0 }
+    let most = (1.0 - FEWEST_SPLIT_PAIRS * n / spread).max(0.0);
+    if spread > 0.0 { ((n * both - k_a * k_b) / spread).min(most) } else { 0.0 }
 }

@@ -70,7 +70,7 @@ impl GatedGroup {
 }
 
 /// One gate's verdict on one group of one pool.
-struct Judged<'v> {
+struct GateTest<'v> {
     pool: CellPool,
     key: GroupKey,
     verdict: Verdict,
@@ -123,9 +123,9 @@ fn judged<'v>(
     plan: &Plan,
     gate: usize,
     cells: &[(CellId, usize, &'v GateVerdict)],
-) -> Vec<Judged<'v>> {
+) -> Vec<GateTest<'v>> {
     let Some(grouped) = plan.gates[gate].grouped.map(|at| &plan.grouped[at]) else {
-        let whole = |&(id, _, judged): &(CellId, usize, &'v GateVerdict)| Judged {
+        let whole = |&(id, _, judged): &(CellId, usize, &'v GateVerdict)| GateTest {
             pool: vec![id],
             key: GroupKey::default(),
             verdict: judged.verdict,
@@ -150,7 +150,7 @@ fn judged<'v>(
                     *other = group.step.checked_sub(1).map(|step| pools[step].clone());
                 }
             }
-            all.push(Judged {
+            all.push(GateTest {
                 pool,
                 key: group.key.clone(),
                 verdict,
@@ -172,7 +172,12 @@ impl SplitBuild<'_> {
 }
 
 impl<'a> TwoBuilds<'a, '_> {
-    fn groups(&self, gate: usize, stat: &Stat, all: &[Judged]) -> Result<Vec<GatedGroup>, String> {
+    fn groups(
+        &self,
+        gate: usize,
+        stat: &Stat,
+        all: &[GateTest],
+    ) -> Result<Vec<GatedGroup>, String> {
         let (plan, whole) = (self.plan, Grouping::default());
         let grouping = plan.gates[gate].grouped.map_or(&whole, |at| &plan.grouped[at].grouping);
         let pools = all.iter().flat_map(|it| it.others.iter().flatten().chain([&it.pool]));
@@ -187,7 +192,7 @@ impl<'a> TwoBuilds<'a, '_> {
         };
         let builds = [split_by(self.earlier)?, split_by(self.later)?];
         let (names, deciders) = (grouping.keys(stat), &self.deciders);
-        let group = |judged: &Judged| {
+        let group = |judged: &GateTest| {
             let mut group = unmatched(plan, gate, &judged.pool, judged.verdict, deciders);
             let keys = names.iter().zip(judged.key.values());
             let keys: Vec<String> = keys.map(|(name, value)| format!("{name}={value}")).collect();
@@ -269,7 +274,7 @@ fn compare(
     group: &mut GatedGroup,
     plan: &Plan,
     (check, stat): (&Check, &Stat),
-    judged: &Judged,
+    judged: &GateTest,
     builds: &[SplitBuild; 2],
 ) -> Option<()> {
     let slices = |pool| builds.each_ref().map(|build| build.slice(pool, &judged.key));

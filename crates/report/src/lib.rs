@@ -3,6 +3,7 @@
 //! Nothing here computes a statistic or touches a file. Each command's result becomes a
 //! [`document`], with [`chart`]s, in the wording of [`mod@format`].
 
+mod cell_command;
 pub mod chart;
 pub mod diff;
 pub mod document;
@@ -10,11 +11,10 @@ pub mod fit;
 pub mod format;
 pub mod history;
 pub mod line;
-mod replay;
 pub mod sweep;
 pub mod tune;
 
-pub use replay::ReplayCommand;
+pub use cell_command::CellCommand;
 
 /// A file for the caller to write into a results folder.
 #[derive(Clone, Debug, PartialEq, Eq)]

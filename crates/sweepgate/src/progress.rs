@@ -2,7 +2,7 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sweepgate_core::{Failure, KnobValues};
-use sweepgate_report::ReplayCommand;
+use sweepgate_report::CellCommand;
 use sweepgate_report::format::harmless;
 use sweepgate_spec::Plan;
 use sweepgate_sweep::Event;
@@ -19,7 +19,7 @@ pub(crate) struct Progress {
     bar: ProgressBar,
     failed: usize,
     missing_metrics: MissingMetrics,
-    replay: ReplayCommand,
+    replay: CellCommand,
 }
 
 impl Progress {
@@ -34,7 +34,7 @@ impl Progress {
             bar,
             failed: 0,
             missing_metrics: MissingMetrics::of(plan),
-            replay: ReplayCommand(replay),
+            replay: CellCommand(replay),
         }
     }
 

@@ -224,30 +224,34 @@ impl Project {
         if cfg!(windows) && shell_quote(&program) != program {
             program = program_name();
         }
-        let mut command = self.replay_with(&program, &self.source.path);
+        let mut command = self.command_line(&program, "replay", &self.source.path);
         if let Some(dir) = &out.out {
             command += &format!(" --out {}", quote_path(dir));
         }
         command
     }
 
-    /// The same for a report file, which must not depend on where the spec or the binary lies.
-    pub fn portable_replay_command(&self) -> String {
+    /// `replay` or `apply` for a report file, which must not depend on where the spec or the binary lies.
+    pub fn portable_command(&self, name_of_command: &str) -> String {
         let path = &self.source.path;
         let here = std::env::current_dir().unwrap_or_default();
         let relative = path.strip_prefix(here).or(path.strip_prefix(".")).unwrap_or(path);
         let name = Path::new(path.file_name().unwrap_or_default());
-        self.replay_with(&program_name(), if relative.is_relative() { relative } else { name })
+        self.command_line(
+            &program_name(),
+            name_of_command,
+            if relative.is_relative() { relative } else { name },
+        )
     }
 
-    fn replay_with(&self, program: &str, spec: &Path) -> String {
+    fn command_line(&self, program: &str, command: &str, spec: &Path) -> String {
         let set = self
             .options
             .set
             .iter()
             .flat_map(|(knob, value)| ["--set".to_owned(), format!("{knob}={value}")]);
         let spec = with_slashes(&spec.to_string_lossy());
-        let words = [program, "replay", &spec].map(str::to_owned).into_iter().chain(set);
+        let words = [program, command, &spec].map(str::to_owned).into_iter().chain(set);
         words.map(|word| shell_quote(&word)).collect::<Vec<_>>().join(" ")
     }
 }

@@ -81,6 +81,20 @@ pub struct Report {
     /// False for a table of runs, which `replay` cannot play.
     #[serde(skip)]
     pub can_replay: bool,
+    /// What to ship: the best winning candidate, or the few that `accept` names.
+    #[serde(skip)]
+    pub accepted_settings: Vec<AcceptedSetting>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AcceptedSetting {
+    pub name: String,
+    /// Its weakest cell, as a position in [`Report::cells`].
+    pub cell: usize,
+    /// What it sets, in every situation alike.
+    pub knobs: KnobValues,
+    /// Whether `apply` on that cell writes this setting into the game's files.
+    pub can_apply: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -248,14 +262,15 @@ pub struct RunValues {
     pub stats: IndexMap<String, Vec<f64>>,
 }
 
-/// The runs with the worst, middle and best value of `metric`. Higher counts as better unless a
-/// gate bounds the metric from above only.
+/// The runs with the lowest, middle and highest value of `metric`.
 #[derive(Clone, Debug)]
 pub struct NotableSeeds {
     pub metric: String,
-    pub worst: (u64, f64),
+    /// `None` unless the cell's gates push the metric one way only.
+    pub is_lower_better: Option<bool>,
+    pub lowest: (u64, f64),
     pub median: (u64, f64),
-    pub best: (u64, f64),
+    pub highest: (u64, f64),
 }
 
 /// A cell against its baseline, on the seeds that they share.

@@ -81,6 +81,7 @@ pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted], bans: &[BanTrial])
         reason: narrative.reason(),
         findings: narrative.findings(),
         advice: narrative.advice(),
+        accepted_settings: narrative.accepted_settings(),
         notes: notes::of(plan, &cells),
         runs: cells.iter().map(|cell| cell.report.pooled.runs).sum(),
         failed: cells.iter().map(|cell| cell.report.pooled.failed).sum(),

@@ -56,7 +56,7 @@ pub(super) fn notable_seeds(view: &CellView) -> Option<NotableSeeds> {
     let (plan, catalog) = (view.sweep.plan, &view.sweep.catalog);
     let checks = view.runs.cell.gates.iter().map(|gate| &plan.gates[gate.gate]);
     let checks = checks.filter(|gate| gate.grouped.is_none()).map(|gate| &gate.check);
-    let pushed = checks.filter_map(|check| match check.bounds() {
+    let pushed = checks.clone().filter_map(|check| match check.bounds() {
         [bound] => Some((check.stat()?, bound.side == Side::Below)),
         _ => None,
     });
@@ -69,7 +69,12 @@ pub(super) fn notable_seeds(view: &CellView) -> Option<NotableSeeds> {
             .map(|quantity| &quantity.expr)
             .or(catalog.stats.first().map(|entry| &entry.stat.of))
     };
-    let (expr, lower_is_better) = gated.or_else(|| Some((shown()?, false)))?;
+    let expr = gated.map(|(expr, _)| expr).or_else(shown)?;
+    let on_it = checks.filter(|check| check.stat().is_some_and(|stat| stat.of == *expr));
+    let mut bounds = on_it.flat_map(|check| check.bounds());
+    let is_lower_better = gated
+        .map(|(_, lower)| lower)
+        .filter(|&lower| bounds.all(|bound| (bound.side == Side::Below) == lower));
     let series = view.evaluator.evaluate(expr);
     let run = |row: usize| (view.runs.table.seeds()[row], series.values[row]);
     let mut runs: Vec<(u64, f64)> = view.finite_rows(&series).map(run).collect();
@@ -77,6 +82,11 @@ pub(super) fn notable_seeds(view: &CellView) -> Option<NotableSeeds> {
     let (low, high) = (runs.iter().copied().min_by(order)?, runs.iter().copied().max_by(order)?);
     let middle = runs.len() / 2;
     let median = *runs.select_nth_unstable_by(middle, order).1;
-    let (worst, best) = if lower_is_better { (high, low) } else { (low, high) };
-    Some(NotableSeeds { metric: name_of(expr), worst, median, best })
+    Some(NotableSeeds {
+        metric: name_of(expr),
+        is_lower_better,
+        lowest: low,
+        median,
+        highest: high,
+    })
 }

@@ -10,7 +10,7 @@ use sweepgate_analysis::report::{
 };
 
 use super::select::{reading, stat_heading};
-use crate::ReplayCommand;
+use crate::CellCommand;
 use crate::format::{self, harmless};
 
 #[derive(Serialize)]
@@ -48,7 +48,7 @@ struct BrowserCell<'a> {
 pub(super) fn cells<'a>(
     report: &'a Report,
     stats: &StatsPivot,
-    replay: &ReplayCommand,
+    replay: &CellCommand,
 ) -> BrowserData<'a> {
     let comparisons = report.comparisons.chunk_by(|a, b| a.cell == b.cell);
     let comparisons: HashMap<&str, _> = comparisons.map(|all| (&*all[0].cell, all)).collect();
@@ -58,7 +58,12 @@ pub(super) fn cells<'a>(
         let pooled = |stat: &StatInfo| match stats.pooled(&cell.name, &stat.text) {
             Some(found) if !found.value.is_nan() => {
                 let interval = found.ci.map(|ci| format::interval(ci, stat.is_rate));
-                (found.value, format::bounded(&found, stat.is_rate), interval.unwrap_or_default())
+                // JSON has no infinity.
+                (
+                    found.value.clamp(f64::MIN, f64::MAX),
+                    format::bounded(&found, stat.is_rate),
+                    interval.unwrap_or_default(),
+                )
             }
             _ => (f64::NAN, format::NONE.to_owned(), String::new()),
         };
@@ -153,11 +158,14 @@ fn role(cell: &CellReport) -> &'static str {
 
 fn seeds(cell: &CellReport) -> Vec<(String, String)> {
     let notable = cell.seeds.iter().flat_map(|seeds| {
-        [("Worst", seeds.worst), ("Median", seeds.median), ("Best", seeds.best)].map(
-            |(rank, (seed, value))| {
-                (format!("{rank}: {} {}", seeds.metric, format::value(value, false)), seed)
-            },
-        )
+        let [first, last] = match seeds.is_lower_better {
+            Some(true) => [("Worst", seeds.highest), ("Best", seeds.lowest)],
+            Some(false) => [("Worst", seeds.lowest), ("Best", seeds.highest)],
+            None => [("Lowest", seeds.lowest), ("Highest", seeds.highest)],
+        };
+        [first, ("Median", seeds.median), last].map(|(rank, (seed, value))| {
+            (format!("{rank}: {} {}", seeds.metric, format::value(value, false)), seed)
+        })
     });
     let failed = cell
         .failures

@@ -14,7 +14,7 @@ use sweepgate_analysis::report::Report;
 
 use crate::diff::against;
 use crate::document::{self, Document, Text};
-use crate::{Error, File, ReplayCommand};
+use crate::{CellCommand, Error, File};
 use charts::Figure;
 use sections::{Medium, Sections};
 
@@ -22,20 +22,21 @@ use sections::{Medium, Sections};
 const LAST_IN_A_TERMINAL: [&str; 4] = ["Flags", "Failed runs", "What to do next", against::HEADING];
 
 /// The report for a terminal, with ANSI styles.
-pub fn terminal(report: &Report, stats: &StatsPivot, replay: &ReplayCommand) -> String {
-    document::terminal(&document(report, stats, &[], replay, Medium::Terminal))
+pub fn terminal(report: &Report, stats: &StatsPivot, replay: &CellCommand) -> String {
+    document::terminal(&document(report, stats, &[], replay, None, Medium::Terminal))
 }
 
 /// `report.md`, `report.json`, `report.html`, `junit.xml` and the charts.
 ///
-/// Only the page uses `replay`, so the rest is the same wherever the spec lies.
+/// Only the page uses `replay` and `apply`, so the rest is the same wherever the spec lies.
 pub fn files(
     report: &Report,
     stats: &StatsPivot,
-    replay: &ReplayCommand,
+    replay: &CellCommand,
+    apply: &CellCommand,
 ) -> Result<Vec<File>, Error> {
     let figures = charts::figures(report, stats);
-    let document = |medium| document(report, stats, &figures, replay, medium);
+    let document = |medium| document(report, stats, &figures, replay, Some(apply), medium);
     let markdown = document(Medium::Markdown);
     let file = |path: &str, bytes: Vec<u8>| Ok(vec![File { path: path.to_owned(), bytes }]);
     let makers: [&(dyn Fn() -> Result<Vec<File>, Error> + Sync); 5] = [
@@ -53,7 +54,8 @@ fn document(
     report: &Report,
     stats: &StatsPivot,
     figures: &[Figure],
-    replay: &ReplayCommand,
+    replay: &CellCommand,
+    apply: Option<&CellCommand>,
     medium: Medium,
 ) -> Document {
     let sections = Sections { report, stats, replay, medium, figures, placed: Default::default() };
@@ -63,7 +65,12 @@ fn document(
         Medium::Markdown | Medium::Html => (report.name.clone(), format!("{size}. {blocks}")),
     };
     let mut document = Document::new(Text::outcome(report.outcome), subject);
-    document.lead.paragraph(&report.reason).bullets(&report.findings).note(about);
+    document.lead.paragraph(&report.reason);
+    match apply.filter(|_| medium == Medium::Html) {
+        Some(apply) => sections.add_opening(&mut document.lead, apply),
+        None => _ = document.lead.bullets(&report.findings),
+    }
+    document.lead.note(about);
     document.sections = vec![
         against::section(report.against.as_ref()),
         sections.advice(),

@@ -32,7 +32,7 @@ pub(super) fn of_inputs(
     let mut hasher = Xxh3::new();
     let Project { plan, source, options, .. } = project;
     Executable::running().ok().map(|program| program.fingerprint).hash(&mut hasher);
-    (&source.text, &plan.name, &options.set, &options.arms, project.portable_replay_command())
+    (&source.text, &plan.name, &options.set, &options.arms, project.portable_command("replay"))
         .hash(&mut hasher);
     (replay, plan.stop_early, against.map(sweepgate_report::json)).hash(&mut hasher);
     format!("{bans:?} {:?}", plan.targets).hash(&mut hasher);

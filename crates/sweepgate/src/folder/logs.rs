@@ -2,14 +2,14 @@
 
 use sweepgate_core::text::file_stem;
 use sweepgate_gates::Runs;
-use sweepgate_report::{File, ReplayCommand};
+use sweepgate_report::{CellCommand, File};
 use sweepgate_spec::Plan;
 
 /// The store keeps every failure; a folder of thousands of like logs would help nobody.
 const MOST_LOGS: usize = 200;
 const MOST_IN_A_CELL: usize = 20;
 
-pub(super) fn of_failed_runs(plan: &Plan, runs: &Runs, replay: &ReplayCommand) -> Vec<File> {
+pub(super) fn of_failed_runs(plan: &Plan, runs: &Runs, replay: &CellCommand) -> Vec<File> {
     let mut logs = Vec::new();
     for (cell, table) in plan.cells.iter().zip(runs).filter(|(cell, _)| plan.is_played(cell)) {
         for (seed, failure) in

@@ -13,7 +13,7 @@ use sweepgate_analysis::frames::StatsFrame;
 use sweepgate_analysis::history::GatedStat;
 use sweepgate_analysis::{BanTrial, analyse, export};
 use sweepgate_gates::{Outcome, Runs, Schedule};
-use sweepgate_report::{File, ReplayCommand};
+use sweepgate_report::{CellCommand, File};
 use sweepgate_spec::RunSource;
 use sweepgate_store::FolderLock;
 
@@ -90,7 +90,7 @@ pub(crate) fn publish(
         Some(printout) => folder.save().map(|()| (printout.clone(), None))?,
         None => {
             let (printout, files, stats) =
-                render(project, runs, bans, against, &ReplayCommand(replay))?;
+                render(project, runs, bans, against, &CellCommand(replay))?;
             folder.manifest.inputs = digest::of_report(inputs, printout.outcome, &printout.text);
             folder.manifest.printout = Some(printout.clone());
             folder.replace(Product::Report, &files)?;
@@ -135,11 +135,12 @@ fn render(
     runs: &Runs,
     bans: &[BanTrial],
     against: Option<&BuildComparison>,
-    replay: &ReplayCommand,
+    replay: &CellCommand,
 ) -> Result<(Printout, Vec<File>, Vec<GatedStat>), Problem> {
     let plan = &project.plan;
     let counted = Schedule::counted(plan, runs);
-    let portable = ReplayCommand(project.portable_replay_command());
+    let portable = CellCommand(project.portable_command("replay"));
+    let apply = CellCommand(project.portable_command("apply"));
     let reports = || -> Result<_, Problem> {
         let mut report = analyse(plan, runs, &counted, bans);
         report.against = against.cloned();
@@ -147,7 +148,7 @@ fn render(
         let pages = || -> Result<_, Problem> {
             let pivot = stats.pivot().map_err(Problem::incomplete)?;
             let text = sweepgate_report::sweep::terminal(&report, &pivot, replay);
-            let files = sweepgate_report::sweep::files(&report, &pivot, &portable)?;
+            let files = sweepgate_report::sweep::files(&report, &pivot, &portable, &apply)?;
             Ok((Printout { outcome: report.outcome, text }, files, GatedStat::all_in(&report)))
         };
         Ok(rayon::join(pages, || (export::summary_csv(&stats), export::stats_parquet(&stats))))

@@ -4,6 +4,7 @@ mod advice;
 mod findings;
 mod groups;
 mod reason;
+mod settings;
 mod situations;
 
 use std::collections::HashMap;

@@ -37,18 +37,16 @@ impl<'a> Narrative<'a> {
             let candidates = self.candidates_of(cells);
             let has_margin =
                 |cell: &&Analysed| cell.judged.verdict == Some(Verdict::PassWithMargin);
-            let how =
-                match candidates.iter().filter(|(_, cells)| cells.iter().all(has_margin)).count() {
-                    0 => String::new(),
-                    margin if margin == candidates.len() => " with margin".to_owned(),
-                    margin => format!(", {margin} of them with margin"),
-                };
+            let who = if is_one_game { "The game".to_owned() } else { self.candidate_names(cells) };
+            // The findings count those with margin, so no smaller count of them is given here.
+            let is_whole = !who.ends_with(" more")
+                || self.cells.iter().filter(has_margin).count() == cells.len();
+            let how = if is_whole && cells.iter().all(has_margin) { " with margin" } else { "" };
             let everywhere = match cells.len() > candidates.len() {
                 true if self.sweep.plan.versus.is_some() => " in every matchup",
                 true => " in every situation",
                 false => "",
             };
-            let who = if is_one_game { "The game".to_owned() } else { self.candidate_names(cells) };
             format!("{who} {}{everywhere}{how}", agree(candidates.len(), "passes", "pass"))
         };
         let mut sentences = Vec::new();

@@ -8,6 +8,10 @@ use super::model::{Document, Element, Section};
 use crate::chart::Chart;
 use crate::{Error, format};
 
+/// Each uses what those before it define.
+const SCRIPTS: [&str; 3] =
+    [include_str!("prose.js"), include_str!("cells.js"), include_str!("links.js")];
+
 /// The template escapes every value but our own style, script, drawings and JSON.
 pub fn html(document: &Document) -> Result<String, Error> {
     let sections = document.sections.iter().filter(|section| !section.elements.is_empty());
@@ -23,7 +27,7 @@ pub fn html(document: &Document) -> Result<String, Error> {
         lead => section(&document.lead)?,
         sections => sections.map(section).collect::<Result<Vec<_>, _>>()?,
         style => Value::from_safe_string(include_str!("page.css").to_owned() + &theme::dark_charts()),
-        script => Value::from_safe_string(include_str!("cells.js").to_owned()),
+        script => Value::from_safe_string(SCRIPTS.concat()),
     })?)
 }
 

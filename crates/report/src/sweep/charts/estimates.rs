@@ -1,7 +1,7 @@
 //! Each cell's estimate against its gates.
 
 use sweepgate_analysis::frames::StatsPivot;
-use sweepgate_analysis::report::{CellReport, GateReport, Report, StatInfo, StatValue};
+use sweepgate_analysis::report::{CellReport, FlagKind, GateReport, Report, StatInfo, StatValue};
 use sweepgate_core::text::count;
 
 use super::shared::{Figure, MOST_ROWS, axis, gate_rules, selection};
@@ -76,7 +76,8 @@ fn by_block(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> Figure {
     let plot = RowPlot {
         title: format!("{} in each cell", stat.text),
         subtitle: format!(
-            "Estimates with 95% intervals{bands}.{}{gates}{pairing}{bold}",
+            "A mark is what one set of seeds gave; its bar is how far luck may have moved it (95% \
+             intervals{bands}).{}{gates}{pairing}{bold}",
             selection(rows.len(), report.cells.len())
         ),
         axis: axis(stat),
@@ -97,38 +98,64 @@ fn judged(report: &Report, pivot: &StatsPivot, cell: &CellReport, stat: &StatInf
     let verdict = gates.clone().map(|gate| gate.verdict).min();
     let value =
         pivot.pooled(&cell.name, &stat.text).map(|pooled| format::bounded(&pooled, stat.is_rate));
+    let may_be_luck = cell
+        .flags
+        .iter()
+        .any(|flag| flag.kind == FlagKind::MayBeLuck && flag.stat.as_ref() == Some(&stat.text));
+    // Another gate may hold the cell back, and the rest of the report counts the cell's verdict.
+    let overall = cell.verdict.filter(|&overall| verdict.is_some_and(|own| overall < own));
+    let (doubt, colour) = match overall {
+        Some(overall) => {
+            (format!(" here; overall {}", format::verdict(overall)), Colour::of(overall))
+        }
+        None if may_be_luck => (", but may be luck among so many".to_owned(), Colour::Unsure),
+        None => (String::new(), verdict.map_or(Colour::Muted, Colour::of)),
+    };
     PlotRow {
         label: cell.name.clone(),
         bold: cell.decides.is_some() && report.cells.iter().any(|cell| cell.decides.is_none()),
         marks: Vec::new(),
         note: verdict
-            .map(|verdict| format::verdict(verdict).to_owned())
+            .map(|verdict| format!("{}{doubt}", format::verdict(verdict)))
             .or(value)
             .unwrap_or_default(),
-        note_colour: verdict.map_or(Colour::Muted, Colour::of),
+        note_colour: colour,
         passing: gates.map(|gate| gate.limits).reduce(|a, b| [a[0].max(b[0]), a[1].min(b[1])]),
     }
 }
 
 /// Every cell in order of its estimate, for a sweep too large to give each a row.
 fn all_cells(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> Figure {
-    let estimates = report.cells.iter().filter_map(|cell| pivot.pooled(&cell.name, &stat.text));
-    let mut estimates: Vec<_> = estimates.filter(|estimate| estimate.value.is_finite()).collect();
-    estimates.sort_by(|a, b| a.value.total_cmp(&b.value));
+    let estimates =
+        report.cells.iter().filter_map(|cell| Some((pivot.pooled(&cell.name, &stat.text)?, cell)));
+    let mut estimates: Vec<_> =
+        estimates.filter(|(estimate, _)| estimate.value.is_finite()).collect();
+    estimates.sort_by(|a, b| a.0.value.total_cmp(&b.0.value));
     let stride = estimates.len().div_ceil(MOST_POINTS).max(1);
     let ranks =
         (0..estimates.len()).filter(|rank| rank % stride == 0 || rank + 1 == estimates.len());
-    let points = ranks
-        .map(|rank| PlotPoint::new(rank as f64 + 1.0, estimates[rank].value, estimates[rank].ci));
+    let point = |rank: usize| {
+        PlotPoint::new(rank as f64 + 1.0, estimates[rank].0.value, estimates[rank].0.ci)
+    };
+    let line = PlotSeries::nth(0, "", ranks.map(point));
+    let mut series = vec![line.joined(LineStyle::Solid).without_markers().banded()];
+    // Named in the legend, which has room for a grid cell's long name.
+    let last = estimates.len().saturating_sub(1);
+    let baseline = estimates.iter().position(|(_, cell)| cell.is_baseline);
+    let named = [("lowest", Some(0)), ("highest", Some(last)), ("baseline", baseline)];
+    for (index, (role, rank)) in named.into_iter().enumerate() {
+        let Some(rank) = rank.filter(|&rank| rank < estimates.len()) else { continue };
+        let (estimate, cell) = &estimates[rank];
+        let label = format!("{role}, {}: {}", format::bounded(estimate, stat.is_rate), cell.name);
+        series.push(PlotSeries::nth(index + 1, &label, [point(rank)]));
+    }
     let plot = XyPlot {
         title: format!("{} over all {}", stat.text, count(report.cells.len(), "cell")),
         subtitle: "Pooled estimates, with a band of their 95% intervals. The ends are partly luck."
             .to_owned(),
         x: PlotAxis::new("cells, from the lowest estimate to the highest", ""),
         y: axis(stat),
-        series: vec![
-            PlotSeries::nth(0, "", points).joined(LineStyle::Solid).without_markers().banded(),
-        ],
+        series,
         y_rules: gate_rules(report, stat, |_| true),
         ..XyPlot::default()
     };

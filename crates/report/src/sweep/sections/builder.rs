@@ -9,12 +9,12 @@ use sweepgate_core::text::count;
 
 use crate::document::Section;
 use crate::sweep::charts::Figure;
-use crate::{ReplayCommand, format};
+use crate::{CellCommand, format};
 
 pub struct Sections<'a> {
     pub report: &'a Report,
     pub stats: &'a StatsPivot<'a>,
-    pub replay: &'a ReplayCommand,
+    pub replay: &'a CellCommand,
     pub medium: Medium,
     pub figures: &'a [Figure],
     /// The stems of the charts that a section already shows.

@@ -9,5 +9,6 @@ mod gates;
 mod groups;
 mod items;
 mod knobs;
+mod opening;
 
 pub(super) use builder::{Medium, Sections};

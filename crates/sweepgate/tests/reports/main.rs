@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod junit;
+mod margin;
 mod seeds;
 mod size;
 mod snapshots;

@@ -23,7 +23,11 @@ pub fn document(tuning: &Tuning) -> Document {
 }
 
 fn answer(tuning: &Tuning) -> String {
-    let cells = list(tuning.cells.iter().map(|cell| &cell.name));
+    const MOST_NAMED: usize = 4;
+    let cells = match tuning.cells.len() {
+        ..=MOST_NAMED => list(tuning.cells.iter().map(|cell| &cell.name)),
+        many => count(many, "cell"),
+    };
     let passes = if tuning.cells.len() == 1 { "passes" } else { "pass" };
     let changed = tuning.changes.iter().filter(|change| change.is_change()).count();
     let of_all = format!("{changed} of {}", count(tuning.changes.len(), "knob"));

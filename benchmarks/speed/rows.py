@@ -178,7 +178,10 @@ def questions(work: Workloads, repeats: int) -> Iterator[Figure]:
     expect(listed(large.by("of_5000"), "groups"), 5000)
     yield Figure("300 items, CPU against none", items.cpu_seconds / plain.cpu_seconds, at_most=3)
     for name, ten_times, once in [("runs", items, fewer_runs), ("runs and groups", many, few)]:
-        time, memory = ten_times.cpu_seconds / once.cpu_seconds, ten_times.peak_megabytes / once.peak_megabytes
+        time, memory = (
+            ten_times.cpu_seconds / once.cpu_seconds,
+            ten_times.peak_megabytes / once.peak_megabytes,
+        )
         yield Figure(f"ten times the {name}, CPU", time, at_most=12)
         yield Figure(f"ten times the {name}, memory", memory, at_most=12)
     share = refusal.cpu_seconds / plain.cpu_seconds

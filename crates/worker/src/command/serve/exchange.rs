@@ -1,20 +1,20 @@
 //! One request to a served process, and what comes of it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use sweepgate_core::text::{list, number, shell_quote};
-use sweepgate_core::{Failure, FailureKind, KnobValues, Value};
+use sweepgate_core::{Failure, FailureKind, Value};
 use sweepgate_ingest::output::{Row, RowReader, Syntax};
 use sweepgate_spec::Seeds;
-use sweepgate_spec::command::{CommandSpec, Format, OutputSource};
+use sweepgate_spec::command::{Format, OutputSource};
 
 use super::framing::{Framing, names_a_seed};
+use super::request::{ServedRequest, ServedRun};
 use super::server::Server;
 use crate::command::capture::{Capture, Seen, Watcher};
 use crate::command::error::RunError;
 use crate::command::process::{Pipe, Process, ProcessState, signal_name};
-use crate::command::secrets::Secrets;
 use crate::command::tally::Tally;
 use crate::command::transcript::normalized;
 
@@ -28,17 +28,6 @@ const MOST_EXTRA_START_UP: Duration = Duration::from_secs(60);
 const MOST_READS: usize = 40;
 const MOST_ROWS: usize = 100_000;
 const LONGEST_PREAMBLE: usize = 1 << 20;
-
-pub(super) struct ServedRequest<'a> {
-    pub command: &'a CommandSpec,
-    pub secrets: &'a Secrets,
-    pub setting: &'a KnobValues,
-    pub seed: u64,
-    pub line: String,
-    pub cancel: &'a AtomicBool,
-    /// The input ends after this line, and all that the process prints belongs to the run.
-    pub is_last: bool,
-}
 
 pub(super) enum Reply {
     Rows(Vec<Vec<(String, Value)>>),
@@ -79,7 +68,7 @@ impl<'a, 'w> Exchange<'a, 'w> {
         request: ServedRequest<'a>,
         watcher: Option<Watcher<'w>>,
     ) -> Self {
-        let capture = Capture::new(request.secrets, &request.command.ok_errors, watcher);
+        let capture = Capture::new(request.run.secrets, &request.run.command.ok_errors, watcher);
         let (reader, rows) = (syntax.reader(), Vec::new());
         Self { server, request, framing, reader, capture, rows, has_skipped_rows: false }
     }
@@ -148,7 +137,7 @@ impl<'a, 'w> Exchange<'a, 'w> {
     }
 
     fn wait(&mut self, has_answer: impl Fn(&[Row]) -> bool) -> Result<WaitEnd, RunError> {
-        let (timeout, asked) = (self.request.command.timeout, Instant::now());
+        let (timeout, asked) = (self.request.run.command.timeout, Instant::now());
         let (mut run_began, mut exited, mut erred) = (asked, None, None);
         let is_late = |since: &mut Option<Instant>| {
             since.get_or_insert_with(Instant::now).elapsed() >= LATE_OUTPUT_WAIT
@@ -168,7 +157,7 @@ impl<'a, 'w> Exchange<'a, 'w> {
             if self.capture.errors.script_error().is_some() && is_late(&mut erred) {
                 return Ok(WaitEnd::ScriptError);
             }
-            if self.request.cancel.load(Ordering::Relaxed) {
+            if self.request.run.cancel.load(Ordering::Relaxed) {
                 return Ok(WaitEnd::Cancelled);
             }
             if !self.server.has_answered && self.server.has_unread_input() {
@@ -194,7 +183,7 @@ impl<'a, 'w> Exchange<'a, 'w> {
 
     /// Also says whether anything came.
     fn read(&mut self, timeout: Duration) -> Result<(ProcessState, bool), RunError> {
-        let output = &self.request.command.output;
+        let output = &self.request.run.command.output;
         let source = if output.from == OutputSource::Stderr { Pipe::Stderr } else { Pipe::Stdout };
         let needs_header = output.format == Format::Csv && !self.server.has_answered;
         let (mut fed, mut has_come, mut rows) = (Ok(()), false, Vec::new());
@@ -215,7 +204,7 @@ impl<'a, 'w> Exchange<'a, 'w> {
     }
 
     fn add_rows(&mut self, mut rows: Vec<Row>) {
-        if !self.request.command.seeded {
+        if !self.request.run.command.seeded {
             rows.iter_mut().for_each(|row| row.seed = None);
         }
         self.framing.names_seeds |= rows.iter().any(names_a_seed);
@@ -228,11 +217,11 @@ impl<'a, 'w> Exchange<'a, 'w> {
 
     fn conclude(&mut self, end: WaitEnd) -> Result<Reply, RunError> {
         // A scheduler that ends a job signals its children too, and their deaths are not the game's.
-        if end != WaitEnd::Answered && self.request.cancel.load(Ordering::Relaxed) {
+        if end != WaitEnd::Answered && self.request.run.cancel.load(Ordering::Relaxed) {
             return Ok(Reply::Cancelled);
         }
         self.capture.finish();
-        let command = self.request.command;
+        let command = self.request.run.command;
         let limit = |time: Duration| format!("the limit of {} s", number(time.as_secs_f64()));
         let cause = match end {
             WaitEnd::Cancelled => return Ok(Reply::Cancelled),
@@ -266,7 +255,7 @@ impl<'a, 'w> Exchange<'a, 'w> {
         let status = self.server.process.end().map_err(RunError::lost)?;
         let was_read = !self.server.has_unread_input();
         self.server.end_input();
-        let codes = &self.request.command.ok_exit_codes;
+        let codes = &self.request.run.command.ok_exit_codes;
         let ended_well = status.code().is_some_and(|code| codes.contains(&code));
         if ended_well && self.capture.errors.script_error().is_none() {
             let mut last = Vec::new();
@@ -299,7 +288,7 @@ impl<'a, 'w> Exchange<'a, 'w> {
     }
 
     fn judge_rows(&mut self) -> Reply {
-        let ServedRequest { command, setting, seed, secrets, .. } = self.request;
+        let &ServedRun { command, setting, seed, secrets, .. } = self.request.run;
         if self.has_too_many_rows() {
             return self.failed(format!("several rows came for one request; {ONE_ROW}"));
         }
@@ -322,19 +311,19 @@ impl<'a, 'w> Exchange<'a, 'w> {
     }
 
     fn has_too_many_rows(&self) -> bool {
-        self.rows.len() > 1 && self.request.command.output.per_seed.is_none()
+        self.rows.len() > 1 && self.request.run.command.output.per_seed.is_none()
     }
 
     fn why_no_row(&self) -> String {
         match self.has_skipped_rows {
             true => "what it printed names no seed, as its other rows do".to_owned(),
-            false => self.request.secrets.mask_fragments(&self.reader.why_no_rows()),
+            false => self.request.run.secrets.mask_fragments(&self.reader.why_no_rows()),
         }
     }
 
     /// A line of the output, as a part of a cause.
     fn shown(&self, line: &str) -> String {
-        normalized(&self.server.invocation.without_paths(line, self.request.secrets))
+        normalized(&self.server.invocation.without_paths(line, self.request.run.secrets))
     }
 
     fn failed(&mut self, cause: String) -> Reply {
@@ -344,7 +333,7 @@ impl<'a, 'w> Exchange<'a, 'w> {
     fn failure(&mut self, cause: String) -> Failure {
         self.capture.finish();
         let log = self.capture.transcript.log(&self.command_line());
-        Failure { log, ..Failure::new(self.request.secrets.mask(&cause)) }
+        Failure { log, ..Failure::new(self.request.run.secrets.mask(&cause)) }
     }
 
     /// Plays this run alone, in a POSIX shell.

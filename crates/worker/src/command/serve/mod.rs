@@ -3,10 +3,10 @@
 mod exchange;
 mod framing;
 mod pipe;
+mod request;
 mod server;
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use sweepgate_core::{Failure, KnobValues, RunTable};
@@ -15,9 +15,10 @@ use sweepgate_spec::command::{CommandSpec, Output, Piece};
 
 use super::capture::Watcher;
 use super::error::RunError;
-use super::secrets::Secrets;
 use exchange::{Exchange, Reply};
 use framing::Framing;
+use request::ServedRequest;
+pub(super) use request::ServedRun;
 pub(super) use server::Server;
 
 /// The processes of one served command, one for each job.
@@ -27,18 +28,6 @@ pub(super) struct Servers {
     framing: Mutex<Framing>,
     /// By slot, each with the knobs that it was started with.
     idle: Mutex<BTreeMap<usize, (KnobValues, Server)>>,
-}
-
-/// One run to play.
-pub(super) struct ServedRun<'a> {
-    pub command: &'a CommandSpec,
-    pub secrets: &'a Secrets,
-    pub setting: &'a KnobValues,
-    pub seed: u64,
-    /// The knobs as a JSON object.
-    pub knobs_json: String,
-    pub slot: usize,
-    pub cancel: &'a AtomicBool,
 }
 
 impl Servers {
@@ -67,13 +56,9 @@ impl Servers {
             let reply = kept.take().map_or_else(&start, Ok).and_then(|mut server| {
                 let framing = lock(&self.framing).clone();
                 let watcher = watcher.as_mut().map(|watcher| &mut **watcher as Watcher);
-                let request = exchange::ServedRequest {
-                    command: run.command,
-                    secrets: run.secrets,
-                    setting: run.setting,
-                    seed: run.seed,
+                let request = ServedRequest {
+                    run,
                     line: format!("{{\"seed\": {}, \"knobs\": {}}}\n", run.seed, run.knobs_json),
-                    cancel: run.cancel,
                     is_last: is_last_request,
                 };
                 let exchange = Exchange::new(&mut server, &self.syntax, framing, request, watcher);

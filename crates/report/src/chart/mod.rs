@@ -22,6 +22,7 @@ mod font;
 mod heat;
 mod histograms;
 mod png;
+mod point_labels;
 mod rows;
 mod style;
 mod svg;

@@ -77,6 +77,46 @@ fn crowded_categories_points_and_rules_stay_legible() {
 }
 
 #[test]
+fn a_cluster_of_points_keeps_every_label_off_its_markers_and_bars() {
+    let cluster = [(0.31, 0.01), (0.312, -0.005), (0.307, -0.044), (0.324, -0.043), (0.0, -0.01)];
+    let point = |(name, (x, y)): (&str, (f64, f64))| PlotPoint {
+        label: name.to_owned(),
+        ..PlotPoint::new(x, y, Some([y - 0.035, y + 0.035]))
+    };
+    let names = ["charge", "parry", "bash", "slash", "meteor"];
+    let plot = XyPlot {
+        x: PlotAxis::default().covering([0.0, 1.0]),
+        y: PlotAxis::default().covering([-0.4, 0.2]),
+        series: vec![PlotSeries::nth(0, "", names.into_iter().zip(cluster).map(point))],
+        y_rules: vec![Rule::new(0.0, "no lift")],
+        ..XyPlot::default()
+    };
+    let chart = plot.draw();
+    assert_legible(&chart);
+    for name in names {
+        let found = chart.shapes.iter().find_map(|shape| match shape {
+            Primitive::Text { text, at, font, .. } if text == name => Some((*at, font.width(text))),
+            _ => None,
+        });
+        let ((x, y), width) = found.unwrap_or_else(|| panic!("{name} has no label"));
+        for shape in &chart.shapes {
+            let [from, to] = match shape {
+                Primitive::Disc { centre: (x, y), radius, .. } => {
+                    [(x - radius, y - radius), (x + radius, y + radius)]
+                }
+                Primitive::Path { points, colour, .. } if *colour != Colour::Grid => {
+                    let [a, b] = [points[0], points[1]];
+                    [(a.0.min(b.0), a.1.min(b.1)), (a.0.max(b.0), a.1.max(b.1))]
+                }
+                _ => continue,
+            };
+            let apart = to.0 < x || x + width < from.0 || to.1 < y - 5.5 || y + 5.5 < from.1;
+            assert!(apart, "{name} touches {shape:?}");
+        }
+    }
+}
+
+#[test]
 fn heat_maps_of_any_size_stay_legible() {
     for side in [1, 6, 100] {
         let square =

@@ -1,11 +1,14 @@
 //! Points, lines and intervals over two axes.
 
 use super::axis::{AxisScale, PlotAxis, left_edge};
-use super::canvas::{Align, Chart, LEADING, MARGIN, WIDTH, Xy};
+use super::canvas::{Align, Chart, MARGIN, WIDTH};
 use super::font::{BODY, SMALL};
+use super::point_labels::{Area, LabelRoom};
 use super::style::{Colour, LineStyle, Rule, SeriesStyle};
 
 const PLOT_HEIGHT: f64 = 300.0;
+/// About as many as fit. Each is held against every marker.
+const MOST_LABELS: usize = 200;
 
 #[derive(Clone, Debug, Default)]
 pub struct XyPlot {
@@ -191,28 +194,30 @@ impl XyPlot {
     }
 
     fn label_points(&self, chart: &mut Chart, x: &AxisScale, y: &AxisScale) {
-        let mut taken: Vec<(Xy, f64)> = Vec::new();
-        for series in &self.series {
-            for point in series.drawable().filter(|point| !point.label.is_empty()) {
-                let label = SMALL.fit(&point.label, 220.0);
-                let (width, px, py) = (SMALL.width(&label), x.at(point.x), y.at(point.y));
-                let (right, left) = (px + 8.0, px - 8.0 - width);
-                let places =
-                    [(right, py - 9.0), (left, py - 9.0), (right, py + 9.0), (left, py + 9.0)];
-                let has_room = |&(x0, y0): &Xy| {
-                    let clear = |&((x1, y1), other): &(Xy, f64)| {
-                        (y0 - y1).abs() >= LEADING || x0 + width < x1 || x1 + other < x0
-                    };
-                    let inside = x.ends[0] <= x0 && x0 + width <= x.ends[1];
-                    inside
-                        && (y.ends[1] + 4.0..y.ends[0] - 6.0).contains(&y0)
-                        && taken.iter().all(clear)
-                };
-                if let Some(place) = places.into_iter().find(has_room) {
-                    chart.text(&label, place, Align::Left, SMALL, series.key.colour);
-                    taken.push((place, width));
-                }
+        let place = |point: &PlotPoint| (x.at(point.x), y.at(point.y));
+        let marked = self.series.iter().filter(|series| series.key.marker.is_some());
+        let markers = marked.flat_map(PlotSeries::drawable).map(place).collect();
+        let barred = self.series.iter().filter(|series| !series.band);
+        let bars = barred
+            .flat_map(PlotSeries::drawable)
+            .filter_map(|point| Some(point.interval()?.map(|end| (x.at(point.x), y.at(end)))));
+        let levels = self.y_rules.iter().map(|rule| x.ends.map(|end| (end, y.at(rule.at))));
+        let uprights = self.x_rules.iter().map(|rule| y.ends.map(|end| (x.at(rule.at), end)));
+        let lines = bars.chain(levels).chain(uprights).map(|[a, b]| Area::between(a, b, 1.0));
+        let plot = Area::between((x.ends[0], y.ends[0]), (x.ends[1], y.ends[1] - 3.0), 0.0);
+        let mut room = LabelRoom::new(plot, markers, lines.collect());
+
+        let labelled = self.series.iter().flat_map(|series| {
+            let points = series.drawable().filter(|point| !point.label.is_empty());
+            points.map(|point| (point, series.key.colour))
+        });
+        for (point, colour) in labelled.take(MOST_LABELS) {
+            let label = SMALL.fit(&point.label, 220.0);
+            let Some(found) = room.take(place(point), SMALL.width(&label)) else { continue };
+            if let Some([from, to]) = found.leader {
+                chart.segment(from, to, colour, 1.0);
             }
+            chart.text(&label, found.left, Align::Left, SMALL, colour);
         }
     }
 }

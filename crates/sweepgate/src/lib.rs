@@ -27,6 +27,7 @@ mod idle_knobs;
 mod missing_metrics;
 mod out_dir;
 mod past_sweeps;
+mod printed_commands;
 mod progress;
 mod project;
 mod session;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sweepgate_analysis::BanTrial;
-use sweepgate_core::text::{count, quote_path, shell_quote, with_slashes};
+use sweepgate_core::text::count;
 use sweepgate_core::{Game, GameInfo, RunTable};
 use sweepgate_gates::groups::check_groups;
 use sweepgate_gates::{CellRuns, Runs, Schedule, thin_means, too_few_seeds};
@@ -214,45 +214,6 @@ impl Project {
             ))),
             None => Ok(()),
         }
-    }
-
-    /// The command that replays a run, less its cell and seed, as it can be pasted here and now.
-    pub fn replay_command(&self, out: &OutArgs) -> String {
-        let program = std::env::args_os().next().unwrap_or_default();
-        let mut program = with_slashes(&program.to_string_lossy());
-        // PowerShell takes a first word in quotes for text.
-        if cfg!(windows) && shell_quote(&program) != program {
-            program = program_name();
-        }
-        let mut command = self.command_line(&program, "replay", &self.source.path);
-        if let Some(dir) = &out.out {
-            command += &format!(" --out {}", quote_path(dir));
-        }
-        command
-    }
-
-    /// `replay` or `apply` for a report file, which must not depend on where the spec or the binary lies.
-    pub fn portable_command(&self, name_of_command: &str) -> String {
-        let path = &self.source.path;
-        let here = std::env::current_dir().unwrap_or_default();
-        let relative = path.strip_prefix(here).or(path.strip_prefix(".")).unwrap_or(path);
-        let name = Path::new(path.file_name().unwrap_or_default());
-        self.command_line(
-            &program_name(),
-            name_of_command,
-            if relative.is_relative() { relative } else { name },
-        )
-    }
-
-    fn command_line(&self, program: &str, command: &str, spec: &Path) -> String {
-        let set = self
-            .options
-            .set
-            .iter()
-            .flat_map(|(knob, value)| ["--set".to_owned(), format!("{knob}={value}")]);
-        let spec = with_slashes(&spec.to_string_lossy());
-        let words = [program, command, &spec].map(str::to_owned).into_iter().chain(set);
-        words.map(|word| shell_quote(&word)).collect::<Vec<_>>().join(" ")
     }
 }
 

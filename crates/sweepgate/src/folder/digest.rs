@@ -10,6 +10,7 @@ use sweepgate_gates::Runs;
 use sweepgate_sweep::Executable;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use crate::cli::OutArgs;
 use crate::project::Project;
 use sweepgate_gates::Outcome;
 
@@ -27,14 +28,14 @@ pub(super) fn of_inputs(
     runs: &Runs,
     bans: &[BanTrial],
     against: Option<&BuildComparison>,
-    replay: &str,
+    out: &OutArgs,
 ) -> u64 {
     let mut hasher = Xxh3::new();
     let Project { plan, source, options, .. } = project;
     Executable::running().ok().map(|program| program.fingerprint).hash(&mut hasher);
-    (&source.text, &plan.name, &options.set, &options.arms, project.portable_command("replay"))
-        .hash(&mut hasher);
-    (replay, plan.stop_early, against.map(sweepgate_report::json)).hash(&mut hasher);
+    (&source.text, &plan.name, &options.set, &options.arms).hash(&mut hasher);
+    (project.replay_command(out), project.portable_command("replay", out)).hash(&mut hasher);
+    (plan.stop_early, against.map(sweepgate_report::json)).hash(&mut hasher);
     format!("{bans:?} {:?}", plan.targets).hash(&mut hasher);
     // A data file or an earlier folder also decides these.
     format!("{:?}", (&plan.blocks, &plan.metrics, &plan.knobs, plan.is_seeded())).hash(&mut hasher);

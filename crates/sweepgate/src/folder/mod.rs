@@ -84,13 +84,11 @@ pub(crate) fn publish(
     let of_table = matches!(project.plan.player, RunSource::Data(_));
     let mut folder = open(project, out, Product::Report)?;
     (folder.manifest.work, folder.manifest.of_table) = (work, of_table);
-    let replay = project.replay_command(out);
-    let inputs = digest::of_inputs(project, runs, bans, against, &replay);
+    let inputs = digest::of_inputs(project, runs, bans, against, out);
     let (printout, stats) = match folder.manifest.current_printout(&dir, inputs) {
         Some(printout) => folder.save().map(|()| (printout.clone(), None))?,
         None => {
-            let (printout, files, stats) =
-                render(project, runs, bans, against, &CellCommand(replay))?;
+            let (printout, files, stats) = render(project, runs, bans, against, out)?;
             folder.manifest.inputs = digest::of_report(inputs, printout.outcome, &printout.text);
             folder.manifest.printout = Some(printout.clone());
             folder.replace(Product::Report, &files)?;
@@ -135,19 +133,20 @@ fn render(
     runs: &Runs,
     bans: &[BanTrial],
     against: Option<&BuildComparison>,
-    replay: &CellCommand,
+    out: &OutArgs,
 ) -> Result<(Printout, Vec<File>, Vec<GatedStat>), Problem> {
     let plan = &project.plan;
     let counted = Schedule::counted(plan, runs);
-    let portable = CellCommand(project.portable_command("replay"));
-    let apply = CellCommand(project.portable_command("apply"));
+    let replay = CellCommand(project.replay_command(out));
+    let portable = CellCommand(project.portable_command("replay", out));
+    let apply = CellCommand(project.portable_command("apply", out));
     let reports = || -> Result<_, Problem> {
         let mut report = analyse(plan, runs, &counted, bans);
         report.against = against.cloned();
         let stats = StatsFrame::new(&report).map_err(Problem::incomplete)?;
         let pages = || -> Result<_, Problem> {
             let pivot = stats.pivot().map_err(Problem::incomplete)?;
-            let text = sweepgate_report::sweep::terminal(&report, &pivot, replay);
+            let text = sweepgate_report::sweep::terminal(&report, &pivot, &replay);
             let files = sweepgate_report::sweep::files(&report, &pivot, &portable, &apply)?;
             Ok((Printout { outcome: report.outcome, text }, files, GatedStat::all_in(&report)))
         };

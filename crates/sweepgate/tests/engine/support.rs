@@ -126,12 +126,18 @@ impl Drop for Running {
     }
 }
 
-/// Every report, table and chart must be the same, to the byte.
+/// Every report, table and chart must be the same, to the byte, but for the `--out` of commands.
 #[track_caller]
 pub fn assert_same_reports(sandbox: &Sandbox, one: &str, other: &str) {
     let files = |dir: &str| -> BTreeMap<String, Vec<u8>> {
         let manifest = sandbox.json(&format!("{dir}/manifest.json"));
-        let read = |name: &String| (name.clone(), fs::read(sandbox.path(dir).join(name)).unwrap());
+        let read = |name: &String| {
+            let bytes = match String::from_utf8(fs::read(sandbox.path(dir).join(name)).unwrap()) {
+                Ok(text) => text.replace(&format!(" --out {dir} "), " ").into_bytes(),
+                Err(binary) => binary.into_bytes(),
+            };
+            (name.clone(), bytes)
+        };
         manifest["files"].as_object().unwrap().keys().map(read).collect()
     };
     let (one, other) = (files(one), files(other));

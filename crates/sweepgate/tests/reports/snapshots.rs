@@ -86,5 +86,5 @@ fn only_the_page_depends_on_where_the_spec_lies() {
         let read = |folder: &str| std::fs::read(sandbox.path(folder).join(&name)).unwrap();
         assert!(read("results/spec") == read("other"), "{name} differs");
     }
-    assert!(sandbox.read("other/report.html").contains("replay deep/spec.yaml"));
+    assert!(sandbox.read("other/report.html").contains("replay deep/spec.yaml --out other "));
 }

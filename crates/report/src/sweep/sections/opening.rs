@@ -32,7 +32,7 @@ impl Sections<'_> {
         if settings.iter().any(|setting| setting.can_apply) {
             lead.note(
                 "This shows the change to the game's files; add `--write` to make it. Run it where \
-                 the sweep was run, with the same `--out` if there was one.",
+                 the sweep was run.",
             );
         }
         match &settings[..] {

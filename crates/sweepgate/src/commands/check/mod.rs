@@ -8,7 +8,6 @@ mod trial;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use sweepgate_core::text::quote_path;
 use sweepgate_core::{MetricKind, Value};
 use sweepgate_report::document::{Document, Section, Table, Text, Tone};
 use sweepgate_report::format::{NONE, shortened};
@@ -16,7 +15,7 @@ use sweepgate_report::format::{NONE, shortened};
 use crate::cli::SpecArgs;
 use crate::context::Context;
 use crate::exit::{Exit, Problem};
-use crate::project::{Project, program_name};
+use crate::project::Project;
 use crate::terminal;
 use probe::{CheckFinding, Probe, Status};
 use trial::{Shown, Trials};
@@ -76,7 +75,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     let tables = trials.into_tables();
     let worst = checked.findings.iter().map(|finding| finding.status).max().unwrap_or(Status::Ok);
     let mistakes = project.check_metrics(&tables).err().filter(|_| worst != Status::Failed);
-    let next = format!("{} run {}", program_name(), quote_path(&args.spec.spec));
+    let next = project.run_command();
     terminal::show(context, &checked, || describe(&checked, worst, mistakes.is_some(), &next))?;
     match (worst, mistakes) {
         (Status::Failed, _) => Ok(Exit::Incomplete),

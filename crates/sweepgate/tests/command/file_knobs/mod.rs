@@ -5,6 +5,7 @@ mod check;
 mod copies;
 mod engines;
 mod mistakes;
+mod pasted;
 
 use std::collections::BTreeMap;
 use std::process::Command;

@@ -54,6 +54,19 @@ impl Chart {
         ])
     }
 
+    /// Whether the built-in font and a left-to-right row of letters can draw every label.
+    pub(crate) fn has_plain_letters(&self) -> bool {
+        let runs_leftwards = |c| matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}');
+        self.texts().all(|(font, text)| text.chars().all(|c| font.has(c) && !runs_leftwards(c)))
+    }
+
+    pub(super) fn texts(&self) -> impl Iterator<Item = (Font, &str)> {
+        self.shapes.iter().filter_map(|shape| match shape {
+            Primitive::Text { text, font, .. } => Some((*font, &**text)),
+            _ => None,
+        })
+    }
+
     /// Starts a chart. `height` is where the next part goes, and grows as parts are added.
     pub(super) fn titled(title: &str, subtitle: &str) -> Self {
         let stem = file_stem(title);

@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::rc::Rc;
-use std::sync::Once;
+use std::sync::{LazyLock, Once};
 
+use ab_glyph::{Font as _, FontRef};
 use plotters::style::{FontDesc, FontFamily, FontStyle, register_font};
 use unicode_width::UnicodeWidthChar;
 
@@ -15,6 +16,8 @@ use crate::format;
 const FAMILY: &str = "DejaVu Sans,Verdana,sans-serif";
 /// plotters sizes a font by its line height, which for DejaVu Sans is this many ems.
 const LINE_HEIGHT: f64 = 1.164;
+/// From the middle of a lower-case letter down to the baseline, in ems.
+pub(super) const BASELINE: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Font {
@@ -65,14 +68,28 @@ impl Font {
         lines
     }
 
+    /// Whether DejaVu has the letter.
+    pub(super) fn has(self, c: char) -> bool {
+        static FACES: LazyLock<[FontRef; 2]> = LazyLock::new(|| {
+            [dejavu::sans::regular(), dejavu::sans::bold()]
+                .map(|bytes| FontRef::try_from_slice(bytes).expect("the built-in fonts are valid"))
+        });
+        FACES[usize::from(self.bold)].glyph_id(c).0 != 0
+    }
+
+    /// A letter that DejaVu lacks gets the most that other fonts need: an em, or more for emoji.
     pub(super) fn advance(self, c: char) -> f64 {
         const PRECISION: f64 = 2048.0;
         let measure = || {
+            match c.width() {
+                Some(2) if !c.is_alphanumeric() => return 1.25,
+                Some(0) if !self.has(c) => return 0.0,
+                _ if !self.has(c) => return 1.0,
+                _ => {}
+            }
             let font = self.described(PRECISION * LINE_HEIGHT);
             let size = font.box_size(c.encode_utf8(&mut [0; 4]));
-            let ems = size.map_or(1.0, |(width, _)| f64::from(width) / PRECISION);
-            // DejaVu lacks most wide characters, and the fonts that stand in draw them wider.
-            if c.width() == Some(2) { ems.max(1.25) } else { ems }
+            size.map_or(1.0, |(width, _)| f64::from(width) / PRECISION)
         };
         let ems =
             ADVANCES.with_borrow_mut(|all| *all.entry((self.bold, c)).or_insert_with(measure));
@@ -93,9 +110,7 @@ impl Font {
             // plotters drops a letter's side bearings, so centre it in its advance.
             let inked = pixels.iter().map(|pixel| pixel.0 + 1).max().unwrap_or(0);
             let left = (self.advance(c) * super::canvas::SCALE - f64::from(inked)) / 2.0;
-            let up = (em * (LINE_HEIGHT / 2.0 - 0.3)) as i32;
-            // Few shades keep the PNG small.
-            let shade = |cover: f32| (cover.min(1.0) * 4.0).round() / 4.0;
+            let up = (em * (LINE_HEIGHT / 2.0 - BASELINE)) as i32;
             let placed =
                 pixels.iter().map(|&(x, y, cover)| (x + left.round() as i32, y - up, shade(cover)));
             placed.filter(|pixel| pixel.2 > 0.0).collect()
@@ -113,4 +128,9 @@ impl Font {
         let style = if self.bold { FontStyle::Bold } else { FontStyle::Normal };
         FontDesc::new(FontFamily::Name(FAMILY), size, style)
     }
+}
+
+/// Few shades keep the PNG small.
+pub(super) fn shade(cover: f32) -> f32 {
+    (cover.min(1.0) * 4.0).round() / 4.0
 }

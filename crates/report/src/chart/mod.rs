@@ -21,6 +21,7 @@ mod canvas;
 mod font;
 mod heat;
 mod histograms;
+mod lettering;
 mod png;
 mod point_labels;
 mod rows;

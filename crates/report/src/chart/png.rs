@@ -4,20 +4,37 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use plotters::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
-use super::canvas::{Align, Chart, Primitive, SCALE, Xy, device};
+use super::canvas::{Align, Chart, MARGIN, Primitive, SCALE, WIDTH, Xy, device};
+use super::font::SMALL;
+use super::lettering::{INSTALLED_FONTS, Lettering};
 use super::style::Colour;
 use super::svg::{draw, failed, rgba};
 use crate::Error;
 
 type Rgb = [u8; 3];
 
+const NO_FONT: &str =
+    "Boxes are letters that no installed font has. The SVG of this chart shows them.";
+
 impl Chart {
     pub(super) fn png(&self) -> Result<Vec<u8>, Error> {
         let (width, height) = self.pixels();
         let mut pixels = vec![u8::MAX; 3 * width as usize * height as usize];
         let mut backend = BitMapBackend::with_buffer(&mut pixels, (width, height));
-        self.shapes.iter().try_for_each(|shape| paint(&mut backend, shape))?;
+        let letters = self.texts().flat_map(|(font, text)| text.nfc().map(move |c| (font, c)));
+        let lettering = Lettering::new(letters, || &INSTALLED_FONTS);
+        let note = lettering.has_boxes.then(|| Primitive::Text {
+            text: NO_FONT.to_owned(),
+            at: (WIDTH - MARGIN, 8.0),
+            align: Align::Right,
+            font: SMALL,
+            colour: Colour::Muted,
+        });
+        for shape in self.shapes.iter().chain(&note) {
+            paint(&mut backend, shape, &lettering)?;
+        }
         drop(backend);
         let (palette, indices) = indexed(&pixels);
 
@@ -34,21 +51,27 @@ impl Chart {
     }
 }
 
-fn paint(backend: &mut BitMapBackend, shape: &Primitive) -> Result<(), Error> {
+fn paint(
+    backend: &mut BitMapBackend,
+    shape: &Primitive,
+    lettering: &Lettering,
+) -> Result<(), Error> {
     match shape {
         Primitive::Text { text, at, align, font, colour } => {
+            let letters: Vec<_> = text.nfc().map(|c| lettering.letter(*font, c)).collect();
+            let width: f64 = letters.iter().map(|letter| letter.advance).sum();
             let mut x = match align {
                 Align::Left => at.0,
-                Align::Centre => at.0 - font.width(text) / 2.0,
-                Align::Right => at.0 - font.width(text),
+                Align::Centre => at.0 - width / 2.0,
+                Align::Right => at.0 - width,
             };
-            for c in text.chars() {
+            for letter in letters {
                 let (left, middle) = device((x, at.1));
-                for &(dx, dy, cover) in font.glyph(c).iter() {
+                for &(dx, dy, cover) in letter.pixels.iter() {
                     let shade = rgba(*colour, cover.into()).to_backend_color();
                     backend.draw_pixel((left + dx, middle + dy), shade).map_err(failed)?;
                 }
-                x += font.advance(c);
+                x += letter.advance;
             }
             Ok(())
         }

@@ -62,7 +62,9 @@ fn blocks(section: &Section) -> Vec<String> {
 fn link(chart: &Chart) -> String {
     let title = format::shortened(&chart.title, LONGEST_TITLE);
     let title = escaped(&title.replace('[', "(").replace(']', ")"));
-    format!("[{title}](charts/{}.png)", chart.stem)
+    // An SVG is drawn in its reader's fonts, which have the reader's language.
+    let extension = if chart.has_plain_letters() { "png" } else { "svg" };
+    format!("[{title}](charts/{}.{extension})", chart.stem)
 }
 
 fn bullets(sentences: &[Text]) -> String {

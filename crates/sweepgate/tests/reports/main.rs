@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod fonts;
 mod junit;
 mod margin;
 mod seeds;

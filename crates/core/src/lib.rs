@@ -7,6 +7,7 @@ mod column;
 mod description;
 mod error;
 mod game;
+pub mod interruption;
 mod knobs;
 mod model;
 mod rng;

@@ -10,6 +10,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use sweepgate_core::interruption::TemporaryPath;
+
 use crate::Error;
 
 const FILE_NAME: &str = ".lock-lease";
@@ -24,6 +26,7 @@ pub(crate) struct FolderLease {
     token: String,
     /// Dropping this ends the thread that renews the lease.
     _renewing: mpsc::Sender<()>,
+    _file: TemporaryPath,
 }
 
 impl FolderLease {
@@ -53,7 +56,12 @@ impl FolderLease {
                 let _ = file.write_all(b".").and_then(|()| file.sync_data());
             }
         });
-        Ok(Self { dir: dir.to_owned(), token, _renewing: renewing })
+        Ok(Self {
+            dir: dir.to_owned(),
+            token,
+            _renewing: renewing,
+            _file: TemporaryPath::new(&path),
+        })
     }
 
     /// Fails if another sweep took over, as it may while this process is suspended.

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, ffi};
 use serde::de::DeserializeOwned;
+use sweepgate_core::interruption::TemporaryPath;
 use sweepgate_core::{Failure, FailureKind, RunTable};
 use tempfile::TempDir;
 
@@ -40,7 +41,7 @@ pub struct Reader {
     pub(crate) connection: Connection,
     pub(crate) path: PathBuf,
     /// Holds the file that `connection` reads, when that is a copy.
-    copy: Option<TempDir>,
+    copy: Option<(TempDir, TemporaryPath)>,
 }
 
 impl Reader {
@@ -205,20 +206,24 @@ impl Reader {
     fn open_copy(path: &Path) -> Result<Self, Error> {
         let copy_files = || {
             let folder = TempDir::new()?;
+            let listed = TemporaryPath::new(folder.path());
             for name in [format!("{FILE_NAME}-journal"), FILE_NAME.to_owned()] {
                 // Not `fs::copy`, which would carry over a read-only mode.
                 if let Ok(mut from) = fs::File::open(path.with_file_name(&name)) {
                     std::io::copy(&mut from, &mut fs::File::create(folder.path().join(name))?)?;
                 }
             }
-            Ok(folder)
+            Ok((folder, listed))
         };
         let folder = copy_files().map_err(|why: std::io::Error| Error::Read {
             path: path.to_owned(),
             why: format!("it needs a temporary copy: {why}"),
         })?;
-        let reader =
-            Self::connect(&folder.path().join(FILE_NAME), OpenFlags::SQLITE_OPEN_READ_WRITE, false);
+        let reader = Self::connect(
+            &folder.0.path().join(FILE_NAME),
+            OpenFlags::SQLITE_OPEN_READ_WRITE,
+            false,
+        );
         let mut reader = reader.map_err(|fault| fault.while_reading(path))?;
         (reader.path, reader.copy) = (path.to_owned(), Some(folder));
         Ok(reader)

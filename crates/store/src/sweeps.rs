@@ -3,6 +3,7 @@
 use rusqlite::OptionalExtension;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use sweepgate_core::interruption::ExitDelay;
 
 use crate::error::Fault;
 use crate::reader::parse_record;
@@ -133,6 +134,7 @@ impl Writer {
             Ok((kept, pruned as u32))
         })?;
         // SQLite journals this too. If it is cut short, the next one returns the space.
+        let _delay = ExitDelay::start();
         let Reader { connection, path, .. } = self.reader();
         connection.execute_batch("VACUUM").map_err(|why| Fault::from(why).while_writing(path))?;
         let bytes_after = self.size()?;

@@ -10,6 +10,7 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags, Params, Transaction, TransactionBehavior};
 use serde::Serialize;
 use sweepgate_core::RunTable;
+use sweepgate_core::interruption::ExitDelay;
 
 use crate::error::Fault;
 use crate::reader::milliseconds;
@@ -28,6 +29,7 @@ impl Writer {
     /// Locks the folder, and creates or upgrades its store.
     pub fn open(dir: &Path) -> Result<Self, Error> {
         let lock = FolderLock::take(dir)?;
+        let _delay = ExitDelay::start();
         let path = dir.join(FILE_NAME);
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let connect = || {
@@ -142,6 +144,7 @@ impl Writer {
         change: impl FnOnce(&Connection) -> Result<T, Fault>,
     ) -> Result<T, Error> {
         self.lock.check()?;
+        let _delay = ExitDelay::start();
         let transact = || {
             let transaction = Transaction::new_unchecked(
                 &self.reader.connection,

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use sweepgate_core::RunTable;
+use sweepgate_core::interruption::ExitDelay;
 use sweepgate_core::text::count;
 use sweepgate_spec::Seeds;
 use sweepgate_store::Writer;
@@ -79,6 +80,7 @@ impl Round<'_> {
         let works =
             self.plays_past_failures || self.settings.entries.iter().any(|e| has_success(&e.runs));
         let played_before = *self.played;
+        let until_saved = ExitDelay::start();
         let (mut unsaved, mut saved) = (Tables::new(), Tables::new());
         let (mut last_check, mut check_took) = (Instant::now(), Duration::ZERO);
         let (mut saving, mut change) = (Ok(()), None);
@@ -106,6 +108,7 @@ impl Round<'_> {
             self.explain(change, &unsaved, (owners[0], tasks[0].seeds.from))?;
         }
         self.save(&mut unsaved, &mut saved)?;
+        drop(until_saved);
         *self.played = played_before;
         for (id, mut tables) in saved {
             let runs = &mut self.settings.entries[id].runs;

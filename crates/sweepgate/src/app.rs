@@ -10,7 +10,7 @@ use sweepgate_core::{Game, Model};
 use crate::cli::Cli;
 use crate::context::Context;
 use crate::exit::Exit;
-use crate::terminal;
+use crate::{ctrl_c, terminal};
 
 /// The `sweepgate` command line, for the games that you add to it.
 ///
@@ -49,12 +49,12 @@ impl App {
         };
         hush_caught_panics();
         sweepgate_worker::command::survive_file_size_limit();
-        let context = Context::new(self.games, cli.json);
+        let context = Context { games: self.games, json: cli.json, cancel: ctrl_c::catch() };
         let exit = cli.command.run(&context).unwrap_or_else(|problem| {
             terminal::report(&problem);
             problem.exit
         });
-        exit.into()
+        if context.cancel.load(Ordering::SeqCst) { Exit::Interrupted } else { exit }.into()
     }
 }
 

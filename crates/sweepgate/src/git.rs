@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use sweepgate_core::interruption::{ExitDelay, TemporaryPath};
 use sweepgate_core::text::with_slashes;
 use tempfile::TempDir;
 use walkdir::WalkDir;
@@ -56,7 +57,7 @@ pub(crate) struct Revision {
 pub(crate) struct RevisionCopy {
     pub root: PathBuf,
     pub spec_dir: PathBuf,
-    _folder: TempDir,
+    _folder: (TempDir, TemporaryPath),
 }
 
 impl Revision {
@@ -77,6 +78,8 @@ impl Revision {
 
     pub fn copy(&self) -> Result<RevisionCopy, String> {
         let failed = |why| format!("cannot make a temporary copy: {why}");
+        // Git must have stopped writing before the folder can be removed.
+        let _delay = ExitDelay::start();
         let mut builder = tempfile::Builder::new();
         // The user's folder may be private, and the temporary one is shared.
         #[cfg(unix)]
@@ -88,7 +91,7 @@ impl Revision {
         export(&self.root, &self.commit, &root, &top.join("index"))?;
         let spec_dir = root.join(&self.prefix);
         std::fs::create_dir_all(&spec_dir).map_err(failed)?;
-        Ok(RevisionCopy { root, spec_dir, _folder: folder })
+        Ok(RevisionCopy { root, spec_dir, _folder: (folder, TemporaryPath::new(&top)) })
     }
 }
 

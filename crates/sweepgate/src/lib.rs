@@ -19,6 +19,7 @@ mod builds;
 mod cli;
 mod commands;
 mod context;
+mod ctrl_c;
 mod exit;
 mod folder;
 mod game_file;

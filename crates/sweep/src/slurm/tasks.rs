@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use sweepgate_core::interruption::ExitDelay;
 use sweepgate_core::text::count;
 use sweepgate_spec::{Plan, RunSource};
 use xxhash_rust::xxh3::xxh3_64;
@@ -49,6 +50,8 @@ pub(super) struct Tasks<'a, 's> {
     submitted: BTreeMap<u64, SubmittedShard>,
     /// How often each shard has been lost.
     losses: BTreeMap<u64, u64>,
+    /// Tasks would outlive this process, so Ctrl-C waits until they are cancelled.
+    _delay: ExitDelay,
 }
 
 struct SubmittedShard {
@@ -98,6 +101,7 @@ impl<'a, 's> Tasks<'a, 's> {
             scheduler: Scheduler::new(job_name),
             submitted: BTreeMap::new(),
             losses: BTreeMap::new(),
+            _delay: ExitDelay::start(),
             session,
             plan,
             entries,

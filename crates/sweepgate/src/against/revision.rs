@@ -42,8 +42,6 @@ pub(super) fn play(
                 .to_owned(),
         ));
     }
-    // From here on, Ctrl-C lets the copy be removed.
-    context.catch_interrupts();
     let copy = revision.copy().map_err(refuse)?;
     let old = project.in_copy(&copy.spec_dir).inspect_err(|_| {
         terminal::note(&format!("the spec does not fit the game of revision {name}"));

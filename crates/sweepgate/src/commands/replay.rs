@@ -89,7 +89,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         Err(Error::NoResults(_)) => None,
         results => results?.run(plan, cell, seed)?,
     };
-    let (game, cancel) = (project.game.clone(), context.catch_interrupts());
+    let (game, cancel) = (project.game.clone(), context.cancel.clone());
     let (table, trace) = sweepgate_sweep::replay(plan, game, cell, seed, &cancel, &mut pass_on)?;
     trace.iter().for_each(|line| terminal::to_stderr(&harmless(line)));
 

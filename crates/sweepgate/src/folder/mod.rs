@@ -88,6 +88,8 @@ pub(crate) fn publish(
     let (printout, stats) = match folder.manifest.current_printout(&dir, inputs) {
         Some(printout) => folder.save().map(|()| (printout.clone(), None))?,
         None => {
+            // Ctrl-C may end the analysis, and must not leave an outdated verdict behind.
+            folder.withdraw(Product::Report)?;
             let (printout, files, stats) = render(project, runs, bans, against, out)?;
             folder.manifest.inputs = digest::of_report(inputs, printout.outcome, &printout.text);
             folder.manifest.printout = Some(printout.clone());
@@ -150,7 +152,11 @@ fn render(
             let files = sweepgate_report::sweep::files(&report, &pivot, &portable, &apply)?;
             Ok((Printout { outcome: report.outcome, text }, files, GatedStat::all_in(&report)))
         };
-        Ok(rayon::join(pages, || (export::summary_csv(&stats), export::stats_parquet(&stats))))
+        let made =
+            rayon::join(pages, || (export::summary_csv(&stats), export::stats_parquet(&stats)));
+        // Freeing the report of a large grid takes a while, which nothing has to wait for.
+        rayon::spawn(move || drop((report, stats)));
+        Ok(made)
     };
     // One thread writes all of runs.parquet, so it starts at once rather than after the analysis.
     let (parquet, reports) = rayon::join(|| export::runs_parquet(plan, runs, &counted), reports);

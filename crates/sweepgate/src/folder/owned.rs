@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use sweepgate_core::interruption::ExitDelay;
 use sweepgate_report::File;
 use sweepgate_sweep::{Error, write_atomically};
 
@@ -51,6 +52,7 @@ impl ResultsFolder {
             Product::Fit => files.iter().any(|file| file.path == **path),
             _ => Product::of(path) == product,
         };
+        let _all_or_none = ExitDelay::start();
         let outdated: Vec<String> =
             self.listed(product).keys().filter(is_outdated).cloned().collect();
         outdated.iter().try_for_each(|path| self.remove(path))?;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
+use sweepgate_core::interruption::TemporaryPath;
 use sweepgate_core::text::shell_quote;
 use sweepgate_core::{KnobValues, Value};
 use sweepgate_spec::Seeds;
@@ -33,6 +34,7 @@ pub(super) struct Invocation {
     dir: PathBuf,
     /// Holds `{out}`, `{tmp}` and `{knobs_file}`, and is removed with the invocation.
     scratch: Option<TempDir>,
+    _temporary: Option<TemporaryPath>,
     knobs_json: Option<String>,
     is_in_copy: bool,
 }
@@ -73,6 +75,7 @@ impl Invocation {
                 .collect(),
             dir: dir.to_owned(),
             knobs_json,
+            _temporary: scratch.as_ref().map(|scratch| TemporaryPath::new(scratch.path())),
             scratch,
             is_in_copy: false,
         })

@@ -30,6 +30,6 @@ pub use fingerprint::{
     FileChange, FileHistory, GameFiles, Snapshot, WrittenFiles, join_fingerprint, split_fingerprint,
 };
 pub use output::{Row, Syntax, clean};
-pub use process::{Pipe, survive_file_size_limit};
+pub use process::{Pipe, keeping_nohup, survive_file_size_limit};
 pub use program::Program;
 pub use transcript::Transcript;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
 use sweepgate_core::KnobValues;
+use sweepgate_core::interruption::ExitDelay;
 use sweepgate_core::text::{decode, with_slashes};
 use sweepgate_spec::command::CommandSpec;
 use tempfile::NamedTempFile;
@@ -86,6 +87,7 @@ impl<'a> FileRewrite<'a> {
 /// Everything is written beside the files before the first is replaced, and so is their old content,
 /// so that a full disk can neither leave some of them changed nor keep them from being put back.
 pub(super) fn write_all(rewrites: &[FileRewrite]) -> Result<(), Problem> {
+    let _all_or_none = ExitDelay::start();
     let stage = |rewrite: &FileRewrite| {
         let both = || Ok((rewrite.stage(&rewrite.new)?, rewrite.stage(rewrite.old)?));
         both().map_err(|why| rewrite.cannot_write(&why))

@@ -60,7 +60,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
             "these runs come from a file, so there is no game to check",
         ));
     };
-    let mut trials = Trials::new(&project, context.catch_interrupts())?;
+    let mut trials = Trials::new(&project, context.cancel.clone())?;
     let (first, shown) = trials.show(&plan.setting(cell), seeds.from)?;
     let field = |column: &sweepgate_core::Column| {
         (column.name.clone(), (0..first.len()).find_map(|row| column.values.get(row)))

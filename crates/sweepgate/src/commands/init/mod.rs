@@ -21,6 +21,7 @@ use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
 use serde::Serialize;
+use sweepgate_core::interruption::ExitDelay;
 use sweepgate_core::text::quote_path;
 use sweepgate_report::document::{Document, Text, Tone};
 use sweepgate_sweep::write_atomically;
@@ -100,6 +101,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         Some(output) => output,
         None => of_example(example, &spec, &args)?,
     };
+    let _all_or_none = ExitDelay::start();
     for (path, text) in &output.files {
         write_atomically(&Path::new(".").join(path), text.as_bytes())?;
     }
@@ -123,7 +125,7 @@ fn own_game(args: &Args, spec: &Path, context: &Context) -> Result<Option<NewFil
         next_command: "check",
     };
     if !args.program.is_empty() {
-        let draft = discover::of_command(&args.program, timeout, &context.catch_interrupts())?;
+        let draft = discover::of_command(&args.program, timeout, &context.cancel)?;
         return Ok(Some(of_draft(&draft, Vec::new())));
     }
     if args.example.is_some() || (args.bot.is_none() && discover::is_general_folder()) {
@@ -147,8 +149,7 @@ fn own_game(args: &Args, spec: &Path, context: &Context) -> Result<Option<NewFil
             )))
         });
     }
-    let (draft, file) =
-        discover::of_project(&harnesses, &files, timeout, &context.catch_interrupts())?;
+    let (draft, file) = discover::of_project(&harnesses, &files, timeout, &context.cancel)?;
     Ok(Some(of_draft(&draft, vec![format!("The harness is {file}.")])))
 }
 

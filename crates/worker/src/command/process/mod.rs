@@ -29,6 +29,14 @@ pub fn survive_file_size_limit() {
     unix::survive_file_size_limit();
 }
 
+/// Calls `install`, which sets signal handlers, and goes on ignoring SIGHUP if `nohup` asked for that.
+pub fn keeping_nohup(install: impl FnOnce()) {
+    #[cfg(unix)]
+    unix::keeping_nohup(install);
+    #[cfg(not(unix))]
+    install();
+}
+
 /// A temporary folder whose name starts with this is removed if this process is killed.
 pub(super) fn watched_folder_prefix() -> String {
     #[cfg(unix)]

@@ -135,6 +135,20 @@ pub(super) fn survive_file_size_limit() {
     unsafe { libc::signal(libc::SIGXFSZ, do_nothing as *const () as libc::sighandler_t) };
 }
 
+pub(super) fn keeping_nohup(install: impl FnOnce()) {
+    // SAFETY: zeroes are a valid `sigaction`, and a null one only asks for the present action.
+    let is_ignored = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    };
+    install();
+    if is_ignored {
+        // SAFETY: ignoring a signal runs no code.
+        unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    }
+}
+
 pub(super) fn most_at_once() -> usize {
     // For the store, its lock and whatever was inherited.
     const RESERVED: libc::rlim_t = 32;

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::io::Write;
 
 use plotters::prelude::*;
 use unicode_normalization::UnicodeNormalization;
@@ -15,14 +16,16 @@ use crate::Error;
 
 type Rgb = [u8; 3];
 
+/// A chart is painted this many rows at a time. A whole one has megabytes of pixels, and getting that
+/// memory took longer than drawing on it.
+const BAND_ROWS: u32 = 96;
+
 const NO_FONT: &str =
     "Boxes are letters that no installed font has. The SVG of this chart shows them.";
 
 impl Chart {
     pub(super) fn png(&self) -> Result<Vec<u8>, Error> {
         let (width, height) = self.pixels();
-        let mut pixels = vec![u8::MAX; 3 * width as usize * height as usize];
-        let mut backend = BitMapBackend::with_buffer(&mut pixels, (width, height));
         let letters = self.texts().flat_map(|(font, text)| text.nfc().map(move |c| (font, c)));
         let lettering = Lettering::new(letters, || &INSTALLED_FONTS);
         let note = lettering.has_boxes.then(|| Primitive::Text {
@@ -32,11 +35,24 @@ impl Chart {
             font: SMALL,
             colour: Colour::Muted,
         });
-        for shape in self.shapes.iter().chain(&note) {
-            paint(&mut backend, shape, &lettering)?;
+        let shapes: Vec<_> = self.shapes.iter().chain(&note).map(|it| (it, rows_of(it))).collect();
+        let (mut pixels, mut runs, row_bytes) = (Vec::new(), Vec::new(), 3 * width as usize);
+        for first in (0..height).step_by(BAND_ROWS as usize) {
+            // plotters rounds what lies just above its first row into it, so that row is a spare.
+            let (top, rows) = (first as i32 - 1, BAND_ROWS.min(height - first) + 1);
+            pixels.clear();
+            pixels.resize(row_bytes * rows as usize, u8::MAX);
+            let mut band =
+                Band { backend: BitMapBackend::with_buffer(&mut pixels, (width, rows)), top };
+            for (shape, [highest, lowest]) in &shapes {
+                if *lowest > top && *highest < top + rows as i32 {
+                    paint(&mut band, shape, &lettering)?;
+                }
+            }
+            drop(band);
+            add_runs(&pixels[row_bytes..], &mut runs);
         }
-        drop(backend);
-        let (palette, indices) = indexed(&pixels);
+        let (palette, places) = palette(&runs);
 
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, width, height);
@@ -45,17 +61,57 @@ impl Chart {
         encoder.set_deflate_compression(png::DeflateCompression::Level(3));
         encoder.set_filter(png::Filter::NoFilter);
         let mut writer = encoder.write_header().map_err(failed)?;
-        writer.write_image_data(&indices).map_err(failed)?;
+        let mut stream = writer.stream_writer_with_size(1 << 16).map_err(failed)?;
+        pixels.clear();
+        for (colour, length) in runs {
+            pixels.resize(pixels.len() + length as usize, places[&colour]);
+            if pixels.len() >= (BAND_ROWS * width) as usize {
+                stream.write_all(&pixels).map_err(failed)?;
+                pixels.clear();
+            }
+        }
+        stream.write_all(&pixels).map_err(failed)?;
+        stream.finish().map_err(failed)?;
         writer.finish().map_err(failed)?;
         Ok(bytes)
     }
 }
 
-fn paint(
-    backend: &mut BitMapBackend,
-    shape: &Primitive,
-    lettering: &Lettering,
-) -> Result<(), Error> {
+/// Some rows of a chart, from `top` on.
+struct Band<'a> {
+    backend: BitMapBackend<'a>,
+    top: i32,
+}
+
+impl Band<'_> {
+    fn draw(&mut self, mut shape: Primitive) -> Result<(), Error> {
+        let raise = |at: &mut Xy| at.1 = (f64::from(device(*at).1) - f64::from(self.top)) / SCALE;
+        match &mut shape {
+            Primitive::Rect { from, to, .. } => [from, to].into_iter().for_each(raise),
+            Primitive::Polygon { points, .. } | Primitive::Path { points, .. } => {
+                points.iter_mut().for_each(raise)
+            }
+            Primitive::Disc { centre: at, .. } | Primitive::Text { at, .. } => raise(at),
+        }
+        draw(&mut self.backend, &shape)
+    }
+}
+
+/// Two rows of pixels that the shape lies between.
+fn rows_of(shape: &Primitive) -> [i32; 2] {
+    let (points, reach) = match shape {
+        Primitive::Rect { from, to, .. } => (&[*from, *to][..], 0.0),
+        Primitive::Polygon { points, .. } => (&points[..], 0.0),
+        Primitive::Path { points, width, .. } => (&points[..], *width),
+        Primitive::Disc { centre, radius, .. } => (&[*centre][..], *radius),
+        Primitive::Text { at, font, .. } => (&[*at][..], 1.5 * f64::from(font.size)),
+    };
+    let heights = || points.iter().map(|point| point.1);
+    let (high, low) = (heights().fold(f64::MAX, f64::min), heights().fold(f64::MIN, f64::max));
+    [high - reach - 1.0, low + reach + 1.0].map(|y| device((0.0, y)).1)
+}
+
+fn paint(band: &mut Band, shape: &Primitive, lettering: &Lettering) -> Result<(), Error> {
     match shape {
         Primitive::Text { text, at, align, font, colour } => {
             let letters: Vec<_> = text.nfc().map(|c| lettering.letter(*font, c)).collect();
@@ -69,45 +125,39 @@ fn paint(
                 let (left, middle) = device((x, at.1));
                 for &(dx, dy, cover) in letter.pixels.iter() {
                     let shade = rgba(*colour, cover.into()).to_backend_color();
-                    backend.draw_pixel((left + dx, middle + dy), shade).map_err(failed)?;
+                    let at = (left + dx, middle + dy - band.top);
+                    band.backend.draw_pixel(at, shade).map_err(failed)?;
                 }
                 x += letter.advance;
             }
             Ok(())
         }
-        Primitive::Path { points, colour, width } => points
-            .windows(2)
-            .try_for_each(|ends| stroke(backend, ends[0], ends[1], *colour, *width)),
-        _ => draw(backend, shape),
+        Primitive::Path { points, colour, width } => {
+            points.windows(2).try_for_each(|ends| stroke(band, ends[0], ends[1], *colour, *width))
+        }
+        _ => band.draw(shape.clone()),
     }
 }
 
 /// plotters' own thick lines vary in width with their direction and spike at sharp corners.
-fn stroke(
-    backend: &mut BitMapBackend,
-    from: Xy,
-    to: Xy,
-    colour: Colour,
-    width: f64,
-) -> Result<(), Error> {
+fn stroke(band: &mut Band, from: Xy, to: Xy, colour: Colour, width: f64) -> Result<(), Error> {
     let (dx, dy, half) = (to.0 - from.0, to.1 - from.1, width / 2.0);
     if dx == 0.0 || dy == 0.0 {
         let corner = (from.0.min(to.0) - half, from.1.min(to.1) - half);
         let to = (from.0.max(to.0) + half, from.1.max(to.1) + half);
-        return draw(backend, &Primitive::Rect { from: corner, to, colour, opacity: 1.0 });
+        return band.draw(Primitive::Rect { from: corner, to, colour, opacity: 1.0 });
     }
     // A polygon is filled up to and including its edge, which adds a device pixel.
     let across = (half - 0.5 / SCALE) / (dx * dx + dy * dy).sqrt();
     let beside = |(x, y): Xy, side: f64| (x - side * dy * across, y + side * dx * across);
     let points = vec![beside(from, 1.0), beside(to, 1.0), beside(to, -1.0), beside(from, -1.0)];
-    draw(backend, &Primitive::Polygon { points, colour, opacity: 1.0 })
+    band.draw(Primitive::Polygon { points, colour, opacity: 1.0 })
 }
 
-/// The 256 commonest colours, and for each pixel the nearest of them.
-fn indexed(pixels: &[u8]) -> (Vec<Rgb>, Vec<u8>) {
-    let runs = runs(pixels);
-    let mut counts = BTreeMap::<u32, usize>::new();
-    for &(colour, length) in &runs {
+/// The 256 commonest colours, and for each colour the position of the nearest of them.
+fn palette(runs: &[(u32, u32)]) -> (Vec<Rgb>, BTreeMap<u32, u8>) {
+    let mut counts = BTreeMap::<u32, u32>::new();
+    for &(colour, length) in runs {
         *counts.entry(colour).or_default() += length;
     }
     let rgb = |colour: u32| [0, 1, 2].map(|channel| colour.to_le_bytes()[channel]);
@@ -119,22 +169,15 @@ fn indexed(pixels: &[u8]) -> (Vec<Rgb>, Vec<u8>) {
             |other: Rgb| (0..3).map(|c| u32::from(colour[c].abs_diff(other[c]))).sum::<u32>();
         (0..palette.len()).min_by_key(|&index| distance(palette[index])).unwrap_or(0)
     };
-    let place = |(rank, &colour)| (colour, if rank < 256 { rank } else { nearest(rgb(colour)) });
-    let places: BTreeMap<_, _> = colours.iter().enumerate().map(place).collect();
-    let mut indices = vec![0; pixels.len() / 3];
-    let mut start = 0;
-    for (colour, length) in runs {
-        if places[&colour] > 0 {
-            indices[start..start + length].fill(places[&colour] as u8);
-        }
-        start += length;
-    }
-    (palette, indices)
+    let place = |(rank, &colour)| {
+        (colour, u8::try_from(rank).unwrap_or_else(|_| nearest(rgb(colour)) as u8))
+    };
+    let places = colours.iter().enumerate().map(place).collect();
+    (palette, places)
 }
 
 /// Stretches of one colour. Most of a chart is background, so they are compared in long strides.
-fn runs(pixels: &[u8]) -> Vec<(u32, usize)> {
-    let mut runs = Vec::new();
+fn add_runs(pixels: &[u8], runs: &mut Vec<(u32, u32)>) {
     let mut rest = pixels;
     while let [red, green, blue, ..] = *rest {
         let mut end = 3;
@@ -145,8 +188,7 @@ fn runs(pixels: &[u8]) -> Vec<(u32, usize)> {
                 end += stride;
             }
         }
-        runs.push((u32::from_le_bytes([red, green, blue, 0]), end / 3));
+        runs.push((u32::from_le_bytes([red, green, blue, 0]), end as u32 / 3));
         rest = &rest[end..];
     }
-    runs
 }

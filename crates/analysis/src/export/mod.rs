@@ -1,5 +1,6 @@
 //! A sweep's frames as files for other tools.
 
+mod pages;
 mod parquet;
 mod summary;
 

@@ -1,14 +1,13 @@
 //! runs.parquet and stats.parquet. The same runs give the same bytes.
 
-use std::io::{Write, sink};
-
 use polars::prelude::{
-    DataFrame, DataType, Field, KeyValueMetadata, ParquetCompression, ParquetWriter, PolarsResult,
+    CompatLevel, DataFrame, KeyValueMetadata, ParquetCompression, ParquetWriter, PolarsResult,
     Schema, StatisticsOptions,
 };
 use sweepgate_gates::{Counted, Runs};
 use sweepgate_spec::Plan;
 
+use super::pages::pages;
 use crate::frames::{RunsFrame, StatsFrame, notes};
 
 pub fn runs_parquet(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Result<Vec<u8>, String> {
@@ -25,40 +24,28 @@ pub fn stats_parquet(stats: &StatsFrame) -> Result<Vec<u8>, String> {
 }
 
 /// `batches` is given a function that writes a frame as a row group.
-///
-/// Polars tries a dictionary for every column of numbers or text, in code that release builds leave
-/// unoptimised, and has no option against it. It picks encodings from the schema but encodes each
-/// array by its own type, so pages come from a second writer, whose schema of booleans makes them
-/// all plain. Compression removes the repeats instead.
 fn write(
     schema: &Schema,
     metadata: Option<KeyValueMetadata>,
     batches: impl FnOnce(&mut dyn FnMut(&DataFrame) -> PolarsResult<()>) -> PolarsResult<()>,
 ) -> PolarsResult<Vec<u8>> {
-    let booleans = schema.iter().map(|(name, dtype)| Field::new(name.clone(), as_booleans(dtype)));
-    let plain_encoder = configured(sink()).batched(&booleans.collect())?;
     let mut bytes = Vec::new();
-    let writer = configured(&mut bytes).with_key_value_metadata(metadata).batched(schema)?;
+    let mut writer = ParquetWriter::new(&mut bytes)
+        .with_compression(ParquetCompression::Zstd(None))
+        .with_statistics(StatisticsOptions::empty())
+        .with_key_value_metadata(metadata)
+        .batched(schema)?;
+    let types = writer.parquet_schema().fields().to_vec();
     batches(&mut |frame| {
-        writer.write_row_groups(
-            plain_encoder.encode_and_compress(frame).collect::<PolarsResult<_>>()?,
-        )
+        for batch in frame.iter_chunks(CompatLevel::newest(), false).filter(|it| !it.is_empty()) {
+            let columns = batch.columns().iter().zip(&types);
+            let columns: PolarsResult<Vec<_>> =
+                columns.map(|(array, stored_as)| pages(&**array, stored_as)).collect();
+            writer.write_row_group(batch.len() as u64, &columns?)?;
+        }
+        Ok(())
     })?;
     writer.finish()?;
     drop(writer);
     Ok(bytes)
-}
-
-fn as_booleans(dtype: &DataType) -> DataType {
-    match dtype {
-        DataType::List(items) => DataType::List(as_booleans(items).into()),
-        _ => DataType::Boolean,
-    }
-}
-
-fn configured<W: Write>(writer: W) -> ParquetWriter<W> {
-    ParquetWriter::new(writer)
-        .with_compression(ParquetCompression::Zstd(None))
-        .with_statistics(StatisticsOptions::empty())
-        .set_parallel(false)
 }

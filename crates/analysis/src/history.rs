@@ -3,6 +3,8 @@
 //! Serialising [`History`] gives the JSON of `history`. [`SweepSummary`] is also stored, so its
 //! fields may be added to and never changed.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::report::{Outcome, Report, StatValue, Verdict};
@@ -65,9 +67,10 @@ impl GatedStat {
         let mut gates: Vec<_> =
             cells.flat_map(|cell| cell.gates.iter().map(move |gate| (cell, gate))).collect();
         gates.sort_by_key(|(_, gate)| gate.gate);
+        let stats: HashMap<_, _> = report.stats.iter().map(|stat| (&stat.text, stat)).collect();
         let mut all = Vec::new();
         for (cell, gate) in gates {
-            let stat = report.stats.iter().find(|stat| report.gates[gate.gate].is_on(stat));
+            let stat = report.gates[gate.gate].stat.as_ref().and_then(|text| stats.get(text));
             all.extend(stat.zip(gate.pooled).map(|(stat, estimate)| Self {
                 check: gate.title(),
                 stat: stat.text.clone(),

@@ -43,24 +43,32 @@ pub fn fisher_exact(successes_a: usize, n_a: usize, successes_b: usize, n_b: usi
 /// Uses the normal approximation, corrected for ties and continuity. 1 if a sample is empty or all
 /// values are equal.
 pub fn mann_whitney(a: &[f64], b: &[f64]) -> f64 {
-    let (n_a, n_b) = (a.len() as f64, b.len() as f64);
-    let labelled =
-        a.iter().map(|&value| (value, true)).chain(b.iter().map(|&value| (value, false)));
-    let mut pooled: Vec<(f64, bool)> = labelled.collect();
+    mann_whitney_each(&[a, b])[0]
+}
+
+/// [`mann_whitney`] for each sample against all the others together, from one ranking.
+pub fn mann_whitney_each(samples: &[&[f64]]) -> Vec<f64> {
+    let labelled = samples.iter().enumerate();
+    let labelled = labelled.flat_map(|(at, sample)| sample.iter().map(move |&value| (value, at)));
+    let mut pooled: Vec<(f64, usize)> = labelled.collect();
     pooled.sort_unstable_by(|x, y| x.0.total_cmp(&y.0));
-    let n = n_a + n_b;
-    let (mut below, mut centred_rank_sum, mut rank_squares) = (0.0, 0.0, 0.0);
+    let n = pooled.len() as f64;
+    let (mut below, mut centred_rank_sums, mut rank_squares) = (0.0, vec![0.0; samples.len()], 0.0);
     for tied in pooled.chunk_by(|x, y| x.0 == y.0) {
         let count = tied.len() as f64;
         let centred_rank = below + (count - n) / 2.0;
-        centred_rank_sum += centred_rank * tied.iter().filter(|(_, in_a)| *in_a).count() as f64;
+        tied.iter().for_each(|&(_, at)| centred_rank_sums[at] += centred_rank);
         rank_squares += count * centred_rank * centred_rank;
         below += count;
     }
-    let variance = n_a * n_b * rank_squares / (n * (n - 1.0));
-    if variance > 0.0 {
-        (2.0 * normal_cdf((0.5 - centred_rank_sum.abs()) / variance.sqrt())).min(1.0)
-    } else {
-        1.0
-    }
+    let p = |(sample, centred_rank_sum): (&&[f64], f64)| {
+        let own = sample.len() as f64;
+        let variance = own * (n - own) * rank_squares / (n * (n - 1.0));
+        if variance > 0.0 {
+            (2.0 * normal_cdf((0.5 - centred_rank_sum.abs()) / variance.sqrt())).min(1.0)
+        } else {
+            1.0
+        }
+    };
+    samples.iter().zip(centred_rank_sums).map(p).collect()
 }

@@ -38,7 +38,7 @@ pub use distributions::{
     binomial_at_least, binomial_at_most, normal_cdf, normal_quantile, t_cdf, t_quantile,
 };
 pub use groups::{Finding, Mode, TwoGroups, dip, dip_p, spread_ties, two_groups};
-pub use hypothesis::{fisher_exact, holm, holm_among, mann_whitney, mcnemar};
+pub use hypothesis::{fisher_exact, holm, holm_among, mann_whitney, mann_whitney_each, mcnemar};
 pub use inference::Inference;
 pub use interval::{Basis, Estimate, Interval};
 pub use lift::{FEWEST_FOR_A_LIFT, ItemChoice, Lift};

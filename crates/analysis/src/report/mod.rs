@@ -6,6 +6,8 @@
 mod groups;
 
 pub use groups::*;
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 use sweepgate_core::{KnobValues, Value};
@@ -65,6 +67,8 @@ pub struct Report {
     #[serde(skip)]
     pub stats: Vec<StatInfo>,
     #[serde(skip)]
+    pub(crate) stat_positions: HashMap<String, usize>,
+    #[serde(skip)]
     pub gates: Vec<GateInfo>,
     /// The knobs that differ between cells, with their units.
     #[serde(skip)]
@@ -111,6 +115,13 @@ pub struct GateInfo {
     /// `None` for `identical to`, and for a gate on groups.
     pub stat: Option<String>,
     pub is_grouped: bool,
+}
+
+impl Report {
+    /// A stat's position in `stats`.
+    pub fn position_of(&self, stat: &str) -> Option<usize> {
+        self.stat_positions.get(stat).copied()
+    }
 }
 
 impl GateInfo {

@@ -1,7 +1,7 @@
 //! Grouped stats and gates, named and described.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use sweepgate_core::text::{count, grouped};
@@ -15,6 +15,7 @@ use sweepgate_spec::{CellId, CellPool, Check, GroupedStat, Origin, Summary};
 use super::Sweep;
 use super::catalog::ReportedStat;
 use super::gate::limits_of;
+use super::view::CellView;
 use super::wording::{and, range, rows_and_seeds};
 use crate::report::{Breakdown, BreakdownKind, BreakdownLine, GroupReport};
 
@@ -40,6 +41,7 @@ pub(super) fn measure(sweep: &Sweep, verdicts: &[CellVerdict]) -> Vec<Measured> 
             Origin::Gate(gate) => {
                 grouped.lines.iter().map(|line| judged(verdicts, gate, line)).collect()
             }
+            Origin::Default if has_too_many_labels(sweep, grouped) => Vec::new(),
             _ => {
                 let uncorrected = |_| Correction { candidates: 1, gated: 1 };
                 let found = groups::measure(plan, grouped, &|id| sweep.runs_of(id), &uncorrected);
@@ -98,6 +100,24 @@ fn judged(
         line.iter().flatten().flat_map(|&id| &verdicts[id].gates).filter(|g| g.gate == gate);
     let worst = gates.min_by_key(|judged| judged.verdict)?;
     Some((worst.groups.clone()?, Some(worst.verdict)))
+}
+
+/// Known before any share is measured, which takes a pass over the runs for each label.
+fn has_too_many_labels(sweep: &Sweep, grouped: &GroupedStat) -> bool {
+    let Some(name) = grouped.stat.own_key().filter(|_| grouped.stat.summary == Summary::Share)
+    else {
+        return false;
+    };
+    let mut labels = HashSet::new();
+    let cells = grouped.lines.iter().flatten().flatten();
+    cells.filter(|&&id| sweep.plan.cells[id].selected).any(|&id| {
+        let view = CellView::bare(sweep, id);
+        let values = view.evaluator.metric(&name);
+        view.pooled.iter().filter_map(|&row| values.get(row)).any(|label| {
+            labels.extend(label.as_text().map(str::to_owned));
+            labels.len() > MOST_LABELS
+        })
+    })
 }
 
 fn is_worth_showing<'a>(

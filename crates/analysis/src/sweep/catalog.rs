@@ -1,9 +1,11 @@
 //! What a report is about: its stats, the metrics behind them and the knobs that vary.
 
+use std::collections::{HashMap, HashSet};
+
 use indexmap::IndexMap;
 use sweepgate_core::MetricKind;
 use sweepgate_core::text::{number, percent};
-use sweepgate_spec::{Arithmetic, Expr, Plan, Stat, Summary};
+use sweepgate_spec::{Arithmetic, Expr, Gate, Plan, Stat, Summary};
 
 use super::wording::with_unit;
 use crate::report::{StatInfo, StatValue};
@@ -11,6 +13,10 @@ use crate::report::{StatInfo, StatValue};
 pub(super) struct Catalog {
     /// Shown, then gated.
     pub stats: Vec<ReportedStat>,
+    /// For each of the plan's gates, the position of its stat, if that is among them.
+    pub of_gates: Vec<Option<usize>>,
+    /// The positions of the stats, less those that are of the same values as an earlier one.
+    pub of_own_values: Vec<usize>,
     /// The number quantities whose distribution matters.
     pub quantities: Vec<Quantity>,
     pub varied: IndexMap<String, String>,
@@ -19,6 +25,7 @@ pub(super) struct Catalog {
 pub(super) struct ReportedStat {
     pub stat: Stat,
     pub info: StatInfo,
+    pub is_gated: bool,
     /// For a median, its `p25` and `p75`.
     pub quartiles: Vec<Stat>,
 }
@@ -31,13 +38,22 @@ pub(super) struct Quantity {
 
 impl Catalog {
     pub fn new(plan: &Plan) -> Self {
-        let stats: Vec<ReportedStat> =
+        let mut stats: Vec<ReportedStat> =
             plan.stats().into_iter().map(|stat| ReportedStat::new(plan, stat)).collect();
+        let positions: HashMap<&String, usize> =
+            stats.iter().map(|entry| &entry.info.text).zip(0..).collect();
+        let position = |gate: &Gate| positions.get(&gate.check.stat()?.to_string()).copied();
+        let of_gates: Vec<_> = plan.gates.iter().map(position).collect();
+        of_gates.iter().flatten().for_each(|&at| stats[at].is_gated = true);
+        let mut seen = HashSet::new();
+        let is_new = |&at: &usize| {
+            seen.insert(stats[at].stat.exprs().map(ToString::to_string).collect::<Vec<_>>())
+        };
+        let of_own_values = (0..stats.len()).filter(is_new).collect();
         let mut exprs: Vec<Expr> = Vec::new();
         // The flags on a distribution are about all runs, not those that a `where` selects.
-        for ReportedStat { stat, info, .. } in stats.iter().filter(|one| one.stat.filter.is_none())
-        {
-            let is_gated = plan.gates.iter().any(|gate| gate.check.stat() == Some(stat));
+        let unfiltered = stats.iter().filter(|one| one.stat.filter.is_none());
+        for &ReportedStat { ref stat, ref info, is_gated, .. } in unfiltered {
             match stat.summary {
                 Summary::Ratio(_) => {
                     stat.arguments().for_each(|e| add_numbers(plan, e, false, &mut exprs))
@@ -56,13 +72,11 @@ impl Catalog {
         };
         Self {
             stats,
+            of_gates,
+            of_own_values,
             quantities: quantities.into_iter().map(quantity).collect(),
             varied: plan.varied_knobs().into_iter().map(with_unit).collect(),
         }
-    }
-
-    pub fn position(&self, stat: &Stat) -> Option<usize> {
-        self.stats.iter().position(|entry| entry.stat == *stat)
     }
 }
 
@@ -83,7 +97,12 @@ impl ReportedStat {
             approximate: !is_rate && matches!(stat.summary, Summary::Mean | Summary::Ratio(_)),
             quartiles: quartiles.as_ref().map(|both| both.each_ref().map(ToString::to_string)),
         };
-        Self { stat: stat.clone(), info, quartiles: quartiles.into_iter().flatten().collect() }
+        Self {
+            stat: stat.clone(),
+            info,
+            is_gated: false,
+            quartiles: quartiles.into_iter().flatten().collect(),
+        }
     }
 
     /// The metric that flags on this stat name.

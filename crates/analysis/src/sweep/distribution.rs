@@ -69,7 +69,7 @@ fn distribution(
     shown.extend(others);
     shown.sort_unstable();
     let spread =
-        |cell: usize| (cell, QuantityValues::of(&CellView::new(sweep, cells[cell].id), quantity));
+        |cell: usize| (cell, QuantityValues::of(&CellView::bare(sweep, cells[cell].id), quantity));
     let mut spreads: Vec<(usize, QuantityValues)> =
         shown.into_iter().map(spread).filter(|(_, s)| !s.values.is_empty()).collect();
     // Where cells that lie far off make the bins too wide to part two groups, they give way.

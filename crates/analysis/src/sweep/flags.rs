@@ -1,5 +1,7 @@
 //! The flags that one cell's runs raise.
 
+use std::collections::HashSet;
+
 use sweepgate_core::text::{count, list};
 use sweepgate_gates::{CellVerdict, Verdict};
 use sweepgate_spec::Summary;
@@ -55,7 +57,7 @@ fn missing_values(view: &CellView) -> Vec<Flag> {
     } else {
         "record one for every run"
     };
-    let mut flags: Vec<Flag> = Vec::new();
+    let (mut flags, mut flagged) = (Vec::new(), HashSet::new());
     for (entry, column) in view.sweep.catalog.stats.iter().zip(&view.columns) {
         let mut lacking =
             view.pooled.iter().filter(|&&row| !column.has(row) && !view.has_failed(row));
@@ -68,7 +70,7 @@ fn missing_values(view: &CellView) -> Vec<Flag> {
                 .is_none_or(|v| v.as_number().is_some_and(f64::is_infinite))
         };
         let metric = names.into_iter().find(lacks).map_or_else(|| entry.metric(), str::to_owned);
-        if flags.iter().all(|flag| flag.metric.as_ref() != Some(&metric)) {
+        if flagged.insert(metric.clone()) {
             let detail = format!(
                 "{} of {} (first: seed {}) give `{}` no finite value, so it describes the others \
                  only and gates count them as failed; {remedy}.",

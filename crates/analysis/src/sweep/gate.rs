@@ -25,8 +25,7 @@ pub(super) fn report(
         applied.targets.iter().flatten().map(|&id| plan.cells[id].name.as_str()).collect();
     targets.dedup();
     let level = level_for(&gate.check, 1);
-    let stat = gate.check.stat().filter(|_| gate.grouped.is_none());
-    let stat = stat.and_then(|stat| sweep.catalog.position(stat));
+    let stat = sweep.catalog.of_gates[judged.gate].filter(|_| gate.grouped.is_none());
     let estimate = |summary: &crate::report::BlockSummary, rows: &[usize]| match level {
         LEVEL => summary.stats.get(&sweep.catalog.stats[stat?].info.text).copied(),
         _ => Some(view.columns[stat?].estimate(rows, level)),

@@ -94,6 +94,13 @@ pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted], bans: &[BanTrial])
         gates: plan.gates.iter().map(gate_info).collect(),
         can_replay: !matches!(plan.player, RunSource::Data(_)),
         stats: sweep.catalog.stats.iter().map(|stat| stat.info.clone()).collect(),
+        stat_positions: sweep
+            .catalog
+            .stats
+            .iter()
+            .map(|it| it.info.text.clone())
+            .zip(0..)
+            .collect(),
         has_only_situations: !plan.situations.is_empty()
             && plan.cells.iter().all(|cell| cell.candidate == 0),
         varied: sweep.catalog.varied,

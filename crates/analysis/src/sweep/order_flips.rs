@@ -21,13 +21,13 @@ type BySituation = IndexMap<String, (CellId, Slice)>;
 /// Each flag with the cells in which the two lose to each other.
 pub(super) fn flags(sweep: &Sweep, verdicts: &[CellVerdict]) -> Vec<(Vec<CellId>, Flag)> {
     let plan = sweep.plan;
+    if plan.situations.is_empty() {
+        return Vec::new();
+    }
     let mut candidates = plan.candidates();
     candidates.retain(|cells| cells.len() > 1 && plan.cells[cells[0]].earlier.is_none());
-    let is_gated = |entry: &&ReportedStat| {
-        plan.gates.iter().any(|gate| gate.check.stat() == Some(&entry.stat))
-    };
     let stats: Vec<&ReportedStat> =
-        sweep.catalog.stats.iter().filter(is_gated).filter(|e| !e.stat.is_extreme()).collect();
+        sweep.catalog.stats.iter().filter(|e| e.is_gated && !e.stat.is_extreme()).collect();
     let pairs = candidates.len() * candidates.len().saturating_sub(1) / 2;
     let situations: IndexSet<String> =
         candidates.iter().flatten().map(|&id| situation(sweep, id)).collect();

@@ -5,9 +5,11 @@
 
 use sweepgate_core::text::number;
 use sweepgate_measure::StatColumn;
-use sweepgate_stats::{Finding, TwoGroups, fisher_exact, holm_among, mann_whitney, two_groups};
+use sweepgate_stats::{
+    Finding, TwoGroups, fisher_exact, holm_among, mann_whitney_each, two_groups,
+};
 
-use super::catalog::{Catalog, Quantity};
+use super::catalog::Quantity;
 use super::distribution::QuantityValues;
 use super::view::CellView;
 use super::wording::{p_value, with_unit};
@@ -31,7 +33,7 @@ pub(super) struct Suspected {
 pub(super) fn of_cell(view: &CellView, report: &CellReport) -> Vec<Suspected> {
     let quantities = view.sweep.catalog.quantities.iter().enumerate();
     let modes = quantities.filter_map(|(index, quantity)| two_modes(view, index, quantity));
-    let stats = with_arguments_of_their_own(&view.sweep.catalog);
+    let stats = view.sweep.catalog.of_own_values.iter().copied();
     stats.filter_map(|stat| blocks_disagree(view, report, stat)).chain(modes).collect()
 }
 
@@ -39,7 +41,7 @@ pub(super) fn of_cell(view: &CellView, report: &CellReport) -> Vec<Suspected> {
 /// `--arm` leaves out.
 pub(super) fn raise(sweep: &Sweep, cells: &mut [Analysed]) {
     let (catalog, family) = (&sweep.catalog, sweep.plan.cells.len());
-    let stats = with_arguments_of_their_own(catalog).count();
+    let stats = catalog.of_own_values.len();
     for (kind, each) in
         [(FlagKind::BlocksDisagree, stats), (FlagKind::Bimodal, catalog.quantities.len())]
     {
@@ -62,15 +64,6 @@ pub(super) fn raise(sweep: &Sweep, cells: &mut [Analysed]) {
             cell.report.flags.push(flag);
         }
     }
-}
-
-/// The positions of the catalog's stats, less those that are of the same values as an earlier one.
-fn with_arguments_of_their_own(catalog: &Catalog) -> impl Iterator<Item = usize> {
-    let mut seen = std::collections::HashSet::new();
-    (0..catalog.stats.len()).filter(move |&stat| {
-        let arguments = catalog.stats[stat].stat.exprs();
-        seen.insert(arguments.map(ToString::to_string).collect::<Vec<_>>())
-    })
 }
 
 fn blocks_disagree(view: &CellView, report: &CellReport, stat: usize) -> Option<Suspected> {
@@ -101,15 +94,15 @@ fn blocks_against_the_rest(view: &CellView, column: &StatColumn) -> Option<f64> 
         |rows| column.slice(rows).without_lost().of_each_seed().into_iter().filter(|v| !v.is_nan());
     let values: Vec<Vec<f64>> = view.blocks().map(|(_, rows)| usable(rows).collect()).collect();
     let wins = |values: &[f64]| values.iter().filter(|&&value| value == 1.0).count();
-    let test = |block: usize| {
-        let own = &values[block];
-        let rest = [values[..block].concat(), values[block + 1..].concat()].concat();
-        match column.is_rate() && values.iter().flatten().all(|&v| v == 0.0 || v == 1.0) {
-            true => fisher_exact(wins(own), own.len(), wins(&rest), rest.len()),
-            false => mann_whitney(own, &rest),
-        }
+    let p_values = if column.is_rate() && values.iter().flatten().all(|&v| v == 0.0 || v == 1.0) {
+        let (won, runs) = values.iter().fold((0, 0), |(w, n), own| (w + wins(own), n + own.len()));
+        let test =
+            |own: &Vec<f64>| fisher_exact(wins(own), own.len(), won - wins(own), runs - own.len());
+        values[..tested].iter().map(test).collect()
+    } else {
+        mann_whitney_each(&values.iter().map(Vec::as_slice).collect::<Vec<_>>())
     };
-    (0..tested).map(|block| tested as f64 * test(block)).reduce(f64::min)
+    p_values[..tested].iter().map(|p| tested as f64 * p).reduce(f64::min)
 }
 
 fn two_modes(view: &CellView, index: usize, quantity: &Quantity) -> Option<Suspected> {

@@ -16,22 +16,24 @@ pub(super) struct CellView<'a> {
     pub sweep: &'a Sweep<'a>,
     pub runs: CellRuns<'a>,
     pub evaluator: Evaluator<'a>,
-    /// One for each of the catalog's stats.
+    /// One for each of the catalog's stats, unless the view is [bare](Self::bare).
     pub columns: Vec<StatColumn<'a>>,
     pub pooled: Vec<usize>,
 }
 
 impl<'a> CellView<'a> {
     pub fn new(sweep: &'a Sweep<'a>, id: CellId) -> Self {
+        let view = Self::bare(sweep, id);
+        let stats = sweep.catalog.stats.iter();
+        let columns = stats.map(|entry| StatColumn::new(&view.evaluator, &entry.stat)).collect();
+        Self { columns, ..view }
+    }
+
+    /// Without the stats.
+    pub fn bare(sweep: &'a Sweep<'a>, id: CellId) -> Self {
         let runs = sweep.runs_of(id);
         let evaluator = Evaluator::new(sweep.plan, runs.cell, runs.table);
-        let columns = sweep
-            .catalog
-            .stats
-            .iter()
-            .map(|entry| StatColumn::new(&evaluator, &entry.stat))
-            .collect();
-        Self { sweep, runs, evaluator, columns, pooled: runs.counted.pooled() }
+        Self { sweep, runs, evaluator, columns: Vec::new(), pooled: runs.counted.pooled() }
     }
 
     /// The name and rows of each block that the cell played.

@@ -76,17 +76,20 @@ impl Table {
     }
 
     pub(super) fn without_empty_columns(mut self) -> Self {
-        for column in (self.keys..self.header.len()).rev() {
-            if self.column(column).all(|entry| entry.words.is_empty()) {
-                self.header.remove(column);
-                self.right.remove(column);
-                for row in &mut self.rows {
-                    if let TableRow::Entries(entries) = row {
-                        entries.remove(column);
-                    }
-                }
+        let is_kept = |at: usize| at < self.keys || self.column(at).any(|it| !it.words.is_empty());
+        let kept: Vec<bool> = (0..self.header.len()).map(is_kept).collect();
+        keep(&mut self.header, &kept);
+        keep(&mut self.right, &kept);
+        for row in &mut self.rows {
+            if let TableRow::Entries(entries) = row {
+                keep(entries, &kept);
             }
         }
         self
     }
+}
+
+fn keep<T>(items: &mut Vec<T>, kept: &[bool]) {
+    let mut kept = kept.iter();
+    items.retain(|_| kept.next() == Some(&true));
 }

@@ -128,8 +128,9 @@ fn more(
         Some(format!("{} to {}", format::bounded(&low?, false), format::bounded(&high?, false)))
     });
     if let Some(first) = comparisons.first() {
+        let by_stat: HashMap<_, _> = comparisons.iter().map(|found| (&found.stat, found)).collect();
         add(format!("against {}", first.baseline), &|stat| {
-            let found = comparisons.iter().find(|comparison| comparison.stat == stat.text)?;
+            let found = by_stat.get(&stat.text)?;
             let difference = format::difference(found.difference, found.ci, stat.is_rate);
             Some(format!("{difference}, {}", reading(found)))
         });

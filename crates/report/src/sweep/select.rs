@@ -29,7 +29,7 @@ pub(super) fn leading(
 }
 
 pub(super) fn stat<'a>(report: &'a Report, text: &str) -> Option<&'a StatInfo> {
-    report.stats.iter().find(|stat| stat.text == text)
+    Some(&report.stats[report.position_of(text)?])
 }
 
 /// The comparisons of each of the `most` cells most worth showing.
@@ -59,7 +59,8 @@ pub(super) fn stat_heading(stat: &StatInfo) -> String {
 /// The gated stats, then the others.
 pub(super) fn gated_first(report: &Report) -> Vec<&StatInfo> {
     let mut stats: Vec<_> = report.stats.iter().collect();
-    stats.sort_by_key(|stat| !report.gates.iter().any(|gate| gate.is_on(stat)));
+    let gated: IndexSet<&String> = report.gates.iter().flat_map(|gate| &gate.stat).collect();
+    stats.sort_by_key(|stat| !gated.contains(&stat.text));
     stats
 }
 

@@ -5,6 +5,7 @@ use tabled::settings::object::Columns;
 use tabled::settings::{Alignment, Padding, Style};
 
 use super::lines::{INDENT, hanging, width_of};
+use crate::document::Text;
 use crate::document::table::{Table, TableRow};
 
 const GAP: usize = 2;
@@ -19,15 +20,26 @@ pub(super) fn lines(table: &Table, width: usize) -> Vec<String> {
     let has_sentences = table.rows.iter().any(|row| !matches!(row, TableRow::Entries(_)));
     let indent = if has_sentences { INDENT } else { "" };
     let room = width - indent.len();
-    // Asides are dropped from the right, where that saves a split.
-    let has_aside = |&column: &usize| table.column(column).any(|entry| !entry.aside.is_empty());
-    let choices =
-        (1..table.header.len()).rev().filter(has_aside).map(|last| flattened(table, last));
-    let table =
-        choices.min_by_key(|table| split(table, room).len()).unwrap_or_else(|| flattened(table, 0));
-    let parts = split(&table, room);
+    let table = flattened(table, last_with_aside(table, room));
+    let parts = split(table.keys, &least_widths(&table), room);
     let parts: Vec<_> = parts.iter().map(|columns| draw(&table, columns, indent, width)).collect();
     parts.join(&String::new())
+}
+
+/// Asides are dropped from the right, where that saves a split.
+fn last_with_aside(table: &Table, room: usize) -> usize {
+    let columns = table.header.len();
+    let (with, without) =
+        (least_widths(&flattened(table, columns)), least_widths(&flattened(table, 0)));
+    let has_aside = |&column: &usize| table.column(column).any(|entry| !entry.aside.is_empty());
+    let mut choices: Vec<usize> = (1..columns).filter(has_aside).collect();
+    let parts = |last: usize| {
+        split(table.keys, &[&with[..=last], &without[last + 1..]].concat(), room).len()
+    };
+    // A further aside never saves a split.
+    let Some(fewest) = choices.first().map(|&first| parts(first)) else { return 0 };
+    choices.truncate(choices.partition_point(|&last| parts(last) == fewest));
+    choices.last().copied().unwrap_or(0)
 }
 
 /// The table with its bars, and its asides up to a column, written into the entries' words.
@@ -49,18 +61,26 @@ fn flattened(table: &Table, last_with_aside: usize) -> Table {
     table
 }
 
-fn split(table: &Table, room: usize) -> Vec<Vec<usize>> {
-    let least: Vec<_> = (0..table.header.len()).map(|column| least_width(table, column)).collect();
-    let mut parts = vec![Vec::from_iter(0..table.keys)];
-    for column in table.keys..least.len() {
+fn least_widths(table: &Table) -> Vec<usize> {
+    (0..table.header.len()).map(|column| least_width(table, column)).collect()
+}
+
+/// The columns of each part, for a table whose first `keys` columns are in all of them.
+fn split(keys: usize, least: &[usize], room: usize) -> Vec<Vec<usize>> {
+    let mut parts = vec![Vec::from_iter(0..keys)];
+    for column in keys..least.len() {
         let part = parts.last_mut().expect("there is a first part");
         if part.iter().map(|&column| least[column] + GAP).sum::<usize>() + least[column] <= room {
             part.push(column);
         } else {
-            parts.push((0..table.keys).chain([column]).collect());
+            parts.push((0..keys).chain([column]).collect());
         }
     }
     parts
+}
+
+fn entries_of(row: &TableRow) -> Option<&Vec<Text>> {
+    if let TableRow::Entries(entries) = row { Some(entries) } else { None }
 }
 
 fn body_width(table: &Table, column: usize) -> usize {
@@ -91,11 +111,11 @@ fn widths(table: &Table, columns: &[usize], room: usize) -> Vec<usize> {
 
 fn draw(table: &Table, columns: &[usize], indent: &str, width: usize) -> Vec<String> {
     let widths = widths(table, columns, width - indent.len());
-    let header = TableRow::Entries(table.header.clone());
+    // It stands for the header's lines, whose entries are `table.header`.
+    let header = TableRow::Entries(Vec::new());
     let rows = || [&header].into_iter().chain(&table.rows);
     let (mut builder, mut heights) = (Builder::new(), Vec::new());
-    for row in rows() {
-        let TableRow::Entries(entries) = row else { continue };
+    for entries in [&table.header].into_iter().chain(table.rows.iter().filter_map(entries_of)) {
         let wrap = |(&column, &width): (&usize, &usize)| hanging("", &entries[column], width);
         let entries: Vec<_> = columns.iter().zip(&widths).map(wrap).collect();
         heights.push(entries.iter().map(Vec::len).max().unwrap_or(1));

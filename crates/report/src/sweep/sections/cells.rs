@@ -1,5 +1,7 @@
 //! The table of cells, and the values of cells that have only a few runs.
 
+use std::collections::HashSet;
+
 use sweepgate_analysis::report::{CellReport, FlagKind, StatInfo};
 use sweepgate_core::text::count;
 
@@ -43,10 +45,7 @@ impl Sections<'_> {
         let entries = |cell: &CellReport| -> Vec<Text> {
             let verdict = cell.verdict.map(Text::verdict).unwrap_or_default();
             let runs = if is_runs_shared { Text::default() } else { runs(cell) };
-            [verdict, runs]
-                .into_iter()
-                .chain(stats.iter().map(|stat| self.pooled(cell, stat)))
-                .collect()
+            [verdict, runs].into_iter().chain(self.pooled(cell)).collect()
         };
         let stat_names = stats.iter().map(|stat| Text::name(stat_heading(stat)));
         let names: Vec<Text> =
@@ -71,20 +70,24 @@ impl Sections<'_> {
         section.note(self.key(&cells)).table(self.values(&cells));
     }
 
-    fn pooled(&self, cell: &CellReport, stat: &StatInfo) -> Text {
-        let entry = Text::estimate(self.stats.pooled(&cell.name, &stat.text), stat.is_rate);
-        let mut noise = cell.flags.iter().filter(|flag| flag.kind == FlagKind::NoiseLevel);
-        match noise.any(|flag| flag.stat.as_ref() == Some(&stat.text)) {
-            true => entry.reworded(|value| format!("{value} ≈"), Tone::Plain),
-            false => entry,
-        }
+    /// An entry for each stat.
+    fn pooled(&self, cell: &CellReport) -> Vec<Text> {
+        let noise = cell.flags.iter().filter(|flag| flag.kind == FlagKind::NoiseLevel);
+        let noise: HashSet<&String> = noise.flat_map(|flag| &flag.stat).collect();
+        let entry = |stat: &StatInfo| {
+            let entry = Text::estimate(self.stats.pooled(&cell.name, &stat.text), stat.is_rate);
+            match noise.contains(&stat.text) {
+                true => entry.reworded(|value| format!("{value} ≈"), Tone::Plain),
+                false => entry,
+            }
+        };
+        self.report.stats.iter().map(entry).collect()
     }
 
     /// How to read the table.
     fn key(&self, cells: &[&CellReport]) -> String {
         let (total, stats) = (self.report.cells.len(), &self.report.stats);
-        let texts =
-            || cells.iter().flat_map(|cell| stats.iter().map(|stat| self.pooled(cell, stat)));
+        let texts = || cells.iter().flat_map(|cell| self.pooled(cell));
         let left_out = format!(
             "These are the {} that matter most; report.html and summary.csv have the other {}.",
             cells.len(),

@@ -66,10 +66,7 @@ impl Sections<'_> {
         all.iter().for_each(|raised| {
             by_topic.entry(raised.topic().unwrap_or_default()).or_default().push(raised)
         });
-        let stats = &self.report.stats;
-        by_topic.sort_by_key(|_, alike| {
-            stats.iter().position(|stat| alike[0].flag.stat.as_ref() == Some(&stat.text))
-        });
+        by_topic.sort_by_key(|_, alike| self.report.position_of(alike[0].flag.stat.as_ref()?));
         let shown = by_topic.len().min(self.most_examples());
         for (index, (topic, alike)) in by_topic.iter().take(shown).enumerate() {
             let (examples, rest) = alike.split_at(alike.len().min(self.most_examples() / shown));

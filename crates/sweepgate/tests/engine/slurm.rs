@@ -85,8 +85,10 @@ fn a_task_cancelled_mid_run_is_submitted_again_and_resumes() {
     assert_eq!(calls_but_the_fourth(&sandbox), [1, 1, 2, 2, 3, 3, 5, 6, 7, 8]);
     assert!(sandbox.path(out).join("slurm/1/2/1.log").exists());
     assert!(!sandbox.path("hacked").exists());
-    sandbox.run(&["run", "spec.yaml", "--set", set]).exits(0);
-    assert_same_reports(&sandbox, out, OUT);
+    // Into a folder of the same name, which the page's commands spell.
+    std::fs::rename(sandbox.path(out), sandbox.path("from-slurm")).unwrap();
+    sandbox.run(&["run", "spec.yaml", "--set", set, "--out", out]).exits(0);
+    assert_same_reports(&sandbox, "from-slurm", out);
 }
 
 fn ctrl_c_cancels_the_tasks_and_keeps_their_runs() {

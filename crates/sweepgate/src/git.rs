@@ -22,9 +22,11 @@ pub(crate) struct Head {
 pub(crate) fn head(dir: &Path) -> Option<Head> {
     // On macOS, starting git where it is not installed opens a dialog.
     dir.canonicalize().ok()?.ancestors().find(|folder| folder.join(".git").exists())?;
-    let commit = output(git(dir).args(["rev-parse", "--verify", "HEAD"])).ok()?;
-    let changes = output(git(dir).args(["status", "--porcelain", "--untracked-files=no"])).ok()?;
-    Some(Head { commit, is_modified: !changes.is_empty() })
+    let options = ["--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no"];
+    let status = output(git(dir).arg("status").args(options)).ok()?;
+    let commit = status.lines().find_map(|line| line.strip_prefix("# branch.oid "));
+    let commit = commit.filter(|commit| *commit != "(initial)")?.to_owned();
+    Some(Head { commit, is_modified: status.lines().any(|line| !line.starts_with('#')) })
 }
 
 fn git(dir: &Path) -> Command {

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 
 import serving
+from growth import DIMENSIONS
+from interruption import longest_delay
 from large_project import LargeProject
 from questions import ITEMS, CardRuns, listed
 from timing import Cost, side_by_side
@@ -40,8 +42,8 @@ class Figure:
 
 def rayon(work: Workloads, repeats: int) -> Iterator[Figure]:
     for name, sweep, times, target in [
-        ("long sweep", work.normal(LONG_BLOCK), repeats, 0.95),
-        ("normal.yaml", work.normal(), repeats * SHORT_ROW_FACTOR, None),
+        ("long sweep", work.normal(LONG_BLOCK), repeats, 0.97),
+        ("normal.yaml", work.normal(), repeats * SHORT_ROW_FACTOR, 0.9),
     ]:
         ours, bare = side_by_side(
             {name: sweep.first, f"{name}, bare rayon loop": partial(work.bare_loop_like, sweep)},
@@ -98,6 +100,24 @@ def scale(work: Workloads, repeats: int) -> Iterator[Figure]:
         memory = cost.peak_megabytes / base.peak_megabytes
         yield Figure(f"{name}, time against 100 x 10,000", time, at_most=limit)
         yield Figure(f"{name}, memory against 100 x 10,000", memory, at_most=limit)
+
+
+def growth(work: Workloads, repeats: int) -> Iterator[Figure]:
+    for dimension in DIMENSIONS:
+        sizes = (dimension.usual, 10 * dimension.usual)
+        usual, large = side_by_side(
+            {f"{dimension.name}, {n:,}": dimension.sweep(work, n).first for n in sizes}, repeats
+        )
+        what = f"{dimension.name}, {sizes[1]:,} against {sizes[0]:,}"
+        yield Figure(f"{what}, CPU", large.cpu_seconds / usual.cpu_seconds, at_most=12)
+        yield Figure(f"{what}, memory", large.peak_megabytes / usual.peak_megabytes, at_most=12)
+
+
+def interrupt(work: Workloads, _repeats: int) -> Iterator[Figure]:
+    for cells, seeds, command in [(100, 100_000, "run"), (30_000, 100, "report")]:
+        delay = longest_delay(work.coin(cells, seeds, baseline=True), command)
+        what = f"`{command}` of coin, {cells:,} x {seeds:,}, longest delay after Ctrl-C"
+        yield Figure(what, delay, at_most=1, form="{:.2f} s")
 
 
 def xargs(work: Workloads, repeats: int) -> Iterator[Figure]:
@@ -194,5 +214,9 @@ def coin(work: Workloads, cells: int, seeds: int, *, baseline: bool = False) -> 
 
 ROWS = {
     row.__name__: row
-    for row in (rayon, jobs, ticks, joblib, scale, xargs, again, questions, serve, godot, copies)
+    for group in [
+        (rayon, jobs, ticks, joblib, scale, growth, interrupt),
+        (xargs, again, questions, serve, godot, copies),
+    ]
+    for row in group
 }

@@ -76,7 +76,7 @@ class Workloads:
                 sys.exit(f"normal.yaml no longer has a block with `{shipped}`")
             resized = f"from: {FIRST_SEED + block_size * block}, count: {block_size}"
             text = text.replace(shipped, resized)
-        return self._sweep(f"normal-{block_size}", text)
+        return self.sweep(f"normal-{block_size}", text)
 
     def coin(self, cells: int, seeds: int, *, baseline: bool = False) -> Sweep:
         grid = {"p": {"from": 0.05, "to": 0.95, "count": cells - baseline}}
@@ -91,14 +91,14 @@ class Workloads:
             "accept": "any",
             **({"baseline": "control"} if baseline else {}),
         }
-        return self._sweep(f"coin-{cells}-{seeds}", json.dumps(spec))
+        return self.sweep(f"coin-{cells}-{seeds}", json.dumps(spec))
 
     def echo(self, runs: int) -> Sweep:
         spec = {
             "command": {"run": ["echo", '{{"value": {seed}}}']},
             "seeds": {"A": {"from": 0, "count": runs}},
         }
-        return self._sweep("echo", json.dumps(spec))
+        return self.sweep("echo", json.dumps(spec))
 
     def xargs_echo(self, runs: int) -> Cost:
         seeds = self.scratch / "seeds.txt"
@@ -128,7 +128,7 @@ class Workloads:
         subprocess.run([python, *install, HERE / "requirements.txt"], check=True)
         return python
 
-    def _sweep(self, name: str, text: str) -> Sweep:
+    def sweep(self, name: str, text: str) -> Sweep:
         spec = self.scratch / f"{name}.yaml"
         spec.write_text(text)
         return Sweep(self.release / "sweepgate", spec)

@@ -12,7 +12,9 @@ mod knobs;
 mod model;
 mod rng;
 mod run;
+mod sparse;
 mod table;
+mod table_builder;
 pub mod text;
 mod value;
 
@@ -26,5 +28,7 @@ pub use knobs::{FileReader, KnobValues, Knobs};
 pub use model::Model;
 pub use rng::Rng;
 pub use run::{MetricValue, Run};
+pub use sparse::SparseValues;
 pub use table::{Failure, FailureKind, RunTable};
+pub use table_builder::TableBuilder;
 pub use value::{MAX_EXACT_INTEGER, Value};

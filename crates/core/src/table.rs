@@ -1,10 +1,16 @@
 //! The runs of one cell, as typed columns.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use crate::{Column, MetricInfo, MetricKind, Value, Values};
+use crate::sparse::places_of;
+use crate::{Column, MetricInfo, MetricKind, TableBuilder, Value, Values};
+
+/// Up to this many columns are searched one by one.
+const FEW_COLUMNS: usize = 16;
 
 /// Rows in ascending order of seed. A run is a seed: it has one row or, under `per_seed: all`,
 /// several adjacent ones in the order given. A failed run has one row with every metric missing.
@@ -13,6 +19,8 @@ pub struct RunTable {
     seeds: Vec<u64>,
     columns: Vec<Column>,
     failures: BTreeMap<u64, Failure>,
+    /// The positions of `columns`, in order of name.
+    by_name: OnceLock<Vec<usize>>,
 }
 
 /// Why a run gave no metrics.
@@ -64,11 +72,24 @@ impl RunTable {
         columns: Vec<Column>,
         failures: BTreeMap<u64, Failure>,
     ) -> Option<Self> {
-        let table = Self { seeds, columns, failures };
+        let table = Self::unchecked(seeds, columns, failures);
         let whole = table.seeds.is_sorted()
             && table.columns.iter().all(|column| column.values.len() == table.len())
             && table.failures.keys().all(|&seed| table.rows_of(seed).len() == 1);
         whole.then_some(table)
+    }
+
+    pub(crate) fn unchecked(
+        seeds: Vec<u64>,
+        columns: Vec<Column>,
+        failures: BTreeMap<u64, Failure>,
+    ) -> Self {
+        Self { seeds, columns, failures, by_name: OnceLock::new() }
+    }
+
+    /// What [`from_parts`](Self::from_parts) takes.
+    pub fn into_parts(self) -> (Vec<u64>, Vec<Column>, BTreeMap<u64, Failure>) {
+        (self.seeds, self.columns, self.failures)
     }
 
     /// The number of rows.
@@ -117,7 +138,28 @@ impl RunTable {
     }
 
     pub fn column(&self, name: &str) -> Option<&Values> {
-        self.columns.iter().find(|column| column.name == name).map(|column| &column.values)
+        let found = match self.columns.len() {
+            ..=FEW_COLUMNS => self.columns.iter().find(|column| column.name == name),
+            _ => self.columns_from(name).next().filter(|column| column.name == name),
+        };
+        found.map(|column| &column.values)
+    }
+
+    /// The columns whose names start with `name` and a dot, in order of name.
+    pub fn columns_under(&self, name: &str) -> impl Iterator<Item = &Column> + use<'_> {
+        let prefix = format!("{name}.");
+        self.columns_from(&prefix).take_while(move |column| column.name.starts_with(&prefix))
+    }
+
+    /// The columns in order of name, less those before `name`.
+    fn columns_from(&self, name: &str) -> impl Iterator<Item = &Column> + use<'_> {
+        let by_name = self.by_name.get_or_init(|| {
+            let mut positions: Vec<usize> = (0..self.columns.len()).collect();
+            positions.sort_by_key(|&at| &self.columns[at].name);
+            positions
+        });
+        let first = by_name.partition_point(|&at| self.columns[at].name.as_str() < name);
+        by_name[first..].iter().map(|&at| &self.columns[at])
     }
 
     /// A metric in arithmetic, with NaN where a run has no number.
@@ -136,6 +178,7 @@ impl RunTable {
         start..start + self.seeds[start..].iter().take_while(|&&other| other == seed).count()
     }
 
+    #[inline]
     pub fn has_failed(&self, row: usize) -> bool {
         !self.failures.is_empty() && self.failures.contains_key(&self.seeds[row])
     }
@@ -159,7 +202,7 @@ impl RunTable {
     }
 
     /// Adds a row by metric name, growing columns as needed; of two values for one name the last
-    /// wins. `seed` must not be below an earlier one.
+    /// wins. `seed` must not be below an earlier one. A [`TableBuilder`] is quicker for many rows.
     pub fn push<S: AsRef<str>>(
         &mut self,
         seed: u64,
@@ -186,9 +229,12 @@ impl RunTable {
     pub fn clear(&mut self, metric: &str, sentinels: &[Value]) {
         for column in self.columns.iter_mut().filter(|c| c.name == metric && !sentinels.is_empty())
         {
-            let mut cleared = Values::missing(column.values.storage(), 0);
-            let values = (0..column.values.len()).map(|row| column.values.get(row));
-            values.for_each(|value| cleared.push(value.filter(|v| !sentinels.contains(v))));
+            let mut cleared = column.values.select(&[]);
+            for (row, value) in column.values.present().filter(|(_, v)| !sentinels.contains(v)) {
+                cleared.pad(row);
+                cleared.push(Some(value));
+            }
+            cleared.pad(self.seeds.len());
             column.values = cleared;
         }
     }
@@ -196,26 +242,29 @@ impl RunTable {
     /// The table of the given rows, which must ascend.
     pub fn select(&self, rows: &[usize]) -> Self {
         let seeds: Vec<u64> = rows.iter().map(|&row| self.seeds[row]).collect();
+        let places = LazyCell::new(|| places_of(rows));
         let column = |column: &Column| Column {
             name: column.name.clone(),
-            values: column.values.select(rows),
+            values: match &column.values {
+                Values::Sparse(values) => Values::Sparse(values.select(&places)),
+                values => values.select(rows),
+            },
         };
         let failures = (self.failures.iter())
             .filter(|(seed, _)| seeds.binary_search(seed).is_ok())
             .map(|(seed, failure)| (*seed, failure.clone()))
             .collect();
-        Self { columns: self.columns.iter().map(column).collect(), seeds, failures }
+        Self::unchecked(seeds, self.columns.iter().map(column).collect(), failures)
     }
 
     /// Joins tables whose seeds come in any order. Of two runs of one seed, the later table's wins.
     pub fn merge(tables: impl IntoIterator<Item = Self>) -> Self {
-        let mut tables = tables.into_iter().filter(|table| !table.is_empty());
-        let mut all = tables.next().unwrap_or_default();
-        let mut starts = Vec::new();
-        for table in tables {
-            starts.push(all.len());
+        let (mut all, mut starts) = (TableBuilder::default(), Vec::new());
+        for table in tables.into_iter().filter(|table| !table.is_empty()) {
+            starts.extend(Some(all.seeds.len()).filter(|&start| start > 0));
             all.append(table);
         }
+        let all = all.finish();
         if starts.iter().all(|&start| all.seeds[start - 1] < all.seeds[start]) {
             return all;
         }
@@ -229,21 +278,6 @@ impl RunTable {
         all.select(&latest.collect::<Vec<_>>())
     }
 
-    fn append(&mut self, mut other: Self) {
-        if !self.failures.is_empty() {
-            self.failures.retain(|seed, _| other.row_of(*seed).is_none());
-        }
-        self.failures.extend(std::mem::take(&mut other.failures));
-        for (hint, column) in other.columns.into_iter().enumerate() {
-            let index = self.column_index(&column.name, hint, column.values.storage());
-            self.columns[index].values.append(column.values);
-        }
-        self.seeds.append(&mut other.seeds);
-        for column in &mut self.columns {
-            (column.values.len()..self.seeds.len()).for_each(|_| column.values.push(None));
-        }
-    }
-
     /// Finds or adds a column. Rows mostly list their metrics in one order, so `hint` usually hits.
     fn column_index(&mut self, name: &str, hint: usize, kind: MetricKind) -> usize {
         if self.columns.get(hint).is_some_and(|column| column.name == name) {
@@ -251,6 +285,7 @@ impl RunTable {
         }
         self.columns.iter().position(|column| column.name == name).unwrap_or_else(|| {
             let values = Values::missing(kind, self.len());
+            self.by_name.take();
             self.columns.push(Column { name: name.to_owned(), values });
             self.columns.len() - 1
         })

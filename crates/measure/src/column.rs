@@ -105,7 +105,11 @@ impl<'a> StatColumn<'a> {
     }
 
     /// Whether the run in `row` has every value that the stat needs of it. A failed run has none.
+    #[inline]
     pub fn has(&self, row: usize) -> bool {
+        if self.is_simple() {
+            return !self.usable(self.of.values[row]).is_nan();
+        }
         !self.selects(row) || !self.entry(row).0.is_nan()
     }
 
@@ -128,8 +132,7 @@ impl<'a> StatColumn<'a> {
                 value.is_finite().then_some(value),
                 if is_binary(second) { second } else { f64::NAN },
             ),
-            _ if self.is_rate() => (is_binary(value).then_some(value), second),
-            _ => ((value.is_finite() && second.is_finite()).then_some(value), second),
+            _ => (second.is_finite().then(|| self.usable(value)), second),
         };
         let is_sure = self.filter.as_ref().is_none_or(|f| f.censoring(row) == Censoring::default());
         let value = value.filter(|_| is_sure && !self.has_failed(row));
@@ -143,6 +146,11 @@ impl<'a> StatColumn<'a> {
             rows.to_mut().sort_unstable();
         }
         let mut slice = Slice::empty(self.form);
+        if self.is_simple() {
+            slice.seeds = rows.iter().map(|&row| self.table.seeds()[row]).collect();
+            slice.values = rows.iter().map(|&row| self.usable(self.of.values[row])).collect();
+            return slice;
+        }
         slice.seeds.reserve(rows.len());
         slice.values.reserve(rows.len());
         for &row in rows.iter().filter(|&&row| self.selects(row)) {
@@ -150,6 +158,23 @@ impl<'a> StatColumn<'a> {
             slice.push(self.table.seeds()[row], value, second, 1.0, censoring);
         }
         slice.compacted()
+    }
+
+    /// Whether each row's [`entry`](Self::entry) is only its [`usable`](Self::usable) value, as is usual.
+    #[inline]
+    fn is_simple(&self) -> bool {
+        self.filter.is_none()
+            && self.second.is_none()
+            && self.of.is_exact()
+            && self.table.failures().is_empty()
+            && !matches!(self.summary, Summary::Share)
+    }
+
+    /// `value`, or NaN if the stat can make nothing of it.
+    #[inline]
+    fn usable(&self, value: f64) -> f64 {
+        let fits = if self.is_rate() { (value == 0.0) | (value == 1.0) } else { value.is_finite() };
+        if fits { value } else { f64::NAN }
     }
 
     fn has_failed(&self, row: usize) -> bool {

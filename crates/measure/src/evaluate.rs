@@ -81,7 +81,7 @@ impl<'a> Evaluator<'a> {
         let spec = self.plan.metric(name);
         let column =
             self.table.column(name).or_else(|| self.table.column(&format!("metric.{name}")));
-        let evaluated = match column {
+        let evaluated = match column.map(Values::dense).as_deref() {
             // An array of objects is a column for each field, but an empty one is an empty list.
             Some(values @ Values::Mixed(own))
                 if values.kind() == Some(MetricKind::List)

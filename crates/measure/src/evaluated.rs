@@ -66,6 +66,7 @@ impl Evaluated {
         self.censoring(row).may_be(side)
     }
 
+    #[inline]
     pub(crate) fn censoring(&self, row: usize) -> Censoring {
         self.censoring.get(row).copied().unwrap_or_default()
     }
@@ -82,6 +83,7 @@ impl Evaluated {
         self.is_condition = is_condition;
     }
 
+    #[inline]
     pub fn get(&self, row: usize) -> Option<Value> {
         match (&self.labels, self.values[row]) {
             (Some(labels), _) => labels[row].clone(),
@@ -92,6 +94,7 @@ impl Evaluated {
     }
 
     pub(crate) fn of(values: &Values) -> Self {
+        let values = &*values.dense();
         let labels = if let Values::Mixed(labels) = values { Some(labels.clone()) } else { None };
         let is_condition = values.kind() == Some(MetricKind::Bool);
         Self { values: values.numbers().into_owned(), censoring: Vec::new(), labels, is_condition }
@@ -118,6 +121,11 @@ impl Evaluated {
     /// The label or list in `row`, without a copy. A number among labels counts as one.
     pub(crate) fn label(&self, row: usize) -> Option<&Value> {
         self.labels.as_ref()?[row].as_ref()
+    }
+
+    /// Whether [`values`](Self::values) alone say everything: there is no label and no list.
+    pub fn is_plain(&self) -> bool {
+        self.labels.is_none()
     }
 
     pub(crate) fn has_lists(&self) -> bool {

@@ -1,6 +1,9 @@
 //! Seed-for-seed comparison.
 
-use sweepgate_core::{RunTable, Value};
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use sweepgate_core::{RunTable, TableBuilder, Value, Values};
 
 /// How two tables' runs compare on some seeds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,32 +32,50 @@ pub fn compare_runs(
     names.sort_unstable();
     names.dedup();
     names.retain(|name| !ignore(name));
-    let columns: Vec<_> = names.iter().map(|name| (a.column(name), b.column(name))).collect();
-    let mut differs = vec![false; names.len()];
-    let mut identity = Identity::default();
+    let (mut identity, mut runs) = (Identity::default(), IndexMap::new());
     for seed in seeds.chunk_by(|a, b| a == b).map(|rows| rows[0]) {
         let rows = |table: &RunTable| {
             Some(table.rows_of(seed))
                 .filter(|rows| !rows.is_empty() && !table.has_failed(rows.start))
         };
-        let (Some(rows_a), Some(rows_b)) = (rows(a), rows(b)) else {
-            identity.missing.push(seed);
-            continue;
-        };
-        identity.compared += 1;
-        let mut same = rows_a.len() == rows_b.len();
-        for ((a, b), differs) in columns.iter().zip(&mut differs) {
-            let of_a = rows_a.clone().map(|row| a.and_then(|values| values.get(row)));
-            if of_a.ne(rows_b.clone().map(|row| b.and_then(|values| values.get(row)))) {
-                (same, *differs) = (false, true);
-            }
-        }
-        if !same {
-            identity.differing.push(seed);
+        match rows(a).zip(rows(b)) {
+            Some(rows) => _ = runs.insert(seed, rows),
+            None => identity.missing.push(seed),
         }
     }
-    let named = names.iter().zip(differs).filter(|(_, differs)| *differs);
-    Identity { metrics: named.map(|(name, _)| (*name).to_owned()).collect(), ..identity }
+    let mut differs: Vec<bool> = runs.values().map(|(a, b)| a.len() != b.len()).collect();
+    let is_uneven = differs.contains(&true);
+    for name in names {
+        let (of_a, of_b) = (a.column(name), b.column(name));
+        let mut has_differed = is_uneven;
+        let mut compare = |run: usize| {
+            let (rows_a, rows_b) = runs[run].clone();
+            if rows_a.map(|row| of_a?.get(row)).ne(rows_b.map(|row| of_b?.get(row))) {
+                (has_differed, differs[run]) = (true, true);
+            }
+        };
+        match seeds_with(a, of_a).zip(seeds_with(b, of_b)) {
+            Some((a, b)) => a.chain(b).filter_map(|s| runs.get_index_of(&s)).for_each(compare),
+            None => (0..runs.len()).for_each(&mut compare),
+        }
+        identity.metrics.extend(has_differed.then(|| name.to_owned()));
+    }
+    let differing = runs.keys().zip(differs).filter(|(_, differs)| *differs);
+    let differing = differing.map(|(seed, _)| *seed).collect();
+    Identity { compared: runs.len(), differing, ..identity }
+}
+
+/// The seeds that have a value, for a column that is sparse or absent.
+fn seeds_with<'t>(
+    table: &'t RunTable,
+    values: Option<&'t Values>,
+) -> Option<impl Iterator<Item = u64>> {
+    let entries = match values {
+        Some(Values::Sparse(values)) => values.entries(),
+        Some(_) => return None,
+        None => &[],
+    };
+    Some(entries.iter().map(|(row, _)| table.seeds()[*row]))
 }
 
 /// `table` with a column for each item of those lists that `other` holds that way, as `hp.0` and
@@ -64,17 +85,17 @@ pub fn spread_like(table: &RunTable, other: &RunTable) -> Option<RunTable> {
         .columns()
         .iter()
         .flat_map(|c| c.name.match_indices(".0").map(|(at, _)| &c.name[..at]));
-    let lists: Vec<&str> = firsts
+    let lists: HashSet<&str> = firsts
         .filter(|name| table.column(name).is_some() && other.column(name).is_none())
         .collect();
     if lists.is_empty() {
         return None;
     }
-    let mut spread = RunTable::default();
+    let mut spread = TableBuilder::default();
     for (row, &seed) in table.seeds().iter().enumerate() {
         let mut metrics = Vec::new();
         for (name, value) in table.row(row) {
-            match lists.contains(&name) {
+            match lists.contains(name) {
                 true => add_items(name.to_owned(), &value, &mut metrics),
                 false => metrics.push((name.to_owned(), value)),
             }
@@ -84,7 +105,7 @@ pub fn spread_like(table: &RunTable, other: &RunTable) -> Option<RunTable> {
             None => spread.push(seed, metrics),
         }
     }
-    Some(spread)
+    Some(spread.finish())
 }
 
 fn add_items(name: String, value: &Value, metrics: &mut Vec<(String, Value)>) {

@@ -6,9 +6,10 @@ use polars::prelude::{
     ArrayCollectIterExt, BooleanType, ChunkedArray, Column, DataFrame, Float64Type, Int64Type,
     IntoColumn, PolarsPhysicalType, PolarsResult, Series, StringType, UInt64Type,
 };
-use polars_arrow::array::ListArray;
+use polars_arrow::array::{ListArray, MutableBinaryViewArray};
 use polars_arrow::offset::Offsets;
 use sweepgate_core::{MetricKind, Value};
+use sweepgate_measure::Evaluated;
 
 /// The kinds of value that a column has to hold.
 #[derive(Clone, Copy, Debug, Default)]
@@ -101,6 +102,18 @@ impl ColumnBuilder {
         }
     }
 
+    /// Adds some rows of a metric.
+    pub fn extend(&mut self, from: &Evaluated, rows: &[usize]) {
+        let numbers = rows.iter().map(|&row| from.values[row]);
+        match self {
+            Self::Numbers(values) => values.extend(numbers),
+            Self::Bools(values) => {
+                values.extend(numbers.map(|n| (!n.is_nan()).then_some(n != 0.0)))
+            }
+            _ => rows.iter().for_each(|&row| self.push(from.get(row))),
+        }
+    }
+
     pub fn repeat(&mut self, value: Option<Value>, rows: usize) {
         let number = value.as_ref().and_then(Value::as_number);
         match self {
@@ -136,6 +149,9 @@ impl ColumnBuilder {
 
     fn drain_into_column(&mut self, name: &str) -> PolarsResult<Column> {
         Ok(match self {
+            Self::Numbers(values) if !values.iter().any(|number| number.is_nan()) => {
+                column::<Float64Type>(name, std::mem::take(values).into_iter().collect_arr())
+            }
             Self::Numbers(values) => {
                 let numbers = values.drain(..).map(|number| (!number.is_nan()).then_some(number));
                 column::<Float64Type>(name, numbers.collect_arr())
@@ -144,12 +160,16 @@ impl ColumnBuilder {
             Self::Unsigned(values) => column::<UInt64Type>(name, values.drain(..).collect_arr()),
             Self::Bools(values) => column::<BooleanType>(name, values.drain(..).collect_arr()),
             Self::Texts(values) | Self::Json(values) => {
-                let values = std::mem::take(values);
-                let texts: Vec<_> =
-                    values.iter().map(|(v, rows)| (v.as_ref().map(text), *rows)).collect();
-                let rows = (texts.iter())
-                    .flat_map(|(text, rows)| std::iter::repeat_n(text.as_deref(), *rows));
-                column::<StringType>(name, rows.collect_arr())
+                let rows = values.iter().map(|(_, rows)| rows).sum();
+                let mut texts = MutableBinaryViewArray::<str>::with_capacity(rows);
+                for (value, rows) in values.drain(..).filter(|(_, rows)| *rows > 0) {
+                    // Given `None`, `extend_constant` adds no rows.
+                    match &value {
+                        Some(value) => texts.extend_constant(rows, Some(text(value))),
+                        None => texts.extend_null(rows),
+                    }
+                }
+                column::<StringType>(name, texts.freeze())
             }
             Self::Lists { lengths, items } => {
                 let items = items.drain_into_column(name)?.take_materialized_series();

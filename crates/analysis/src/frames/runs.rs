@@ -99,8 +99,7 @@ fn append(
                 cells.repeat(None, rows.len());
                 continue;
             }
-            let series = evaluator.metric(&note.name);
-            rows.iter().for_each(|&row| cells.push(series.get(row)));
+            cells.extend(&evaluator.metric(&note.name), rows);
         }
     }
 }

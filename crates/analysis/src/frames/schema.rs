@@ -107,7 +107,9 @@ impl ColumnsFound {
             for name in recorded.chain(derived.map(|metric| &metric.name)) {
                 let series = evaluator.metric(name);
                 let kinds = metrics.entry(name.clone()).or_default();
-                (rows().filter_map(|row| series.get(row)))
+                // Where there is no label or list, one value tells the kind of all.
+                let needed = if series.is_plain() { 1 } else { usize::MAX };
+                (rows().filter_map(|row| series.get(row)).take(needed))
                     .for_each(|value| kinds.add_value(&value));
             }
         }

@@ -31,8 +31,10 @@ impl ValueColumns {
         let mut columns = Self::default();
         let mut is_read: Vec<bool> = (0..table.fields.len()).map(|at| keys.contains(at)).collect();
         // Another tool may have dropped or added columns and kept our notes.
+        let positions: HashMap<&String, usize> =
+            table.fields.iter().map(|field| &field.name).zip(0..).collect();
         for note in table.notes.iter().flat_map(|notes| &notes.columns) {
-            let Some(at) = table.fields.iter().position(|f| f.name == note.header) else {
+            let Some(at) = positions.get(&note.header).copied() else {
                 continue;
             };
             if keys.knobs.iter().any(|knob| knob.0 == at) {
@@ -90,6 +92,7 @@ impl ValueColumns {
                     Values::Numbers(values) => values[row] = f64::NAN,
                     Values::Bools(values) => values[row] = None,
                     Values::Mixed(values) => values[row] = None,
+                    Values::Sparse(_) => unreachable!("a file's columns are dense"),
                 }
             }
         }

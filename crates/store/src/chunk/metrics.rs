@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use sweepgate_core::{Column, RunTable, Value, Values};
+use sweepgate_core::{Column, MetricKind, RunTable, SparseValues, Value, Values};
 
 use super::MOST_ROWS;
 use super::bytes::{Decoder, Encoder, Malformed};
@@ -16,6 +16,10 @@ const NUMBERS: u64 = 0;
 const BOOLS: u64 = 1;
 /// A tag a row, some followed by a value.
 const MIXED: u64 = 2;
+/// One of the layouts above and the number of values, then each one's row and a tagged value.
+const SPARSE: u64 = 3;
+/// By layout, what its values are kept as.
+const STORAGE: [MetricKind; 3] = [MetricKind::Number, MetricKind::Bool, MetricKind::Label];
 
 const MISSING: u8 = 0;
 const FALSE: u8 = 1;
@@ -60,6 +64,17 @@ pub(super) fn encode(table: &RunTable) -> Vec<u8> {
                     encode_value(&mut encoder, value.as_ref(), &mut labels);
                 }
             }
+            Values::Sparse(values) => {
+                let layout = STORAGE.iter().position(|&kind| kind == column.values.storage());
+                encoder.whole(SPARSE);
+                encoder.whole(layout.map_or(MIXED, |layout| layout as u64));
+                encoder.whole(values.entries().len() as u64);
+                let mut labels = HashMap::new();
+                for (row, value) in values.entries() {
+                    encoder.whole(*row as u64);
+                    encode_value(&mut encoder, Some(value), &mut labels);
+                }
+            }
         }
     }
     encoder.seal()
@@ -87,6 +102,7 @@ pub(super) fn decode(blob: &[u8], seeds: Vec<u64>) -> Result<(Vec<u64>, Vec<Colu
                 let values = (0..rows).map(|_| decode_value(&mut decoder, &mut labels, 0));
                 Values::Mixed(values.collect::<Result<_, _>>()?)
             }
+            SPARSE => Values::Sparse(decode_sparse(&mut decoder, rows)?),
             _ => return Err(UNKNOWN_TAG),
         };
         columns.push(Column { name, values });
@@ -97,6 +113,17 @@ pub(super) fn decode(blob: &[u8], seeds: Vec<u64>) -> Result<(Vec<u64>, Vec<Colu
         return Err(Malformed("it has a metric twice"));
     }
     Ok((seeds, columns))
+}
+
+fn decode_sparse(decoder: &mut Decoder, rows: usize) -> Result<SparseValues, Malformed> {
+    let position = |whole: u64| usize::try_from(whole).unwrap_or(usize::MAX);
+    let storage = *STORAGE.get(position(decoder.whole()?)).ok_or(UNKNOWN_TAG)?;
+    let (mut labels, mut entries) = (Vec::new(), Vec::new());
+    for _ in 0..decoder.whole()? {
+        let row = position(decoder.whole()?);
+        entries.push((row, decode_value(decoder, &mut labels, 0)?.ok_or(UNKNOWN_TAG)?));
+    }
+    SparseValues::new(rows, entries, storage).ok_or(Malformed("a value is out of place"))
 }
 
 fn decode_rows(decoder: &mut Decoder, seeds: Vec<u64>) -> Result<Vec<u64>, Malformed> {

@@ -1,7 +1,7 @@
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use sweepgate_core::{Failure, RunTable, Value};
+use sweepgate_core::{Failure, RunTable, TableBuilder, Value};
 
 use super::bytes::Encoder;
 use super::{Chunk, MOST_RUNS, decode, encode};
@@ -123,4 +123,18 @@ fn a_claim_of_billions_of_runs_is_refused_before_memory_is_taken() {
     for start in [&[0, 1][..], &[1, 0, 2, 6]] {
         assert!(decode(&one_seed, &sealed(&[start, &billions].concat())).is_err());
     }
+}
+
+#[test]
+fn a_key_for_each_run_takes_a_few_bytes_and_reads_back() {
+    let mut table = TableBuilder::default();
+    for seed in 0..1_000_u32 {
+        let value =
+            [f64::from(seed).into(), true.into(), "a".into(), Value::from_iter([1.0.into()])];
+        table.push(seed.into(), [(format!("id.{seed}"), value[seed as usize % 4].clone())]);
+    }
+    let table = table.finish();
+    let chunks = encode(&table);
+    assert!(chunks[0].metrics.len() < 30 * 1_000);
+    assert_eq!(rows(&read_back(&chunks)), rows(&table));
 }

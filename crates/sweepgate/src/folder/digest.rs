@@ -5,7 +5,7 @@ use std::path::Path;
 
 use sweepgate_analysis::BanTrial;
 use sweepgate_analysis::diff::BuildComparison;
-use sweepgate_core::Values;
+use sweepgate_core::{MetricKind, Value, Values};
 use sweepgate_gates::Runs;
 use sweepgate_sweep::Executable;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -53,11 +53,31 @@ pub(super) fn of_inputs(
                     .map(|v| v.map_or(2, u8::from))
                     .collect::<Vec<_>>()
                     .hash(&mut hasher),
-                Values::Mixed(values) => format!("{values:?}").hash(&mut hasher),
+                values => {
+                    let mut bytes = Vec::new();
+                    for (row, value) in values.present() {
+                        bytes.extend(row.to_le_bytes());
+                        add_bytes(&value, &mut bytes);
+                    }
+                    bytes.hash(&mut hasher)
+                }
             }
         }
     }
     hasher.finish()
+}
+
+fn add_bytes(value: &Value, bytes: &mut Vec<u8>) {
+    let word = match value {
+        Value::Number(number) => number.to_bits(),
+        Value::Bool(flag) => u64::from(*flag),
+        Value::Text(text) => text.len() as u64,
+        Value::List(items) => items.len() as u64,
+    };
+    bytes.push(MetricKind::of(value) as u8);
+    bytes.extend(word.to_le_bytes());
+    bytes.extend(value.as_text().unwrap_or_default().as_bytes());
+    value.as_list().unwrap_or_default().iter().for_each(|item| add_bytes(item, bytes));
 }
 
 /// Ties a printout to what it was made from, so that a damaged manifest cannot change an outcome.

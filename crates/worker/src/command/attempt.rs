@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use sweepgate_core::text::{list, number};
-use sweepgate_core::{Failure, FailureKind, KnobValues, RunTable};
+use sweepgate_core::{Failure, FailureKind, KnobValues, RunTable, TableBuilder};
 use sweepgate_ingest::output::RowReader;
 use sweepgate_spec::Seeds;
 use sweepgate_spec::command::{Format, OutputSource, Piece};
@@ -365,7 +365,7 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
     }
 
     fn emit(&mut self, readings: Vec<(u64, SeedResult)>) {
-        let mut runs = RunTable::default();
+        let mut runs = TableBuilder::default();
         for (seed, reading) in readings {
             self.emitted.insert(seed);
             match reading {
@@ -380,6 +380,7 @@ impl<'a, 'r: 'a> Execution<'a, 'r> {
                 }
             }
         }
+        let runs = runs.finish();
         if !runs.is_empty() {
             (self.request.emit)(runs);
         }

@@ -9,7 +9,7 @@ mod server;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use sweepgate_core::{Failure, KnobValues, RunTable};
+use sweepgate_core::{Failure, KnobValues, RunTable, TableBuilder};
 use sweepgate_ingest::output::Syntax;
 use sweepgate_spec::command::{CommandSpec, Output, Piece};
 
@@ -69,7 +69,7 @@ impl Servers {
                 }
                 Ok(reply)
             });
-            let mut table = RunTable::default();
+            let mut table = TableBuilder::default();
             match reply {
                 Ok(Reply::Rows(rows)) => rows.into_iter().for_each(|row| table.push(run.seed, row)),
                 Ok(Reply::Failed(failure)) => table.push_failure(run.seed, failure),
@@ -85,7 +85,7 @@ impl Servers {
                 }
                 Err(RunError::System(why)) => return Err(run.secrets.mask(&why)),
             }
-            return Ok(table);
+            return Ok(table.finish());
         }
     }
 

@@ -73,6 +73,7 @@ pub(crate) struct CheckTest<'a> {
     bounds: Vec<BoundTest<'a>>,
     /// The stat itself, if some bound is a number.
     pub estimator: Option<Arc<Estimator>>,
+    more_to_come: bool,
 }
 
 impl<'a> CheckTest<'a> {
@@ -86,7 +87,24 @@ impl<'a> CheckTest<'a> {
                 BoundTest::of_number(bound, Arc::clone(estimator))
             }
         };
-        Self { bounds: bounds.iter().enumerate().map(test).collect(), estimator }
+        Self {
+            bounds: bounds.iter().enumerate().map(test).collect(),
+            estimator,
+            more_to_come: false,
+        }
+    }
+
+    /// If more runs are planned, thin ones cannot fail on what was seen so far either.
+    pub fn with_more_to_come(self, more_to_come: bool) -> Self {
+        Self { more_to_come, ..self }
+    }
+
+    /// The standing of one block of several. Its interval matters only where there can be margin.
+    pub fn in_a_block(&self, plan: &Plan, check: &Check) -> Standing {
+        match plan.until_decided() {
+            Some(_) => Standing { misses: self.misses(), ..Standing::default() },
+            None => self.read(level_for(check, 1)).0,
+        }
     }
 
     pub fn misses(&self) -> bool {
@@ -94,7 +112,8 @@ impl<'a> CheckTest<'a> {
     }
 
     pub fn read(&self, level: f64) -> (Standing, Vec<Limit>) {
-        let (each, limits): (Vec<Standing>, _) = self.bounds.iter().map(|b| b.read(level)).unzip();
+        let (each, limits): (Vec<Standing>, _) =
+            self.bounds.iter().map(|b| b.read(level, self.more_to_come)).unzip();
         (each.into_iter().fold(Standing::certain(true), Standing::and), limits)
     }
 }
@@ -131,13 +150,14 @@ impl<'a> BoundTest<'a> {
         self.refuses(self.estimator.toward(self.bound.side).value)
     }
 
-    fn read(&self, level: f64) -> (Standing, Limit) {
+    fn read(&self, level: f64, more_to_come: bool) -> (Standing, Limit) {
         let side = self.bound.side;
         let (worst, best) = (self.estimator.toward(side.opposite()), self.estimator.toward(side));
         let (near_end, far_end) = if side == Side::Above { (0, 1) } else { (1, 0) };
         let near = worst.interval(level).ends()[near_end];
         // Thin runs cannot pass on what was not seen, but they can fail on what was.
-        let far = best.interval_as_seen(level).ends()[far_end];
+        let far = if more_to_come { best.interval(level) } else { best.interval_as_seen(level) };
+        let far = far.ends()[far_end];
         let standing = Standing {
             meets: self.admits(worst.value),
             misses: self.misses(),

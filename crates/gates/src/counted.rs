@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sweepgate_core::RunTable;
-use sweepgate_spec::{Block, Cell, CellId, Plan, Seeds};
+use sweepgate_spec::{Block, Cell, CellId, Plan, RunSource, Seeds};
 
 /// Whatever runs there are of each of a plan's cells, in the order of its cells.
 pub type Runs = [Arc<RunTable>];
@@ -33,9 +33,11 @@ impl<'a> CellRuns<'a> {
 pub struct Counted {
     /// For each of the plan's blocks, rows of the cell's table. Empty for a block not played.
     pub blocks: Vec<Vec<usize>>,
+    /// For each block, how many of its first seeds count.
+    pub seeds: Vec<u64>,
     /// Runs that were asked for and are not there.
     pub missing: u64,
-    /// Present for a cell that `stop_early` watched.
+    /// Present for a cell that was played a look at a time.
     pub stop: Option<Stop>,
 }
 
@@ -48,8 +50,20 @@ impl Counted {
     /// Whether `max_failed` allows `failed` of these `runs`. A cell that was dropped early keeps the
     /// allowance of all of its seeds: on the first few alone, one failure would be too many.
     pub(crate) fn allows(&self, plan: &Plan, failed: usize, runs: usize) -> bool {
-        let all = || plan.blocks.iter().map(Block::size).sum();
-        plan.allows_failures(failed, self.stopped_after().map_or(runs as u64, |_| all()))
+        let was_dropped = plan.stops_early() && self.stopped_after().is_some();
+        plan.allows_failures(failed, if was_dropped { plan.most_seeds() } else { runs as u64 })
+    }
+
+    /// Whether the cell plays until decided, and has fewer seeds than its spec's blocks hold. What holds
+    /// only of the runs seen is not a verdict until it has them all.
+    pub(crate) fn is_short(&self, plan: &Plan) -> bool {
+        plan.until_decided().is_some()
+            && !matches!(plan.player, RunSource::Data(_))
+            && self.seed_count() < planned_seeds(plan)
+    }
+
+    pub fn seed_count(&self) -> u64 {
+        self.seeds.iter().sum()
     }
 
     /// The rows of some blocks.
@@ -57,7 +71,7 @@ impl Counted {
         blocks.iter().flat_map(|&block| &self.blocks[block]).copied().collect()
     }
 
-    /// [`Stop::after`], for a cell that `stop_early` watched.
+    /// [`Stop::after`], for a cell that was played a look at a time.
     pub fn stopped_after(&self) -> Option<usize> {
         self.stop.as_ref()?.after
     }
@@ -69,8 +83,14 @@ impl Counted {
 
     /// All the rows of `table` that lie in each of `blocks`.
     pub fn whole_blocks(table: &RunTable, blocks: &[Block]) -> Self {
-        let blocks = blocks.iter().map(|block| rows_in(table, block, block.size())).collect();
-        Self { blocks, ..Self::default() }
+        Self::first(table, blocks, blocks.iter().map(Block::size).collect())
+    }
+
+    /// The rows of `table` among the first `seeds` of each of `blocks`.
+    pub(crate) fn first(table: &RunTable, blocks: &[Block], seeds: Vec<u64>) -> Self {
+        let blocks =
+            blocks.iter().zip(&seeds).map(|(block, &n)| rows_in(table, block, n)).collect();
+        Self { blocks, seeds, ..Self::default() }
     }
 }
 
@@ -79,7 +99,9 @@ impl Counted {
 pub struct Stop {
     /// The runs played when the cell stopped; `None` if it went on to its last seed.
     pub after: Option<usize>,
-    /// One for each of the cell's gates.
+    /// The budget ended the sweep, which had more to play.
+    pub out_of_time: bool,
+    /// Under `stop_early`, one for each of the cell's gates.
     pub gates: Vec<Settled>,
     /// Whether the cell could have stopped with a pass, which holds any pass to those boundaries.
     pub may_pass: bool,
@@ -98,8 +120,19 @@ pub enum Settled {
     PassedAmongAll,
 }
 
+/// The seeds in the spec's blocks, or as many of them as a cell may play.
+pub(crate) fn planned_seeds(plan: &Plan) -> u64 {
+    plan.spec_seeds().min(plan.most_seeds())
+}
+
+/// The first `counts` seeds of each block that declares its seeds.
+pub(crate) fn seed_ranges(plan: &Plan, counts: &[u64]) -> impl Iterator<Item = Seeds> {
+    let blocks = plan.blocks.iter().zip(counts).filter(|(_, count)| **count > 0);
+    blocks.filter_map(|(block, &count)| Some(block.declared()?.slice(0, count)))
+}
+
 /// The rows of `table` among the first `count` seeds of `block`.
-pub(crate) fn rows_in(table: &RunTable, block: &Block, count: u64) -> Vec<usize> {
+fn rows_in(table: &RunTable, block: &Block, count: u64) -> Vec<usize> {
     match block.declared() {
         _ if count == 0 => Vec::new(),
         Some(seeds) => rows_of(table, seeds.slice(0, count)).collect(),

@@ -11,7 +11,7 @@ use sweepgate_spec::{Cell, CellGate, CellId, Check, FlagKind, Plan, Side};
 use sweepgate_stats::sequential::{Decision, Look, boundaries, look_sizes};
 
 use crate::bound::Correction;
-use crate::counted::{CellRuns, Counted, Runs, Settled, Stop, rows_in, rows_of};
+use crate::counted::{CellRuns, Counted, Runs, Settled, Stop, rows_of};
 use crate::judge::Judge;
 
 /// The boundaries of one gate, for each of the three kinds of pass in turn.
@@ -43,12 +43,12 @@ impl Watch {
     /// A watch for each cell that can stop early. One that others are compared or pooled with cannot:
     /// they need its seeds. Nor can one whose runs are split into groups.
     pub fn for_cells(plan: &Plan) -> Vec<Option<Self>> {
-        if !plan.takes_looks() {
+        if !plan.stops_early() {
             return plan.cells.iter().map(|_| None).collect();
         }
         let compared: HashSet<CellId> =
             plan.cells.iter().flat_map(|cell| cell.targets().chain(cell.baseline)).collect();
-        let most = plan.blocks.iter().map(|block| block.size() as usize).sum();
+        let most = plan.most_seeds() as usize;
         let looks: Arc<[usize]> = look_sizes(most).into();
         let mut cache: HashMap<(u64, usize), Boundaries> = HashMap::new();
         let gated = Correction::gated_candidates(plan);
@@ -96,7 +96,12 @@ impl Watch {
             tally.as_ref().map_or(Settled::Open, |tally| tally.settled)
         };
         let gates = self.tallies.iter().map(settled).collect();
-        Stop { after: self.stopped_after, gates, may_pass: self.enough.is_some() }
+        Stop {
+            after: self.stopped_after,
+            gates,
+            may_pass: self.enough.is_some(),
+            out_of_time: false,
+        }
     }
 
     /// Takes the look that was asked for, then asks for the next by raising `wanted`. Returns
@@ -119,15 +124,14 @@ impl Watch {
                 return false;
             }
         }
-        let mut left = self.looks[self.asked] as u64;
+        let next = plan.first_seeds(self.looks[self.asked] as u64);
         for (index, block) in plan.blocks.iter().enumerate() {
-            let enters = block.finalists_only && wanted[index] == 0 && left > 0;
+            let enters = block.finalists_only && wanted[index] == 0 && next[index] > 0;
             if enters && self.is_no_finalist(plan, id, runs, wanted, index) {
                 self.done = true;
                 return false;
             }
-            wanted[index] = left.min(block.size());
-            left -= wanted[index];
+            wanted[index] = next[index];
         }
         self.asked += 1;
         true
@@ -225,9 +229,7 @@ fn chance_at_threshold(check: &Check) -> Option<f64> {
 
 /// Gates against another arm are left out: that arm may not have played these seeds yet.
 fn estimates_meet(plan: &Plan, id: CellId, runs: &Runs, wanted: &[u64]) -> bool {
-    let blocks =
-        plan.blocks.iter().zip(wanted).map(|(block, &n)| rows_in(&runs[id], block, n)).collect();
-    let counted = Counted { blocks, ..Counted::default() };
+    let counted = Counted::first(&runs[id], &plan.blocks, wanted.to_vec());
     let mut cell = plan.cells[id].clone();
     cell.gates.retain(|gate| gate.targets.iter().all(Option::is_none));
     let own = CellRuns { cell: &cell, table: &runs[id], counted: &counted };

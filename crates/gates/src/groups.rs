@@ -15,7 +15,11 @@ use sweepgate_spec::{
 
 use crate::bound::{CheckTest, Correction, Limit, level_for};
 use crate::counted::CellRuns;
-use crate::verdict::{Standing, Verdict, verdict};
+use crate::verdict::{Standing, Verdict, rests_on_runs_seen, verdict};
+
+/// A gate on groups that runs bring to light passes on no fewer seeds, unless its spec plans fewer. A
+/// group that holds over 3% of runs has then most likely been seen.
+const SEEDS_TO_FIND_GROUPS: u64 = 100;
 
 /// The groups of one line of pools.
 #[derive(Clone, Debug)]
@@ -34,6 +38,8 @@ pub struct LineResult {
     /// Those runs, or missing ones, keep the gate from passing.
     pub blocked: bool,
     pub beyond_allowance: bool,
+    /// It has no verdict yet, since the runs that the spec still plans could overturn it.
+    pub is_provisional: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -57,8 +63,9 @@ pub struct GroupResult {
     /// For each of the plan's blocks, whether its estimate meets the gate; `None` if it has none.
     pub blocks: Vec<Option<bool>>,
     /// Whether it clears among the candidates, and among all that have gates.
-    clears: [bool; 2],
+    pub(crate) clears: [bool; 2],
     within_noise: bool,
+    is_provisional: bool,
 }
 
 impl GroupResult {
@@ -241,6 +248,8 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
         let blocked = !is_whole || (lost != [0, 0] && !counts_lost);
         let verdict =
             judged().filter_map(|group| group.verdict).min().unwrap_or(Verdict::Inconclusive);
+        let lacks_groups = verdict.passes() && self.may_lack_groups(line, &groups);
+        let is_open = blocked || lacks_groups;
         let mut worst: Vec<usize> =
             (0..groups.len()).filter(|&at| groups[at].verdict.is_some()).collect();
         let rank = |at: usize| groups[at].verdict.min(Some(Verdict::Pass));
@@ -249,15 +258,33 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
         });
         Ok(LineResult {
             worst,
-            verdict: if blocked { verdict.min(Verdict::Inconclusive) } else { verdict },
+            verdict: if is_open { verdict.min(Verdict::Inconclusive) } else { verdict },
             within_noise: judged().any(|group| group.within_noise),
             clears_among_candidates: judged().all(|group| group.clears[0]),
             clears_among_all: judged().all(|group| group.clears[1]),
             beyond_allowance: !are_allowed,
+            is_provisional: lacks_groups || judged().any(|group| group.is_provisional),
             groups,
             lost,
             blocked,
         })
+    }
+
+    /// Whether the runs that are still planned may well bring a group that has not been judged.
+    fn may_lack_groups(&self, line: &[CellPool], groups: &[GroupResult]) -> bool {
+        let GroupedStat { stat, grouping, .. } = self.grouped;
+        let are_known = grouping.keys(stat).is_empty()
+            || self.plan.groups_are_cells(stat, grouping, (self.runs_of)(line[0][0]).cell);
+        let is_too_small = |group: &GroupResult| group.verdict.is_none() && group.rows > 0;
+        let any_too_small = groups.iter().any(is_too_small);
+        line.iter().flatten().map(|&id| (self.runs_of)(id).counted).any(|counted| {
+            counted.is_short(self.plan)
+                && (any_too_small || (!are_known && counted.seed_count() < SEEDS_TO_FIND_GROUPS))
+        })
+    }
+
+    fn is_short(&self, cells: &[CellId]) -> bool {
+        cells.iter().any(|&id| (self.runs_of)(id).counted.is_short(self.plan))
     }
 
     /// A group's usable rows and seeds, on its smaller side.
@@ -333,6 +360,7 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
             blocks: Vec::new(),
             clears: [false; 2],
             within_noise: false,
+            is_provisional: false,
             key,
             estimate,
             levels,
@@ -340,6 +368,7 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
             seeds,
         };
         if let Some((check, test)) = check.as_deref().zip(test) {
+            let test = test.with_more_to_come(self.is_short(&report.cells));
             let in_block = |block: usize| {
                 let on_it =
                     |slice: &Slice| slice.on_seeds(|seed| self.plan.blocks[block].contains(seed));
@@ -348,7 +377,8 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
                 let is_there =
                     !own.is_empty() && others.iter().flatten().all(|other| !other.is_empty());
                 is_there.then(|| {
-                    CheckTest::new(check.bounds(), &own, |at| others[at].clone()).read(level).0
+                    CheckTest::new(check.bounds(), &own, |at| others[at].clone())
+                        .in_a_block(self.plan, check)
                 })
             };
             self.judge(&mut report, step, (check, &test), in_block, rules);
@@ -389,7 +419,9 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
         } else {
             Verdict::Pass
         };
-        report.verdict = Some(verdict(&present, pooled, needs_proof).min(best));
+        let verdict = verdict(self.plan, &present, pooled, needs_proof).min(best);
+        report.is_provisional = rests_on_runs_seen(check, verdict) && self.is_short(&report.cells);
+        report.verdict = Some(if report.is_provisional { Verdict::Inconclusive } else { verdict });
         report.within_noise = report.verdict == Some(Verdict::Fail) && !pooled.excluded;
         report.clears = [correction.candidates, correction.gated]
             .map(|family| pooled.clears && widened(family).clears);

@@ -6,61 +6,11 @@ use rayon::prelude::*;
 use sweepgate_measure::{Evaluator, Identity, Slice, StatColumn, Variation, compare_runs};
 use sweepgate_spec::{CellGate, CellId, Check, Plan, Stat};
 
-use crate::bound::{CheckTest, Correction, Limit, level_for};
-use crate::counted::{CellRuns, Counted, Runs, Settled};
+use crate::bound::{CheckTest, Correction, level_for};
+use crate::counted::{CellRuns, Counted, Runs};
 use crate::groups::{self, LineResult};
-use crate::verdict::{Standing, Verdict, verdict};
-
-#[derive(Clone, Debug, Default)]
-pub struct CellVerdict {
-    /// The worst of the gates'; `None` without gates.
-    pub verdict: Option<Verdict>,
-    pub gates: Vec<GateVerdict>,
-    /// Runs are missing, or more failed than `max_failed` allows.
-    pub incomplete: bool,
-    /// How many runs there were, if all gave the same metrics in a game that should have chance in it.
-    pub constant: Option<usize>,
-}
-
-impl CellVerdict {
-    pub fn passes_among_candidates(&self) -> bool {
-        self.verdict.is_some_and(Verdict::passes)
-            && self.gates.iter().all(|g| g.clears_among_candidates)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct GateVerdict {
-    /// A position in the plan's gates.
-    pub gate: usize,
-    pub verdict: Verdict,
-    /// A fail whose pooled interval still reaches the passing side.
-    pub within_noise: bool,
-    /// Whether the pooled interval clears when widened for each [`Correction`].
-    pub clears_among_candidates: bool,
-    pub clears_among_all: bool,
-    /// The pooled runs against each bound.
-    pub limits: Vec<Limit>,
-    /// For each of the plan's blocks, whether its estimate meets the gate; `None` if not played.
-    pub blocks: Vec<Option<bool>>,
-    /// For `identical to`.
-    pub identity: Option<Identity>,
-    /// Runs of the cell, and of its targets, that failed or lack a value that the gate needs.
-    pub unusable: usize,
-    pub unusable_in_target: usize,
-    /// Those runs, or missing ones, keep the gate from passing.
-    pub blocked: bool,
-    /// There are more of them than `max_failed` allows.
-    pub beyond_allowance: bool,
-    /// Under `stop_early`, the looks gave another verdict than the usual interval would.
-    pub by_looks: bool,
-    /// It passes, and can have no margin since all of the cell's runs are the same.
-    pub without_variation: bool,
-    /// The gate would pass, but every cell played one game over and over.
-    pub on_one_game: bool,
-    /// For a grouped gate, the groups of the cell's line. `limits` and `blocks` are the worst one's.
-    pub groups: Option<Arc<LineResult>>,
-}
+use crate::judged::{CellVerdict, GateVerdict, hold_to_looks};
+use crate::verdict::{Standing, Verdict, rests_on_runs_seen};
 
 /// A verdict for each of the plan's cells. One that `--arm` leaves out gets none.
 pub fn judge_all(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Vec<CellVerdict> {
@@ -202,6 +152,7 @@ impl<'a, 'f> Judge<'a, 'f> {
             unusable_in_target: line.lost[1],
             blocked: line.blocked,
             beyond_allowance: line.beyond_allowance,
+            is_provisional: line.is_provisional,
             groups: Some(Arc::clone(line)),
             ..unknown
         })
@@ -232,11 +183,21 @@ impl<'a, 'f> Judge<'a, 'f> {
             let mut blocks = own.counted.blocks.iter().zip(&other.counted.blocks);
             blocks.any(|(own, other)| !own.is_empty() && other.is_empty())
         };
-        judged.blocked |= targets.iter().flatten().any(lacks_a_block);
+        // Cells that play until decided are compared on the seeds that both have.
+        judged.blocked |=
+            self.plan.until_decided().is_none() && targets.iter().flatten().any(lacks_a_block);
+        let check = &self.plan.gates[gate.gate].check;
+        let mut sides = targets.iter().flatten().chain([&own]);
+        if judged.groups.is_none()
+            && rests_on_runs_seen(check, judged.verdict)
+            && sides.any(|side| side.counted.is_short(self.plan))
+        {
+            (judged.verdict, judged.is_provisional) = (Verdict::Inconclusive, true);
+        }
         if judged.blocked {
             judged.verdict = judged.verdict.min(Verdict::Inconclusive);
         }
-        if self.plan.gates[gate.gate].check.stat().is_some_and(Stat::is_extreme) {
+        if check.stat().is_some_and(Stat::is_extreme) {
             judged.verdict = judged.verdict.min(Verdict::Pass);
         }
         judged
@@ -270,11 +231,16 @@ impl<'a, 'f> Judge<'a, 'f> {
     fn bounds(&self, check: &Check, sides: &Sides, correction: Correction) -> GateVerdict {
         let read = |test: &CheckTest, family: usize| test.read(level_for(check, family));
         let played = sides.own.0.counted.played();
-        let test = sides.test(check, &played);
+        let test =
+            sides.test(check, &played).with_more_to_come(sides.own.0.counted.is_short(self.plan));
         let (pooled, limits) = read(&test, 1);
         let blocks: Vec<Standing> = match played[..] {
             [_] => vec![pooled],
-            _ => played.iter().map(|&block| read(&sides.test(check, &[block]), 1).0).collect(),
+            _ => {
+                let in_block =
+                    |&block: &usize| sides.test(check, &[block]).in_a_block(self.plan, check);
+                played.iter().map(in_block).collect()
+            }
         };
         let clears = |family| pooled.clears && (family == 1 || read(&test, family).0.clears);
         let is_band = check.bounds().len() > 1;
@@ -287,7 +253,7 @@ impl<'a, 'f> Judge<'a, 'f> {
             unusable_in_target: sides.lost[1],
             blocked: sides.lost != [0, 0] && !sides.counts_lost,
             beyond_allowance: !sides.are_allowed,
-            ..GateVerdict::of(sides.own.0, &blocks, pooled, needs_proof)
+            ..GateVerdict::of(self.plan, sides.own.0, &blocks, pooled, needs_proof)
         }
     }
 
@@ -295,8 +261,12 @@ impl<'a, 'f> Judge<'a, 'f> {
         let other = targets.first().copied().flatten().unwrap_or(own);
         let ignore = |name: &str| self.plan.ignores(name);
         // A cell that stopped early owes its target no more seeds.
-        let has_stopped = own.counted.stopped_after().is_some();
-        let sides = if has_stopped { &[own][..] } else { &[own, other] };
+        let has_fewer = other.counted.seed_count() < own.counted.seed_count();
+        let sides = match self.plan.until_decided() {
+            Some(_) if has_fewer => &[other][..],
+            None if own.counted.stopped_after().is_none() => &[own, other],
+            _ => &[own],
+        };
         let compare = |blocks: &[usize]| {
             let mut seeds: Vec<u64> = Vec::new();
             for side in sides {
@@ -323,7 +293,7 @@ impl<'a, 'f> Judge<'a, 'f> {
             unusable_in_target: failed(other),
             blocked: !identity.missing.is_empty(),
             identity: Some(identity),
-            ..GateVerdict::of(own, &blocks, pooled, true)
+            ..GateVerdict::of(self.plan, own, &blocks, pooled, true)
         }
     }
 }
@@ -350,66 +320,4 @@ impl Sides<'_> {
         };
         CheckTest::new(check.bounds(), &slice(&self.own), |at| self.targets[at].as_ref().map(slice))
     }
-}
-
-impl GateVerdict {
-    /// `blocks` are the standings of the blocks that `own` played.
-    fn of(own: CellRuns, blocks: &[Standing], pooled: Standing, needs_proof: bool) -> Self {
-        let verdict = verdict(blocks, pooled, needs_proof);
-        let mut standings = blocks.iter();
-        let met = |rows: &Vec<usize>| {
-            if rows.is_empty() { None } else { standings.next().map(|s| !s.misses) }
-        };
-        let within_noise = verdict == Verdict::Fail && !pooled.excluded;
-        Self {
-            within_noise,
-            ..Self::new(verdict, own.counted.blocks.iter().map(met).collect(), pooled.clears)
-        }
-    }
-
-    fn new(verdict: Verdict, blocks: Vec<Option<bool>>, clears: bool) -> Self {
-        Self {
-            gate: 0,
-            verdict,
-            within_noise: false,
-            clears_among_candidates: clears,
-            clears_among_all: clears,
-            limits: Vec::new(),
-            blocks,
-            groups: None,
-            identity: None,
-            unusable: 0,
-            unusable_in_target: 0,
-            blocked: false,
-            beyond_allowance: false,
-            by_looks: false,
-            without_variation: false,
-            on_one_game: false,
-        }
-    }
-}
-
-/// Under `stop_early`, a cell that could have passed at any look passes only by those boundaries:
-/// a second chance by the usual interval would add to the false passes.
-fn hold_to_looks(mut judged: GateVerdict, counted: &Counted, index: usize) -> GateVerdict {
-    let Some(stop) = &counted.stop else { return judged };
-    let settled = stop.gates[index];
-    if settled == Settled::Dropped {
-        judged.within_noise = judged.within_noise || judged.verdict != Verdict::Fail;
-        judged.verdict = Verdict::Fail;
-    } else if stop.may_pass {
-        let passed =
-            settled >= Settled::Passed && !judged.blocked && !judged.blocks.contains(&Some(false));
-        judged.by_looks = passed != judged.verdict.passes();
-        judged.verdict = match passed {
-            true if stop.after.is_some() => Verdict::Pass,
-            true => judged.verdict.max(Verdict::Pass),
-            false => judged.verdict.min(Verdict::Inconclusive),
-        };
-        judged.clears_among_candidates = settled >= Settled::PassedAmongCandidates;
-        judged.clears_among_all = settled >= Settled::PassedAmongAll;
-    } else if stop.after.is_some() {
-        judged.verdict = judged.verdict.min(Verdict::Pass);
-    }
-    judged
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sweepgate_spec::{CellId, FlagKind, Plan};
 
-use crate::judge::CellVerdict;
+use crate::judged::CellVerdict;
 use crate::verdict::Verdict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use sweepgate_core::RunTable;
 use sweepgate_core::text::count;
 use sweepgate_measure::{Evaluator, StatColumn};
 use sweepgate_spec::{Bound, Check, GroupedStat, Plan, Side, Stat, Summary};
-use sweepgate_stats::{FEWEST_FOR_A_MEAN, Interval, quantile_ranks, rate_interval};
+use sweepgate_stats::{FEWEST_FOR_A_MEAN, Interval, any_time, quantile_ranks, rate_interval};
 
 use crate::bound::level_for;
 
@@ -21,7 +21,7 @@ pub fn too_few_seeds(plan: &Plan) -> Vec<String> {
     let sizes = plan.blocks.iter().map(|block| block.size());
     let (seeds, of) = match plan.require_margin {
         true => (sizes.min().unwrap_or(0), " in each block"),
-        false => (sizes.sum(), ""),
+        false => (plan.most_seeds(), ""),
     };
     let mut warnings = Vec::new();
     if plan.require_margin && plan.blocks.len() < 2 && !plan.gates.is_empty() {
@@ -33,7 +33,12 @@ pub fn too_few_seeds(plan: &Plan) -> Vec<String> {
         let level =
             level_for(&gate.check, if is_corrected { plan.accept.candidates.len() } else { 1 });
         let Some(check) = check_to_size(plan, index) else { continue };
-        let can_pass = |seeds: u64| can_pass(plan, &check, seeds as usize, level);
+        let level_on = |seeds: usize| match plan.until_decided() {
+            Some(_) => any_time::ordinary_level(seeds, level),
+            None => level,
+        };
+        let can_pass =
+            |seeds: u64| can_pass(plan, &check, seeds as usize, level_on(seeds as usize));
         if can_pass(seeds) {
             continue;
         }
@@ -97,7 +102,7 @@ fn has_a_range(plan: &Plan, stat: &Stat) -> bool {
 
 /// A sentence for each gate on a mean or a ratio that can pass, but hardly will on so few seeds.
 pub fn thin_means(plan: &Plan) -> Vec<String> {
-    let seeds = plan.blocks.iter().map(|block| block.size()).sum::<u64>() as usize;
+    let seeds = plan.most_seeds() as usize;
     let is_thin = |check: &&Check| {
         let is_mean = |stat: &Stat| matches!(stat.summary, Summary::Mean | Summary::Ratio(_));
         check.stat().is_some_and(|stat| is_mean(stat) && !plan.is_share(stat))

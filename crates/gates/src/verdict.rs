@@ -1,7 +1,7 @@
 //! From what each block and the pooled runs say of a gate, to its verdict.
 
 use serde::{Deserialize, Serialize};
-use sweepgate_spec::Plan;
+use sweepgate_spec::{Check, Plan, Side, Summary};
 
 /// Ordered from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -66,7 +66,16 @@ impl Standing {
 
 /// `needs_proof` makes a fail wait for an interval that is wholly outside, as a band's does: a
 /// narrow band is missed by chance in many blocks.
-pub(crate) fn verdict(blocks: &[Standing], pooled: Standing, needs_proof: bool) -> Verdict {
+///
+/// A cell that plays until decided is judged on all of its runs together, and always needs that proof.
+pub(crate) fn verdict(
+    plan: &Plan,
+    blocks: &[Standing],
+    pooled: Standing,
+    needs_proof: bool,
+) -> Verdict {
+    let (blocks, needs_proof) =
+        if plan.until_decided().is_some() { (&[pooled][..], true) } else { (blocks, needs_proof) };
     let every = |holds: fn(&Standing) -> bool| !blocks.is_empty() && blocks.iter().all(holds);
     let missed = !needs_proof && !pooled.clears && blocks.iter().any(|block| block.misses);
     if blocks.len() >= 2 && every(|block| block.clears && block.meets) && pooled.clears {
@@ -77,5 +86,19 @@ pub(crate) fn verdict(blocks: &[Standing], pooled: Standing, needs_proof: bool) 
         Verdict::Fail
     } else {
         Verdict::Inconclusive
+    }
+}
+
+/// Whether a further run could overturn `verdict`, with no interval to say how likely that is.
+pub(crate) fn rests_on_runs_seen(check: &Check, verdict: Verdict) -> bool {
+    match (check.stat(), check.bounds()) {
+        _ if verdict == Verdict::Inconclusive => false,
+        (None, _) => verdict.passes(),
+        (Some(stat), _) if !stat.is_extreme() => false,
+        (Some(stat), [bound]) if bound.target.is_number() => {
+            let is_of_every_run = (stat.summary == Summary::Max) == (bound.side == Side::Below);
+            is_of_every_run == verdict.passes()
+        }
+        _ => true,
     }
 }

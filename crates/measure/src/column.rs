@@ -81,6 +81,7 @@ impl<'a> StatColumn<'a> {
                 seeded: plan.is_seeded(),
                 exact: plan.deterministic,
                 is_selection,
+                any_time: plan.until_decided().is_some(),
             },
             summary: stat.summary.clone(),
             filter: stat.filter.as_ref().map(evaluate),

@@ -51,6 +51,8 @@ pub struct Groups {
     own_keys: Arc<IndexSet<Hashed>>,
     /// For each of the pool's cells, how many of its seeds failed or lack a value, and of how many.
     pub lost: Vec<[usize; 2]>,
+    /// Each cell's seeds, if groups were played apart. Each then uses those that its own cells share.
+    played_apart: Option<Vec<Vec<u64>>>,
 }
 
 /// One row in one group.
@@ -152,9 +154,18 @@ impl Groups {
         let (own, entries) = self.entries(key);
         let mut slice = Slice::empty(self.form);
         let mut unplaced = self.unplaced.iter().peekable();
+        let shared = self.played_apart.as_ref().map(|seeds| {
+            let each = self.cells(key).into_iter().map(|cell| &seeds[cell][..]);
+            shared_seeds(each).unwrap_or_default()
+        });
         let mut add = |entry: &GroupRow| {
             let Some((value, censoring)) = self.value_in(own, entry) else { return };
-            slice.push(entry.seed, value, entry.second, entry.weight, censoring);
+            let weight = match &shared {
+                Some(seeds) if seeds.binary_search(&entry.seed).is_err() => return,
+                Some(_) => 1.0,
+                None => entry.weight,
+            };
+            slice.push(entry.seed, value, entry.second, weight, censoring);
         };
         for entry in entries {
             std::iter::from_fn(|| unplaced.next_if(|lost| lost.seed <= entry.seed))
@@ -227,8 +238,12 @@ impl Splitter<'_> {
             seeds
         };
         let seeds: Vec<Vec<u64>> = pool.iter().map(seeds_of).collect();
-        let shared =
-            shared_seeds(seeds.iter().map(Vec::as_slice)).filter(|_| self.plan.is_seeded());
+        let are_apart = self.plan.until_decided().is_some()
+            && self.plan.groups_are_cells(self.stat, self.grouping, pool.first()?.cell);
+        let shared = shared_seeds(seeds.iter().map(Vec::as_slice));
+        // Cells that each played the first of the same seeds always have enough in common.
+        let are_apart = are_apart && shared.is_some();
+        let shared = shared.filter(|_| self.plan.is_seeded() && !are_apart);
         let mut groups: Option<Groups> = None;
         for (position, (PoolCell { cell, table, rows }, own)) in pool.iter().zip(&seeds).enumerate()
         {
@@ -252,6 +267,7 @@ impl Splitter<'_> {
             groups.lost.push([lost, used.len()]);
         }
         let mut groups = groups?;
+        groups.played_apart = are_apart.then_some(seeds);
         for entries in groups.placed.values_mut().chain([&mut groups.unplaced]) {
             entries.sort_by_key(|entry| entry.seed);
         }
@@ -267,6 +283,7 @@ impl Splitter<'_> {
             unplaced: Vec::new(),
             own_keys: Arc::default(),
             lost: Vec::new(),
+            played_apart: None,
         }
     }
 

@@ -1,7 +1,9 @@
 //! Two slices of one stat, lined up for comparison.
 
 use sweepgate_spec::Side;
-use sweepgate_stats::{Degenerate, Estimate, Inference, Pairing, contrast, degeneracy, quotient};
+use sweepgate_stats::{
+    Degenerate, Estimate, Inference, Pairing, any_time, contrast, degeneracy, quotient,
+};
 
 use crate::estimate::{Estimator, StatValue};
 use crate::slice::{Form, Slice};
@@ -57,7 +59,13 @@ impl Pair {
                 return Inference::certain(side.sign() * f64::INFINITY);
             };
             match a.sample().zip(b.sample()).filter(|_| !(a.is_certain() && b.is_certain())) {
-                Some((a, b)) => contrast(a, b, scale, self.pairing),
+                Some((a, b)) => {
+                    let fixed = contrast(a, b, scale, self.pairing);
+                    match self.seeds_when_stopped() {
+                        Some(seeds) => fixed.at_any_time(seeds),
+                        None => fixed,
+                    }
+                }
                 None => Inference::certain(a.value() - scale * b.value()),
             }
         };
@@ -77,6 +85,7 @@ impl Pair {
 
     /// The stat of `own` as a multiple of that of `other`, from the recorded values. No run is lost.
     pub fn quotient(&self, level: f64) -> Option<Estimate> {
+        let level = self.seeds_when_stopped().map_or(level, |n| any_time::ordinary_level(n, level));
         quotient(
             self.own.recorded().sample()?,
             self.other.recorded().sample()?,
@@ -88,5 +97,10 @@ impl Pair {
     /// Whether the recorded values differ by the same amount on every seed.
     pub fn degeneracy(&self) -> Option<Degenerate> {
         degeneracy(self.own.recorded().sample()?, self.other.recorded().sample()?, self.pairing)
+    }
+
+    /// The smaller side's seeds, if intervals must hold at any stopping time.
+    fn seeds_when_stopped(&self) -> Option<usize> {
+        self.own.form.any_time.then(|| self.own.seed_count().min(self.other.seed_count()))
     }
 }

@@ -39,6 +39,8 @@ pub(crate) struct Form {
     pub exact: bool,
     /// What happened in a run decides whether it is in the slice.
     pub is_selection: bool,
+    /// What the runs showed decided how many there are, so intervals must hold at any stopping time.
+    pub any_time: bool,
 }
 
 impl Form {
@@ -80,7 +82,7 @@ impl Slice {
         } else {
             (StatKind::Mean, Interval::UNBOUNDED)
         };
-        let form = Form { kind, range, seeded, exact: false, is_selection: false };
+        let form = Form { kind, range, seeded, exact: false, is_selection: false, any_time: false };
         Self { seeds: seeds.into(), values, ..Self::empty(form) }
     }
 
@@ -222,6 +224,7 @@ impl Slice {
 
     pub fn estimator(&self) -> Estimator {
         let infer = |side: Side| match self.toward(side) {
+            Some(resolved) if self.form.any_time => resolved.infer().at_any_time(self.seed_count()),
             Some(resolved) => resolved.infer(),
             None => Inference::certain(side.sign() * f64::INFINITY),
         };

@@ -75,6 +75,11 @@ pub(crate) const SPEC: &[Key] = &[
     key("fail_on", Either(&[FLAG, List(&FLAG)]), "Flags that fail a cell"),
     key("max_failed", Scalar, "The share of a cell's runs that may fail, such as 2%"),
     key("stop_early", Bool, "Stop playing a cell once its rate and quantile gates are settled"),
+    key(
+        "until_decided",
+        Either(&[Bool, Object(UNTIL_DECIDED)]),
+        "Play each cell only while a gate needs it, past the blocks' seeds if need be",
+    ),
     key("deterministic", Bool, "The game has no chance in it, so its values are judged exactly"),
     key("tune", Object(TUNE), "What `sweepgate tune` searches"),
     key("slurm", Object(SLURM), "How `run --slurm` submits its shards"),
@@ -104,6 +109,12 @@ pub(crate) const DATA: &[Key] = &[
         "The decimal mark, where the file leaves it in doubt",
     ),
 ];
+
+pub(crate) const UNTIL_DECIDED: &[Key] = &[key(
+    "max_seeds",
+    Whole,
+    "The most seeds that a cell plays. Default: 2000, or the blocks' if more",
+)];
 
 pub(crate) const BLOCK: &[Key] = &[
     key("from", Whole, "The first seed"),

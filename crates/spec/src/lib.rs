@@ -18,6 +18,7 @@ mod relations;
 mod scalar;
 mod schema;
 mod seeds;
+mod stopping;
 mod target;
 pub mod versus;
 mod yaml;
@@ -33,6 +34,7 @@ pub use read::{DataCell, DataShape, Environment, Observed, Options, name_of, pla
 pub use relations::pools;
 pub use schema::json_schema;
 pub use seeds::{Block, BlockSeeds, Seeds};
+pub use stopping::{Stopping, UntilDecided};
 pub use target::{NamedTarget, TargetRule};
 
 /// Sizes past which a spec is refused at once, rather than run slowly.

@@ -10,7 +10,7 @@ use crate::command::PerSeed;
 use crate::versus::{self, Versus};
 use crate::{
     Block, CellId, Check, Diagnostics, Expr, GroupedStat, ItemList, KnobSpace, NamedTarget, Stat,
-    Summary, metric_name,
+    Stopping, Summary, metric_name,
 };
 
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub struct Plan {
     /// Derived metrics come last, each after those that it uses.
     pub metrics: Vec<MetricSpec>,
     pub blocks: Vec<Block>,
+    /// How many of `blocks` the spec or its table gives. `stopping` may add one.
+    pub spec_block_count: usize,
     pub cells: Vec<Cell>,
     pub gates: Vec<Gate>,
     /// The stats of `show:`, or of its default, that describe one cell as a whole.
@@ -39,7 +41,10 @@ pub struct Plan {
     pub fail_on: Vec<FlagKind>,
     /// The share of a cell's runs that may fail.
     pub max_failed: f64,
-    pub stop_early: bool,
+    /// Change it with [`Self::set_stopping`].
+    pub stopping: Stopping,
+    /// As the spec's `until_decided` gives it.
+    pub max_seeds: Option<u64>,
     /// Every seed gives the same run.
     pub deterministic: bool,
     pub tune: Option<Tune>,
@@ -363,14 +368,6 @@ impl Plan {
     /// Whether `cell` gets its runs by playing, and not from a file or an earlier folder.
     pub fn is_played(&self, cell: &Cell) -> bool {
         cell.earlier.is_none() && !matches!(self.player, RunSource::Data(_))
-    }
-
-    /// Whether `stop_early` applies. Its boundaries depend on how many runs were planned, which a
-    /// table alone does not say.
-    pub fn takes_looks(&self) -> bool {
-        self.stop_early
-            && !self.keeps_all_rows()
-            && self.blocks.iter().all(|block| block.declared().is_some())
     }
 
     /// The stats of each cell as a whole: those shown, then those gated, less their groups.

@@ -52,6 +52,21 @@ impl Plan {
         pooled_knobs(self.versus.as_ref(), stat, grouping)
     }
 
+    /// Whether knobs alone say which cells make up each group in the pool of `cell`, so that a group
+    /// can be played on its own.
+    pub fn groups_are_cells(&self, stat: &Stat, grouping: &Grouping, cell: &Cell) -> bool {
+        let is_knob = |name: &String| cell.point.iter().any(|(knob, _)| knob == name);
+        let is_side = |name: &String| {
+            [versus::PLAYER, versus::RIVAL, versus::FIRST].contains(&&**name)
+                && self.versus.as_ref().is_some_and(|versus| versus.sides.iter().all(is_knob))
+        };
+        !grouping.by.is_empty()
+            && grouping.by.iter().all(|by| is_knob(by) || is_side(by))
+            && stat.own_key().is_none()
+            && stat.filter.is_none()
+            && !self.keeps_all_rows()
+    }
+
     /// Whether `stat` has one value in a cell, with no groups to tell it what it is about.
     pub fn describes_a_cell(&self, stat: &Stat) -> bool {
         let is_item = |name: &str| name == ITEM && self.metric(ITEM).is_none();

@@ -1,5 +1,6 @@
 //! An estimate that can give its interval at any level.
 
+use crate::any_time;
 use crate::clustered::ClusteredQuantile;
 use crate::distributions::normal_cdf;
 use crate::interval::{Basis, Estimate, Interval, tail_of};
@@ -35,12 +36,22 @@ pub(crate) enum Method {
     Quantiles(Box<RankDifference>),
     /// The first less a multiple of the second. Their distances to the ends add as errors do.
     Independent(Box<[Inference; 2]>, f64),
+    /// On this many seeds, where play may have stopped because of what they showed.
+    AnyTime(Box<Inference>, usize),
 }
 
 impl Inference {
     /// A value with no sampling error.
     pub fn certain(value: f64) -> Self {
         Self { value, method: Method::Certain }
+    }
+
+    /// With intervals and p-values that hold at any stopping time. The value rests on `seeds`.
+    pub fn at_any_time(self, seeds: usize) -> Self {
+        match self.method {
+            Method::Unknown | Method::Certain => self,
+            _ => Self { value: self.value, method: Method::AnyTime(self.into(), seeds) },
+        }
     }
 
     pub fn estimate(&self, level: f64) -> Estimate {
@@ -65,6 +76,15 @@ impl Inference {
             Method::Independent(parts, scale) => {
                 self.in_quadrature(parts, *scale, |part| part.interval(level))
             }
+            Method::AnyTime(fixed, seeds) => match &fixed.method {
+                &Method::Rate { successes, trials } => {
+                    any_time::rate_interval(successes, trials, tail)
+                }
+                Method::Quantile(values) => {
+                    values.at_ranks(|n, q| any_time::quantile_ranks(n, q, tail))
+                }
+                _ => fixed.at_ordinary_level(*seeds, level, Self::interval),
+            },
         };
         interval.including(self.value)
     }
@@ -76,6 +96,9 @@ impl Inference {
             Method::Mean(mean) => mean.interval_as_seen(tail_of(level)),
             Method::Independent(parts, scale) => {
                 Some(self.in_quadrature(parts, *scale, |part| part.interval_as_seen(level)))
+            }
+            Method::AnyTime(fixed, seeds) if !fixed.counts_successes() => {
+                Some(fixed.at_ordinary_level(*seeds, level, Self::interval_as_seen))
             }
             _ => None,
         }
@@ -90,6 +113,7 @@ impl Inference {
                 let [[low_a, high_a], [low_b, high_b]] = parts.each_ref().map(Self::bases);
                 [low_a.weaker(high_b), high_a.weaker(low_b)]
             }
+            Method::AnyTime(fixed, _) => fixed.bases(),
             _ => [Basis::Exact; 2],
         }
     }
@@ -99,6 +123,9 @@ impl Inference {
         let tail = match &self.method {
             _ if self.value == 0.0 || self.value.is_nan() => return 1.0,
             Method::Certain => 0.0,
+            Method::AnyTime(fixed, seeds) if !fixed.counts_successes() => {
+                return any_time::p_value(*seeds, fixed.p());
+            }
             Method::PairedRates(rates) => rates.tail_at_zero(self.value < 0.0),
             Method::UnpairedRates(rates) if let Some(p) = rates.exact_p => return p,
             Method::Mean(mean) => mean.tail_at_zero(self.value < 0.0),
@@ -111,6 +138,21 @@ impl Inference {
             }
         };
         (2.0 * tail).min(1.0)
+    }
+
+    fn counts_successes(&self) -> bool {
+        matches!(self.method, Method::Rate { .. } | Method::Quantile(_))
+    }
+
+    /// On a few seeds, that level cannot be told from 1.
+    fn at_ordinary_level(
+        &self,
+        seeds: usize,
+        level: f64,
+        interval: fn(&Self, f64) -> Interval,
+    ) -> Interval {
+        let level = any_time::ordinary_level(seeds, level);
+        if level < 1.0 { interval(self, level) } else { Interval::UNBOUNDED }
     }
 
     fn in_quadrature(

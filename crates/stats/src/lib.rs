@@ -4,6 +4,7 @@
 //! every machine: resampling starts from fixed seeds and transcendental functions come from `libm`.
 //! A `level` is a two-sided confidence such as 0.95, and a p-value is two-sided unless it says otherwise.
 
+pub mod any_time;
 pub mod response;
 pub mod sequential;
 pub mod trend;

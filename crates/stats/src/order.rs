@@ -125,8 +125,16 @@ impl NearQuantile {
     }
 
     pub fn interval(&self, level: f64) -> Interval {
+        self.at_ranks(|n, q| quantile_ranks(n, q, level))
+    }
+
+    /// The interval between the `ranks` that a sample of this size has for this quantile.
+    pub fn at_ranks(
+        &self,
+        ranks: impl Fn(usize, f64) -> (Option<usize>, Option<usize>),
+    ) -> Interval {
         let at = |rank: Option<usize>| self.sorted.get(rank?.checked_sub(self.skipped + 1)?);
-        let (low, high) = quantile_ranks(self.n, self.q, level);
+        let (low, high) = ranks(self.n, self.q);
         Interval {
             low: *at(low).unwrap_or(&f64::NEG_INFINITY),
             high: *at(high).unwrap_or(&f64::INFINITY),

@@ -21,7 +21,7 @@ pub use lock::FolderLock;
 pub use reader::{Attempt, Reader, Series};
 pub use record::{
     BlockRecord, CellRecord, CommandRecord, MetricRecord, SeriesId, ShardRecord, StatRecord,
-    SweepRecord,
+    SweepRecord, UntilDecidedRecord,
 };
 pub use sweeps::{Pruned, SweepEntry};
 pub use writer::Writer;

@@ -37,6 +37,16 @@ pub struct SweepRecord {
     /// The gated and shown stats, less those that pool cells. Empty in a record of format 1.
     #[serde(default)]
     pub stats: Vec<StatRecord>,
+    /// `None` unless the cells played until decided.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until_decided: Option<UntilDecidedRecord>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UntilDecidedRecord {
+    pub max_seeds: u64,
+    /// The sweep had a budget.
+    pub is_timed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,10 +6,12 @@ use std::path::Path;
 use sweepgate_core::GameInfo;
 use sweepgate_gates::Counted;
 use sweepgate_spec::command::CommandSpec;
-use sweepgate_spec::{Block, CellId, MetricSpec, Origin, Plan, RunSource, Seeds, Stat};
+use sweepgate_spec::{
+    Block, CellId, MetricSpec, Origin, Plan, RunSource, Seeds, Stat, UntilDecided,
+};
 use sweepgate_store::{
     BlockRecord, CellRecord, CommandRecord, MetricRecord, SeedRange, SeriesId, StatRecord,
-    SweepRecord,
+    SweepRecord, UntilDecidedRecord,
 };
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -38,7 +40,7 @@ pub(crate) fn record_of(
         knobs: plan.knobs_of(&plan.cells[id]),
         series,
         counted: match counted {
-            Some(counted) => counted[id].blocks.iter().map(|rows| rows.len() as u64).collect(),
+            Some(counted) => counted[id].seeds.clone(),
             None => declared(plan).map(|seeds| seeds.count).collect(),
         },
     };
@@ -55,6 +57,9 @@ pub(crate) fn record_of(
         cells: series.iter().map(cell).collect(),
         command: command_record(plan, dir),
         stats: stat_records(plan),
+        until_decided: plan
+            .until_decided()
+            .map(|UntilDecided { max_seeds, is_timed }| UntilDecidedRecord { max_seeds, is_timed }),
     }
 }
 

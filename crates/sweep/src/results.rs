@@ -8,9 +8,9 @@ use std::sync::atomic::AtomicBool;
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{Game, GameInfo, RunTable};
 use sweepgate_gates::Schedule;
-use sweepgate_spec::{Cell, CellId, Plan, RunSource, Seeds};
+use sweepgate_spec::{Cell, CellId, Plan, RunSource, Seeds, UntilDecided};
 use sweepgate_store::{
-    CellRecord, CommandRecord, Reader, Series, SeriesId, SweepRecord, knobs_key,
+    CellRecord, CommandRecord, Reader, Series, SeriesId, SweepRecord, UntilDecidedRecord, knobs_key,
 };
 use sweepgate_worker::Worker;
 use sweepgate_worker::command::Seen;
@@ -45,6 +45,12 @@ impl Results {
 
     pub fn last_sweep(&self) -> &SweepRecord {
         &self.record
+    }
+
+    /// How the last sweep's cells stopped, if they played until decided.
+    pub fn until_decided(&self) -> Option<UntilDecided> {
+        let UntilDecidedRecord { max_seeds, is_timed } = self.record.until_decided?;
+        Some(UntilDecided { max_seeds, is_timed })
     }
 
     /// The model as it was in the last sweep; `None` for a command.

@@ -38,6 +38,8 @@ pub(crate) struct Round<'a> {
     pub store: &'a mut Writer,
     pub settings: &'a mut RunsBySetting,
     pub cancel: &'a AtomicBool,
+    /// Playing stops at this time, and runs that have not ended are left missing.
+    pub deadline: Option<Instant>,
     pub observer: &'a mut dyn FnMut(Event<'_>),
     /// The session's count of runs played.
     pub played: &'a mut u64,
@@ -62,7 +64,7 @@ impl Round<'_> {
         for pass in 0.. {
             let (owners, tasks): (Vec<EntryId>, Vec<Task>) =
                 self.tasks(wanted.iter().copied()).into_iter().unzip();
-            if tasks.is_empty() {
+            if tasks.is_empty() || self.is_late() {
                 break;
             }
             if pass == 0 {
@@ -98,7 +100,11 @@ impl Round<'_> {
                     saving = self.save(&mut unsaved, &mut saved);
                 }
             }
-            match saving.is_ok() && change.is_none() && self.check_cancel().is_ok() {
+            match saving.is_ok()
+                && change.is_none()
+                && self.check_cancel().is_ok()
+                && !self.is_late()
+            {
                 true => ControlFlow::Continue(()),
                 false => ControlFlow::Break(()),
             }
@@ -227,6 +233,10 @@ impl Round<'_> {
             .save(joined.iter().map(|(id, runs)| (self.settings.entries[*id].series, runs)))?;
         joined.into_iter().for_each(|(id, runs)| saved.entry(id).or_default().push(runs));
         Ok(())
+    }
+
+    fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     fn check_cancel(&self) -> Result<(), Error> {

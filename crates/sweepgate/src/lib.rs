@@ -32,6 +32,7 @@ mod printed_commands;
 mod progress;
 mod project;
 mod session;
+mod stopping;
 mod terminal;
 
 pub use app::App;

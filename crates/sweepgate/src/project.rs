@@ -12,7 +12,7 @@ use sweepgate_gates::groups::check_groups;
 use sweepgate_gates::{CellRuns, Runs, Schedule, thin_means, too_few_seeds};
 use sweepgate_spec::{
     CellId, DataCell, DataShape, DataSpec, Diagnostics, Earlier, Environment, Observed, Options,
-    Plan, RunSource, Source, limits,
+    Plan, RunSource, Source, Stopping, limits,
 };
 use sweepgate_sweep::{CellRecord, Results};
 
@@ -30,7 +30,8 @@ pub(crate) struct Project {
     pub source: Source,
     pub options: Options,
     world: World,
-    ignores_stop_early: bool,
+    /// What the spec asks for. Only the commands that sweep follow it: see [`Self::stop_as`].
+    spec_stopping: Stopping,
 }
 
 impl Project {
@@ -40,7 +41,8 @@ impl Project {
     }
 
     /// Like [`load`](Self::load), but a model is taken as the results folder describes it, so that
-    /// its runs can be judged by a later build, or by a binary that lacks the game.
+    /// its runs can be judged by a later build, or by a binary that lacks the game. Runs that were
+    /// played until decided are judged so, whatever the spec says.
     pub fn load_stored(
         context: &Context,
         args: &SpecArgs,
@@ -48,7 +50,12 @@ impl Project {
         out: &OutArgs,
     ) -> Result<Self, Problem> {
         let results = Results::open(&out_dir_of(args, out)?).ok();
-        Self::load_with(context, args, arms, results.as_ref().and_then(Results::model))
+        let mut project =
+            Self::load_with(context, args, arms, results.as_ref().and_then(Results::model))?;
+        let is_played = !matches!(project.plan.player, RunSource::Data(_));
+        let played_as = results.as_ref().and_then(Results::until_decided).filter(|_| is_played);
+        project.stop_as(played_as.map(Stopping::UntilDecided))?;
+        Ok(project)
     }
 
     fn load_with(
@@ -64,14 +71,17 @@ impl Project {
             games,
             tables: HashMap::new(),
             game_files: HashMap::new(),
-            data_stopped_early: false,
+            data_stopping: Stopping::Never,
             moved: None,
         };
         let options = Options { set: args.set.clone(), arms: arms.to_vec(), observed: None };
-        let plan = sweepgate_spec::plan(&source, &mut world, &options)?;
+        let mut plan = sweepgate_spec::plan(&source, &mut world, &options)?;
         terminal::diagnose(&plan.warnings);
         bans::check(&plan)?;
-        if world.data_stopped_early && !plan.takes_looks() {
+        if world.data_stopping == Stopping::Early
+            && !plan.stops_early()
+            && plan.until_decided().is_none()
+        {
             terminal::warn(
                 "these runs were played under `stop_early`, so verdicts on them can be too sure; \
                  give this spec that sweep's `seeds` and `stop_early: true`",
@@ -79,8 +89,15 @@ impl Project {
         }
         let is_the_model = |game: &&Game| matches!(&plan.player, RunSource::Model(name) if *name == game.info().name);
         let game = context.games.iter().find(is_the_model).cloned();
-        let project = Self { plan, game, source, options, world, ignores_stop_early: false };
+        // Runs that were played until decided can be judged in no other way.
+        let spec_stopping = match world.data_stopping {
+            Stopping::UntilDecided(_) => world.data_stopping,
+            _ => plan.stopping,
+        };
+        plan.set_stopping(spec_stopping).map_err(Problem::bad_input)?;
+        let mut project = Self { plan, game, source, options, world, spec_stopping };
         project.note_unused_rows();
+        project.stop_as(Some(Stopping::Never))?;
         Ok(project)
     }
 
@@ -92,19 +109,18 @@ impl Project {
             games: self.world.games.clone(),
             tables: HashMap::new(),
             game_files: HashMap::new(),
-            data_stopped_early: false,
+            data_stopping: Stopping::Never,
             moved: Some((source.dir().to_owned(), self.source.dir().to_owned())),
         };
         let mut plan = sweepgate_spec::plan(&source, &mut world, &self.options)?;
-        plan.stop_early = self.plan.stop_early;
+        plan.set_stopping(self.plan.stopping).map_err(Problem::bad_input)?;
         let (game, options) = (self.game.clone(), self.options.clone());
         Ok(Self { plan, game, source, options, world, ..*self })
     }
 
-    /// Plays on where `stop_early` would stop. A table's runs were played already.
-    pub fn ignore_stop_early(&mut self) {
-        self.ignores_stop_early = !matches!(self.plan.player, RunSource::Data(_));
-        self.plan.stop_early &= !self.ignores_stop_early;
+    /// Makes cells stop as `asked`, or else as the spec says. Until then they play whole blocks.
+    pub fn stop_as(&mut self, asked: Option<Stopping>) -> Result<(), Problem> {
+        self.plan.set_stopping(asked.unwrap_or(self.spec_stopping)).map_err(Problem::bad_input)
     }
 
     fn note_unused_rows(&self) {
@@ -154,9 +170,8 @@ impl Project {
         let mut news = plan.warnings.clone();
         news.items.retain(|warning| !self.plan.warnings.items.contains(warning));
         terminal::diagnose(&news);
-        self.plan = plan;
-        self.plan.stop_early &= !self.ignores_stop_early;
-        Ok(())
+        let stopping = std::mem::replace(&mut self.plan, plan).stopping;
+        self.stop_as(Some(stopping))
     }
 
     /// Checks the spec against a sweep's runs, and gets those that its bans need.
@@ -251,7 +266,7 @@ struct World {
     tables: HashMap<String, Arc<RunTable>>,
     /// By the spec's name for each. A command's spec is read twice, and must see the same bytes.
     game_files: HashMap<String, Result<(String, Vec<u8>), String>>,
-    data_stopped_early: bool,
+    data_stopping: Stopping,
     /// The folder that the spec is read in, and its real one, if they differ.
     moved: Option<(PathBuf, PathBuf)>,
 }
@@ -272,7 +287,7 @@ impl Environment for World {
     fn data(&mut self, spec: &DataSpec) -> Result<DataShape, String> {
         let data = sweepgate_analysis::data::read(spec)?;
         data.notices.iter().for_each(|notice| terminal::note(notice));
-        self.data_stopped_early = data.stop_early;
+        self.data_stopping = data.stopping;
         let names = data.shape.cells.iter().map(|cell| cell.name.clone());
         self.tables.extend(names.zip(data.tables.into_iter().map(Arc::new)));
         Ok(data.shape)

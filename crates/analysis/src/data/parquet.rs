@@ -17,6 +17,7 @@ use sweepgate_ingest::spelling::{composed, quote, trim};
 use sweepgate_ingest::table::{
     ExportNotes, ExportedColumn, RawColumn, RawTable, check_size, repeated,
 };
+use sweepgate_spec::{Stopping, UntilDecided};
 
 use super::parquet_nesting::leaves;
 use super::parquet_values::ColumnType;
@@ -139,7 +140,7 @@ fn read_notes(json: &str) -> Result<ExportNotes, String> {
     if notes["format"].as_u64().is_some_and(|format| format > notes::FORMAT.into()) {
         return Err("a newer sweepgate wrote this file; upgrade to read it".into());
     }
-    let Notes { seeded, stop_early, keeps_all_rows, blocks, knobs, metrics, .. } =
+    let Notes { seeded, stop_early, until_decided, keeps_all_rows, blocks, knobs, metrics, .. } =
         serde_json::from_value(notes).map_err(damaged)?;
     let column = |note: &ColumnNote, is_metric: bool| {
         let metric = is_metric.then(|| note.to_metric()).transpose()?;
@@ -150,7 +151,11 @@ fn read_notes(json: &str) -> Result<ExportNotes, String> {
     let columns = knobs.chain(metrics.iter().map(|note| column(note, true)));
     Ok(ExportNotes {
         seeded,
-        stop_early,
+        stopping: match until_decided {
+            Some(max_seeds) => Stopping::UntilDecided(UntilDecided { max_seeds, is_timed: false }),
+            None if stop_early => Stopping::Early,
+            None => Stopping::Never,
+        },
         keeps_all_rows,
         blocks,
         columns: columns.collect::<Result<_, String>>()?,

@@ -22,6 +22,9 @@ pub(crate) struct Notes {
     /// How many runs a cell has depended on how they went.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stop_early: bool,
+    /// The most seeds of a cell, if the cells played until decided.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until_decided: Option<u64>,
     /// A seed may have several rows.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keeps_all_rows: bool,

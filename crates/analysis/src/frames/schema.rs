@@ -64,7 +64,7 @@ impl RunsSchema {
         });
         let metrics = metrics.collect();
         let blocks = plan.blocks.iter().map(|block| block.name.clone()).collect();
-        let stop_early = cells.iter().any(|runs| runs.counted.stop.is_some());
+        let stop_early = plan.stops_early() && cells.iter().any(|runs| runs.counted.stop.is_some());
         let notes = Notes {
             format: FORMAT,
             seeded: plan.is_seeded(),
@@ -73,6 +73,7 @@ impl RunsSchema {
             knobs,
             metrics,
             stop_early,
+            until_decided: plan.until_decided().map(|rule| rule.max_seeds),
         };
         Self { notes, columns, items }
     }

@@ -38,6 +38,8 @@ pub struct Report {
     /// The runs that count, failed ones included.
     pub runs: usize,
     pub failed: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until_decided: Option<UntilDecidedReport>,
     pub cells: Vec<CellReport>,
     pub comparisons: Vec<BaselineComparison>,
     /// By stat, then from the most important knob down.
@@ -90,6 +92,13 @@ pub struct Report {
     pub accepted_settings: Vec<AcceptedSetting>,
 }
 
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct UntilDecidedReport {
+    pub max_seeds: u64,
+    /// The budget ended the sweep, which had more to play.
+    pub out_of_time: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct AcceptedSetting {
     pub name: String,
@@ -138,7 +147,7 @@ pub struct CellReport {
     pub verdict: Option<Verdict>,
     /// Whether `accept` lets this cell decide the outcome, and how.
     pub decides: Option<Decides>,
-    /// The runs after which `stop_early` stopped the cell.
+    /// The runs after which `stop_early` or `until_decided` stopped the cell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stopped_after: Option<usize>,
     /// Runs that the cell needs and does not have.
@@ -206,6 +215,9 @@ pub struct GateReport {
     /// For an inconclusive gate, a size for each of the fresh blocks that should settle it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advised_seeds: Option<u64>,
+    /// For an inconclusive gate, about how many more seeds would settle it, played until decided.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub more_seeds: Option<u64>,
     /// A position in [`Report::gates`].
     #[serde(skip)]
     pub gate: usize,

@@ -1,12 +1,11 @@
 //! The evidence for a gate's verdict, in words.
 
 use sweepgate_core::text::{count, list, percent};
-use sweepgate_gates::{GateVerdict, Limit, Verdict, level_for};
+use sweepgate_gates::{GateVerdict, Limit, MOST_ADVISED, SeedsNeeded, Verdict, level_for};
 use sweepgate_measure::{Identity, LEVEL};
-use sweepgate_spec::{CellGate, Side, Summary};
-use sweepgate_stats::{Basis, FEWEST_FOR_A_MEAN, normal_quantile, unseen_share};
+use sweepgate_spec::{CellGate, Plan, Side, Summary};
+use sweepgate_stats::{Basis, FEWEST_FOR_A_MEAN, unseen_share};
 
-use super::Sweep;
 use super::catalog::ReportedStat;
 use super::view::CellView;
 use super::wording::{range, rows_and_seeds};
@@ -43,7 +42,7 @@ pub(super) fn report(
             let named = gate.check.named_targets().map(|target| plan.targets[target].name.as_str());
             let mut sources: Vec<&str> = targets.iter().copied().chain(named).collect();
             sources.dedup();
-            bounded(cell, entry, (pooled, &size), judged, &sources, !targets.is_empty())
+            bounded((plan, cell), entry, (pooled, &size), judged, &sources, !targets.is_empty())
         }
         (None, None) => line.map(|line| line.detail.clone()).unwrap_or_default(),
     };
@@ -53,6 +52,13 @@ pub(super) fn report(
         true => format!("; widened for {candidates} candidates, it does not"),
         false => String::new(),
     };
+    let needed = is_unsettled
+        .then(|| SeedsNeeded::of(plan, view.runs.cell, judged, cell.pooled.runs, candidates))
+        .flatten();
+    // Seeds that are played until decided earn no margin.
+    let is_open = judged.verdict == Verdict::Inconclusive || !judged.clears_among_candidates;
+    let more_seeds = needed.filter(|_| is_open).map(|needed| needed.more);
+    let (caveats, outlook) = (caveats(cell, judged), outlook(view, judged, more_seeds));
     let played = plan.blocks.iter().zip(&judged.blocks);
     GateReport {
         name: gate.name.clone(),
@@ -62,11 +68,12 @@ pub(super) fn report(
         subject: line.map_or(&cell.name, |line| &line.name).clone(),
         verdict: judged.verdict,
         within_noise: judged.within_noise,
-        detail: format!("{evidence}{correction}{}.", caveats(cell, judged)),
+        detail: format!("{evidence}{correction}{caveats}{outlook}."),
         level,
         pooled,
         estimates: estimates.collect(),
-        advised_seeds: advised_seeds(sweep, cell, judged, candidates).filter(|_| is_unsettled),
+        advised_seeds: needed.filter(|_| plan.until_decided().is_none()).map(|it| it.in_each_block),
+        more_seeds,
         gate: judged.gate,
         limits: limits_of(&judged.limits),
         blocks: played.filter_map(|(block, meets)| Some((block.name.clone(), (*meets)?))).collect(),
@@ -111,7 +118,7 @@ fn identical(identity: &Identity, target: &str) -> String {
 }
 
 fn bounded(
-    cell: &CellReport,
+    (plan, cell): (&Plan, &CellReport),
     entry: &ReportedStat,
     (pooled, size): (StatValue, &str),
     judged: &GateVerdict,
@@ -146,7 +153,7 @@ fn bounded(
             limits.join(" to ")
         );
     }
-    match reason(cell, entry, judged, is_against_arm) {
+    match reason((plan, cell), entry, judged, is_against_arm) {
         Some(reason) => format!("{text}: {reason}{}", assumption(entry, judged)),
         None => text,
     }
@@ -172,12 +179,12 @@ fn assumption(entry: &ReportedStat, judged: &GateVerdict) -> String {
 
 /// Why the evidence gives this verdict. `None` where [`caveats`] says it.
 fn reason(
-    cell: &CellReport,
+    (plan, cell): (&Plan, &CellReport),
     entry: &ReportedStat,
     judged: &GateVerdict,
     has_target: bool,
 ) -> Option<String> {
-    let runs = cell.pooled.runs;
+    let (runs, is_until_decided) = (cell.pooled.runs, plan.until_decided().is_some());
     let is_of_every_run =
         |limit: &Limit| (entry.stat.summary == Summary::Max) == (limit.side == Side::Below);
     let names = cell.blocks.keys().zip(judged.blocks.iter().flatten());
@@ -208,6 +215,10 @@ fn reason(
             )
         }
         Verdict::Pass if entry.stat.is_extreme() => "it holds on the runs seen".to_owned(),
+        Verdict::Inconclusive if judged.is_provisional => return None,
+        Verdict::Pass if is_until_decided => format!("the {interval} clears"),
+        Verdict::Fail if is_until_decided && entry.stat.is_extreme() => "it misses".to_owned(),
+        Verdict::Fail if is_until_decided => format!("the {interval} rules out a pass"),
         Verdict::PassWithMargin => format!("every block's {interval} clears"),
         Verdict::Pass if cell.stopped_after.is_some() => "settled early".to_owned(),
         Verdict::Pass if judged.by_looks => {
@@ -226,7 +237,7 @@ fn reason(
         Verdict::Inconclusive if judged.limits.iter().any(|limit| limit.censored) => {
             "runs reached the cap, which leaves it open".to_owned()
         }
-        Verdict::Inconclusive if !missed.is_empty() => {
+        Verdict::Inconclusive if !missed.is_empty() && !is_until_decided => {
             format!("{misses}, though the pooled runs do not rule out a pass")
         }
         Verdict::Inconclusive
@@ -272,34 +283,27 @@ fn caveats(cell: &CellReport, judged: &GateVerdict) -> String {
     format!("; {lost} failed or gave no value, {effect}")
 }
 
-/// A block size at which an effect of the size seen would clear four times in five. An interval
-/// shrinks with the root of the runs, and a candidate's must clear when widened.
-fn advised_seeds(
-    sweep: &Sweep,
-    cell: &CellReport,
-    judged: &GateVerdict,
-    candidates: usize,
-) -> Option<u64> {
-    const GROWTH: (f64, f64) = (2.0, 50.0);
-    let is_alike =
-        |limit: &Limit| limit.basis == Basis::TooThin && cell.pooled.runs >= FEWEST_FOR_A_MEAN;
-    let is_open = |limit: &Limit| limit.censored || is_alike(limit);
-    if judged.blocked || judged.on_one_game || judged.limits.iter().any(is_open) {
-        return None;
+/// Why play went no further for an inconclusive gate, and how much further would settle it.
+fn outlook(view: &CellView, judged: &GateVerdict, more_seeds: Option<u64>) -> String {
+    let (plan, mut text) = (view.sweep.plan, String::new());
+    if judged.is_provisional {
+        text += "; that could still change within the seeds that the spec plans";
     }
-    let check = &sweep.plan.gates[judged.gate].check;
-    let errors = |family| normal_quantile(0.5 + level_for(check, family) / 2.0);
-    let half_widths = (errors(candidates) + normal_quantile(0.8)) / errors(1);
-    let growth = |Limit { slack, .. }: &Limit| {
-        let reach =
-            if slack.value < 0.0 { slack.interval.high } else { slack.interval.low } - slack.value;
-        if reach.is_finite() { (half_widths * reach / slack.value).powi(2) } else { 4.0 }
-    };
-    let growth = judged.limits.iter().map(growth).reduce(f64::max)?;
-    let blocks = sweep.plan.blocks.len() as f64;
-    let present = sweep.plan.blocks.iter().map(|block| block.size()).max()? as f64;
-    let wanted =
-        growth * cell.pooled.runs as f64 / if sweep.plan.require_margin { 1.0 } else { blocks };
-    let size = wanted.max(GROWTH.0 * present).min(GROWTH.1 * present).max(20.0).ceil() as u64;
-    Some(size.next_multiple_of(10_u64.pow(size.ilog10().max(2) - 1)))
+    if plan.until_decided().is_some() && view.is_played() && more_seeds.is_some() {
+        text += match view.runs.counted.stopped_after() {
+            None => "; it has played its `max_seeds`",
+            Some(_) if view.sweep.out_of_time => "; the time ran out",
+            Some(_) => "; more play could not change the outcome",
+        };
+    }
+    match more_seeds {
+        Some(MOST_ADVISED) => format!(
+            "{text}; it is so near the limit that {} may not settle it",
+            count(MOST_ADVISED as usize, "more seed")
+        ),
+        Some(more) => {
+            format!("{text}; about {} would settle it", count(more as usize, "more seed"))
+        }
+        None => text,
+    }
 }

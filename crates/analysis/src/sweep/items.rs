@@ -48,7 +48,7 @@ pub(super) struct FlaggedItems {
 pub fn ban_trials(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Result<Vec<BanTrial>, String> {
     let found = measure(&Sweep::new(plan, runs, counted))?;
     let declared = plan.blocks.iter().filter_map(|block| block.declared());
-    let count: u64 = declared.clone().map(|seeds| seeds.count).sum();
+    let count = plan.spec_seeds();
     let mut starts =
         (0..).map(|step| (2 * step + 1) * BAN_SEEDS).map(|from| Seeds::consecutive(from, count));
     let is_free = |seeds: &Seeds| declared.clone().all(|block| block.overlap(*seeds).is_none());

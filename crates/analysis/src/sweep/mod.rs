@@ -27,10 +27,11 @@ use sweepgate_gates::{
     judge_all,
 };
 use sweepgate_measure::PoolCell;
-use sweepgate_spec::{Block, CellId, FlagKind, Gate, Plan, RunSource};
+use sweepgate_spec::{BlockSeeds, CellId, FlagKind, Gate, Plan, RunSource};
 
 use crate::report::{
     BaselineComparison, BlockInfo, CellReport, FORMAT, Flag, GateInfo, ItemTableReport, Report,
+    UntilDecidedReport,
 };
 use catalog::Catalog;
 pub use items::{BanTrial, ban_trials};
@@ -83,6 +84,10 @@ pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted], bans: &[BanTrial])
         advice: narrative.advice(),
         accepted_settings: narrative.accepted_settings(),
         notes: notes::of(plan, &cells),
+        until_decided: plan.until_decided().map(|rule| UntilDecidedReport {
+            max_seeds: rule.max_seeds,
+            out_of_time: sweep.out_of_time,
+        }),
         runs: cells.iter().map(|cell| cell.report.pooled.runs).sum(),
         failed: cells.iter().map(|cell| cell.report.pooled.failed).sum(),
         distributions: distribution::of_quantities(&sweep, &cells, &ranking),
@@ -90,7 +95,7 @@ pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted], bans: &[BanTrial])
         item_tables: item_tables.into_iter().map(|(_, table)| table).collect(),
         cells: cells.into_iter().map(|cell| cell.report).collect(),
         game: game(plan),
-        blocks: plan.blocks.iter().map(block).collect(),
+        blocks: (0..plan.blocks.len()).filter_map(|at| block(plan, counted, at)).collect(),
         gates: plan.gates.iter().map(gate_info).collect(),
         can_replay: !matches!(plan.player, RunSource::Data(_)),
         stats: sweep.catalog.stats.iter().map(|stat| stat.info.clone()).collect(),
@@ -133,13 +138,16 @@ struct Sweep<'a> {
     catalog: Catalog,
     /// The number of gated candidates in the whole spec.
     gated: usize,
+    /// The budget ended the sweep, which had more to play.
+    out_of_time: bool,
 }
 
 impl<'a> Sweep<'a> {
     fn new(plan: &'a Plan, runs: &'a Runs, counted: &'a [Counted]) -> Self {
         let baselines = plan.cells.iter().filter_map(|cell| cell.baseline).collect();
         let (catalog, gated) = (Catalog::new(plan), Correction::gated_candidates(plan));
-        Self { plan, runs, counted, baselines, catalog, gated }
+        let out_of_time = counted.iter().flat_map(|it| &it.stop).any(|stop| stop.out_of_time);
+        Self { plan, runs, counted, baselines, catalog, gated, out_of_time }
     }
 
     fn runs_of(&self, id: CellId) -> CellRuns<'a> {
@@ -242,8 +250,15 @@ fn game(plan: &Plan) -> String {
     }
 }
 
-fn block(block: &Block) -> BlockInfo {
-    BlockInfo { name: block.name.clone(), description: block.to_string() }
+/// The seeds beyond the spec's are described as far as some cell played them.
+fn block(plan: &Plan, counted: &[Counted], at: usize) -> Option<BlockInfo> {
+    let mut block = plan.blocks[at].clone();
+    if at >= plan.spec_block_count {
+        let played = counted.iter().map(|counted| counted.seeds[at]).max().filter(|&n| n > 0)?;
+        block.seeds = BlockSeeds::Declared(block.declared()?.slice(0, played));
+        block.finalists_only = false;
+    }
+    Some(BlockInfo { description: block.to_string(), name: block.name })
 }
 
 fn gate_info(gate: &Gate) -> GateInfo {

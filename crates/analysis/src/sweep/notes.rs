@@ -22,5 +22,9 @@ pub(super) fn of(plan: &Plan, cells: &[Analysed]) -> Vec<String> {
     });
     let exact = "The spec declares the game `deterministic`, so its values are judged exactly.";
     let exact = (plan.deterministic && !plan.gates.is_empty()).then(|| exact.to_owned());
-    unseen.into_iter().chain(exact).collect()
+    let any_time = "Cells played until decided. Their intervals hold at any stopping time, and so are \
+                    wider than those of fixed blocks. An estimate leans the way that stopped its cell.";
+    let any_time =
+        plan.until_decided().filter(|_| !plan.deterministic).map(|_| any_time.to_owned());
+    any_time.into_iter().chain(unseen).chain(exact).collect()
 }

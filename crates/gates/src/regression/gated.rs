@@ -11,7 +11,8 @@ use super::{GateChange, Movement, Tolerance};
 use crate::bound::Limit;
 use crate::counted::{Counted, Runs};
 use crate::groups::target_pools;
-use crate::judge::{CellVerdict, GateVerdict, judge_all};
+use crate::judge::judge_all;
+use crate::judged::{CellVerdict, GateVerdict};
 use crate::outcome::winners;
 use crate::verdict::Verdict;
 

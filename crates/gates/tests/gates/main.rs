@@ -2,6 +2,7 @@ mod censoring;
 mod error_rates;
 mod means;
 mod rounds;
+mod until_decided;
 mod verdicts;
 
 use std::path::Path;
@@ -25,8 +26,9 @@ impl Environment for World {
 fn plan_with(spec: &str, options: &Options) -> Plan {
     let metrics = vec![MetricInfo::new("x", MetricKind::Number)];
     let game = GameInfo { name: "game".into(), metrics, ..GameInfo::default() };
+    let model = if spec.contains("command:") { "" } else { "model: game\n" };
     let source =
-        Source::decode(Path::new("test.yaml"), format!("model: game\n{spec}").as_bytes()).unwrap();
+        Source::decode(Path::new("test.yaml"), format!("{model}{spec}").as_bytes()).unwrap();
     sweepgate_spec::plan(&source, &mut World(game), options)
         .unwrap_or_else(|errors| panic!("{errors}"))
 }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use sweepgate_core::{Column, Failure, RunTable, Values};
 use sweepgate_spec::command::PerSeed;
-use sweepgate_spec::{DataShape, DataSpec, Observed, limits};
+use sweepgate_spec::{DataShape, DataSpec, Observed, Stopping, limits};
 
 use crate::Combined;
 use crate::spelling::quote;
@@ -36,8 +36,8 @@ pub struct RunData {
     pub tables: Vec<RunTable>,
     /// What was skipped or assumed, a sentence each.
     pub notices: Vec<String>,
-    /// The file is the export of a sweep under `stop_early`.
-    pub stop_early: bool,
+    /// How the cells stopped, if the file is the export of a sweep.
+    pub stopping: Stopping,
 }
 
 pub fn sort(mut table: RawTable, spec: &DataSpec) -> Result<RunData, String> {
@@ -81,8 +81,8 @@ pub fn sort(mut table: RawTable, spec: &DataSpec) -> Result<RunData, String> {
         per_seed,
         percentages: columns.percentages,
     };
-    let stop_early = table.notes.as_ref().is_some_and(|notes| notes.stop_early);
-    Ok(RunData { shape, tables, notices, stop_early })
+    let stopping = table.notes.as_ref().map(|notes| notes.stopping).unwrap_or_default();
+    Ok(RunData { shape, tables, notices, stopping })
 }
 
 /// The runs in `rows`, which ascend by seed. One failed row fails its run.

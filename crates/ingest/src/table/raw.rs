@@ -45,7 +45,7 @@ pub enum RawValues {
 pub struct ExportNotes {
     /// Whether two cells that play one seed share its luck.
     pub seeded: bool,
-    pub stop_early: bool,
+    pub stopping: sweepgate_spec::Stopping,
     /// The sweep had `per_seed: all`.
     pub keeps_all_rows: bool,
     /// In the order of play.

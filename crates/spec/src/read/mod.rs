@@ -18,6 +18,7 @@ mod scope;
 mod settings;
 mod show;
 mod slurm;
+mod stopping;
 mod targets;
 mod tune;
 mod uses;
@@ -235,7 +236,9 @@ fn read(
             .get("max_failed")
             .and_then(|n| accept::read_share(reader, n))
             .unwrap_or(0.0),
-        stop_early: top.get("stop_early").and_then(|node| reader.boolean(node)).unwrap_or(false),
+        stopping: crate::Stopping::Never,
+        max_seeds: None,
+        spec_block_count: blocks.len(),
         require_margin: require == Some(1),
         deterministic,
         name: name?,
@@ -255,6 +258,7 @@ fn read(
         accept,
         warnings: Diagnostics::new(source, Vec::new()),
     };
+    stopping::read(reader, &top, &mut plan);
     let selected = plan.with_dependencies(wanted);
     plan.cells.iter_mut().zip(selected).for_each(|(cell, selected)| cell.selected = selected);
     Some(plan)

@@ -1,3 +1,4 @@
+mod any_time;
 mod contrasts;
 mod degenerate;
 mod dice;

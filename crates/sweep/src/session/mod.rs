@@ -50,8 +50,8 @@ pub struct Session<'a> {
     /// Known once something has been asked for.
     pub(crate) attempt: Option<CurrentAttempt>,
     pub(crate) played: u64,
-    /// A call ended in an error, so the attempt is still to be resumed.
-    cut_short: bool,
+    /// A call ended in an error or at its deadline, so the attempt is still to be resumed.
+    pub(crate) cut_short: bool,
     /// Present until a command's stored runs have been checked.
     pub(crate) verifier: Option<Verifier>,
     /// The file for whose change the last call failed, if starting again may help.
@@ -198,6 +198,7 @@ impl<'a> Session<'a> {
             store: &mut self.store,
             settings: &mut self.settings,
             cancel: &self.options.cancel,
+            deadline: None,
             observer: &mut *self.observer,
             played: &mut self.played,
             plays_past_failures: false,

@@ -129,7 +129,7 @@ impl Folder {
             watch(event);
         };
         let mut session = self.session(&plan, Box::new(observer))?;
-        let runs = session.sweep(&plan, [])?;
+        let runs = session.sweep(&plan, [], None)?;
         let played = session.played();
         session.close()?;
         Ok(Swept { runs, played, notices })

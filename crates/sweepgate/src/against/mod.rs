@@ -3,6 +3,7 @@
 mod revision;
 
 use std::path::Path;
+use std::time::Instant;
 
 use sweepgate_analysis::diff::{Build, BuildComparison};
 use sweepgate_analysis::history::SweepSummary;
@@ -15,6 +16,7 @@ use crate::cli::{OutArgs, PlayArgs};
 use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::project::Project;
+use crate::stopping::StoppingArgs;
 use crate::{builds, past_sweeps, terminal};
 
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ pub(crate) struct AgainstArgs {
     #[arg(long, value_name = "X", conflicts_with = "shard")]
     against: Option<String>,
     /// Exit 1 only if a deciding gate does not pass, and its stat has moved the wrong way beyond noise
-    #[arg(long, requires = "against", conflicts_with = "slurm")]
+    #[arg(long, requires = "against", conflicts_with = "slurm", conflicts_with_all = StoppingArgs::FLAGS)]
     pub regressions_only: bool,
     /// Also fail a passing gate whose stat has moved the wrong way by clearly more than this, such as 5% or 20
     #[arg(long, value_name = "X", requires = "regressions_only")]
@@ -52,6 +54,7 @@ impl AgainstArgs {
         context: &Context,
         project: &Project,
         (out, play): (&OutArgs, &PlayArgs),
+        deadline: Option<Instant>,
     ) -> Result<Option<EarlierBuild>, Problem> {
         let Some(name) = self.against.as_deref() else { return Ok(None) };
         let (path, dir) = (Path::new(name), project.out_dir(out));
@@ -64,7 +67,7 @@ impl AgainstArgs {
             };
         }
         if !builds::is_at(path) {
-            return revision::play(context, project, name, (&dir, play)).map(Some);
+            return revision::play(context, project, name, (&dir, play), deadline).map(Some);
         }
         let folder = if path.is_file() { path.parent().unwrap_or(path) } else { path };
         if folder.canonicalize().is_ok_and(|real| dir.canonicalize().is_ok_and(|own| own == real)) {

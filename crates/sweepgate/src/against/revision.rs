@@ -2,13 +2,11 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Instant;
 
 use sweepgate_analysis::diff::Build;
-use sweepgate_core::RunTable;
 use sweepgate_core::text::with_slashes;
-use sweepgate_gates::Schedule;
 use sweepgate_spec::RunSource;
-use sweepgate_sweep::{Error, Session};
 
 use super::EarlierBuild;
 use crate::cli::{OutArgs, PlayArgs};
@@ -26,6 +24,7 @@ pub(super) fn play(
     project: &Project,
     name: &str,
     (dir, play): (&Path, &PlayArgs),
+    deadline: Option<Instant>,
 ) -> Result<EarlierBuild, Problem> {
     let revision = Revision::find(&project.plan.dir, name).map_err(|why| {
         Problem::bad_input(format!(
@@ -59,44 +58,16 @@ pub(super) fn play(
         let out = OutArgs { out: Some(dir.to_owned()) };
         let mut playing =
             Playing::open(context, &old, &out, play, Product::Report).map_err(in_revision)?;
-        let mut swept = sweep(&mut playing.session, &old, runs.clone());
-        while playing.session.restart() {
-            swept = sweep(&mut playing.session, &old, runs.clone());
-        }
+        let swept = playing.session.sweep_aside(&old.plan, old.given(), deadline);
         (series, played) = (playing.session.series(), playing.finish().played);
         playing.session.close()?;
-        runs = swept.map_err(|error| in_revision(error.into()))?;
+        let broken = "its first runs all failed. Its copy has only the files that git tracks; build \
+                      or import the others with `command.prepare`";
+        let swept = swept.map_err(|error| in_revision(error.into()))?;
+        runs = swept.ok_or_else(|| in_revision(Problem::incomplete(broken)))?;
     }
     let name = format!("{name} ({:.7})", revision.commit);
     Ok(EarlierBuild { name, build: Build::of_sweep(&old.plan, &runs), series, played })
-}
-
-fn sweep(
-    session: &mut Session,
-    project: &Project,
-    mut runs: Vec<Arc<RunTable>>,
-) -> Result<Vec<Arc<RunTable>>, Error> {
-    let plan = &project.plan;
-    let mut schedule = Schedule::new(plan);
-    loop {
-        let requests = schedule.next_round(&runs);
-        if requests.is_empty() {
-            return Ok(runs);
-        }
-        let wanted = requests.iter().map(|it| (plan.setting(&plan.cells[it.cell]), it.seeds));
-        let tables = session.play(&wanted.collect::<Vec<_>>()).map_err(|error| match error {
-            Error::Incomplete(_) => Error::Incomplete(
-                "its first runs all failed. Its copy has only the files that git tracks; build or \
-                 import the others with `command.prepare`"
-                    .to_owned(),
-            ),
-            other => other,
-        })?;
-        for (request, table) in requests.iter().zip(tables) {
-            let so_far = Arc::unwrap_or_clone(std::mem::take(&mut runs[request.cell]));
-            runs[request.cell] = Arc::new(RunTable::merge([so_far, table]));
-        }
-    }
 }
 
 /// A path that leads back to the checkout would play today's game, and find nothing changed.

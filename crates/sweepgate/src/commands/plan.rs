@@ -10,6 +10,7 @@ use crate::cli::{ArmArgs, OutArgs, SpecArgs};
 use crate::context::Context;
 use crate::exit::{Exit, Problem};
 use crate::project::Project;
+use crate::stopping::StoppingArgs;
 use crate::terminal;
 
 /// Validate a spec, and count its cells and runs and how many are stored, playing nothing
@@ -22,6 +23,8 @@ pub(crate) struct Args {
     arms: ArmArgs,
     #[command(flatten)]
     out: OutArgs,
+    #[command(flatten)]
+    stopping: StoppingArgs,
 }
 
 #[derive(Serialize)]
@@ -37,7 +40,8 @@ struct SweepSize<'a> {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
-    let project = Project::load(context, &args.spec, &args.arms.arms)?;
+    let mut project = Project::load(context, &args.spec, &args.arms.arms)?;
+    project.stop_as(args.stopping.stopping(&project.plan, false))?;
     let plan = &project.plan;
     let mut warnings: Vec<String> =
         plan.warnings.items.iter().map(|item| item.message.clone()).collect();
@@ -92,12 +96,11 @@ fn describe(plan: &Plan, size: &SweepSize) -> Document {
         .labelled("runs", [total])
         .labelled("stored", [runs(size.stored)]);
     if plan.items.iter().any(|list| list.ban.is_some()) {
-        let seeds: u64 = plan.blocks.iter().map(|block| block.size()).sum();
         document.lead.labelled(
             "bans",
             [format!(
                 "up to 5 items, each with and without a ban, on {}",
-                count(seeds as usize, "fresh seed")
+                count(plan.spec_seeds() as usize, "fresh seed")
             )],
         );
     }

@@ -1,5 +1,9 @@
 //! `run`: play what is missing, judge and report.
 
+use std::time::Instant;
+
+use sweepgate_gates::Schedule;
+use sweepgate_spec::{RunSource, Stopping};
 use sweepgate_sweep::Shard;
 
 use super::{shard, slurm};
@@ -12,6 +16,7 @@ use crate::folder::{self, Product};
 use crate::past_sweeps;
 use crate::project::Project;
 use crate::session::Playing;
+use crate::stopping::{Budget, StoppingArgs};
 
 /// Play the runs that are not stored yet, judge every cell and write the reports
 #[derive(clap::Args)]
@@ -26,18 +31,23 @@ pub(crate) struct Args {
     #[command(flatten)]
     play: PlayArgs,
     #[command(flatten)]
+    stopping: StoppingArgs,
+    /// Play until decided, but for at most this long, such as 90s, 10m or 2h
+    #[arg(long, value_name = "DURATION", value_parser = Budget::parse)]
+    #[arg(conflicts_with_all = ["shard", "slurm", "regressions_only"])]
+    budget: Option<Budget>,
+    #[command(flatten)]
     against: AgainstArgs,
     /// Play only share I of N, from 1, for `merge` to join [default --out: results/NAME/shards/I-of-N]
-    #[arg(long, value_name = "I/N")]
+    #[arg(long, value_name = "I/N", conflicts_with_all = StoppingArgs::FLAGS)]
     shard: Option<Shard>,
     /// Play the runs as a Slurm job array, as the spec's `slurm` section says, and wait for it
-    #[arg(long, conflicts_with_all = ["shard", "jobs"])]
+    #[arg(long, conflicts_with_all = ["shard", "jobs"], conflicts_with_all = StoppingArgs::FLAGS)]
     slurm: bool,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
-    let loaded = Project::load(context, &args.spec, &args.arms.arms)
-        .inspect(|project| drop(project.warn_of_small_blocks()));
+    let loaded = load(&args, context);
     match args.shard {
         Some(shard) => shard::run(context, &loaded?, shard, &args.out, &args.play),
         None => folder::produce(Product::Report, (&args.spec, &args.out), loaded, |project| {
@@ -46,19 +56,40 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
     }
 }
 
+fn load(args: &Args, context: &Context) -> Result<Project, Problem> {
+    let mut project = Project::load(context, &args.spec, &args.arms.arms)?;
+    // A cell that stops at an early look has too few runs to show that it has moved.
+    let plays_all =
+        args.against.regressions_only && !matches!(project.plan.player, RunSource::Data(_));
+    let asked = args.stopping.stopping(&project.plan, args.budget.is_some());
+    project.stop_as(plays_all.then_some(Stopping::Never).or(asked))?;
+    project.warn_of_small_blocks();
+    Ok(project)
+}
+
 fn sweep(mut project: Project, args: &Args, context: &Context) -> Result<Exit, Problem> {
-    if args.against.regressions_only {
-        // A cell that is dropped at an early look has too few runs to show that it has moved.
-        project.ignore_stop_early();
-    }
-    let earlier = args.against.prepare(context, &project, (&args.out, &args.play))?;
+    let deadline = |parts| args.budget.and_then(|budget| budget.deadline(parts));
+    // An earlier revision gets half of the time.
+    let earlier = args.against.prepare(context, &project, (&args.out, &args.play), deadline(2))?;
     let mut playing = Playing::open(context, &project, &args.out, &args.play, Product::Report)?;
     let (plan, given) = (&project.plan, project.given());
-    let runs = match args.slurm {
+    let mut runs = match args.slurm {
         true => playing.session.sweep_on_slurm(plan, given, &slurm::launcher(&project)?)?,
-        false => playing.session.sweep(plan, given)?,
+        false => playing.session.sweep(plan, given, deadline(1))?,
     };
-    let bans = project.examine(&runs, BanRuns::Play(&mut playing.session));
+    let mut bans = project.examine(&runs, BanRuns::Play(&mut playing.session));
+    // A command's runs tell what its metrics are, which can reopen a gate that seemed settled.
+    let may_reopen = project.plan.stopping != Stopping::Never && project.options.observed.is_some();
+    let has_time = deadline(1).is_none_or(|deadline| Instant::now() < deadline);
+    if may_reopen
+        && has_time
+        && bans.is_ok()
+        && !args.slurm
+        && !Schedule::new(&project.plan).next_round(&runs).is_empty()
+    {
+        runs = playing.session.sweep(&project.plan, project.given(), deadline(1))?;
+        bans = project.examine(&runs, BanRuns::Play(&mut playing.session));
+    }
     // The folder stays locked until its reports are written.
     let mut work = playing.finish();
     work.played += earlier.as_ref().map_or(0, |earlier| earlier.played);

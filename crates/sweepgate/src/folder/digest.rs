@@ -35,7 +35,7 @@ pub(super) fn of_inputs(
     Executable::running().ok().map(|program| program.fingerprint).hash(&mut hasher);
     (&source.text, &plan.name, &options.set, &options.arms).hash(&mut hasher);
     (project.replay_command(out), project.portable_command("replay", out)).hash(&mut hasher);
-    (plan.stop_early, against.map(sweepgate_report::json)).hash(&mut hasher);
+    (plan.stopping, against.map(sweepgate_report::json)).hash(&mut hasher);
     format!("{bans:?} {:?}", plan.targets).hash(&mut hasher);
     // A data file or an earlier folder also decides these.
     format!("{:?}", (&plan.blocks, &plan.metrics, &plan.knobs, plan.is_seeded())).hash(&mut hasher);

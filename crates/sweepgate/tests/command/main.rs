@@ -6,6 +6,7 @@ mod common;
 
 mod arguments;
 mod batches;
+mod budget;
 mod check;
 mod daily;
 mod descendants;

@@ -12,6 +12,7 @@ mod labels;
 mod outcomes;
 mod report;
 mod situations;
+mod until_decided;
 
 use std::fmt::Write;
 

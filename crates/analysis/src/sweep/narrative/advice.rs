@@ -1,13 +1,13 @@
 //! What to do next.
 
 use indexmap::IndexSet;
-use sweepgate_core::text::shell_quote;
-use sweepgate_gates::{Outcome, Verdict};
+use sweepgate_core::text::{count, shell_quote};
+use sweepgate_gates::{MOST_ADVISED, Outcome, Verdict};
 use sweepgate_spec::{Expr, RunSource, Side, Summary};
 use sweepgate_stats::{Basis, FEWEST_FOR_A_MEAN};
 
 use super::{Narrative, cell_names, names};
-use crate::report::{CellReport, FlagKind};
+use crate::report::{CellReport, FlagKind, GateReport};
 use crate::sweep::Analysed;
 
 impl Narrative<'_> {
@@ -19,6 +19,7 @@ impl Narrative<'_> {
             self.declare_situations(),
             self.loosen_groups(),
             self.enlarge(),
+            self.play_on(),
             self.bound_means(),
             self.raise_cap(),
             self.search(),
@@ -130,31 +131,75 @@ impl Narrative<'_> {
         })
     }
 
-    /// Topping blocks up until a gate passes would triple false passes, hence fresh ones.
-    fn enlarge(&self) -> Option<String> {
+    /// The most that one of the gates in the way needs, in the best candidate that can still pass.
+    fn seeds_needed(
+        &self,
+        of_gate: impl Fn(&CellReport, &GateReport) -> Option<u64>,
+    ) -> Option<u64> {
         let open = self.open_cells();
         let candidate = |cell: &Analysed| self.sweep.plan.cells[cell.id].candidate;
         let is_needed = |cell: &&&Analysed| {
             self.sweep.plan.accept.any.is_empty() || candidate(cell) == candidate(open[0])
         };
-        let gates = open.iter().filter(is_needed).flat_map(|cell| &cell.report.gates);
-        let size = gates
-            .filter(|gate| gate.stands_in_the_way)
-            .filter_map(|gate| gate.advised_seeds)
-            .max()?;
-        let blocks = self.sweep.plan.blocks.iter().filter_map(|block| block.declared());
+        let of_cell = |cell: &&Analysed| {
+            let gates = cell.report.gates.iter().filter(|gate| gate.stands_in_the_way);
+            gates.filter_map(|gate| of_gate(&cell.report, gate)).max()
+        };
+        let needed = open.iter().filter(is_needed).filter_map(of_cell).max();
+        needed.filter(|_| self.outcome == Outcome::Inconclusive)
+    }
+
+    /// Topping blocks up until a gate passes would triple false passes, hence fresh ones.
+    fn enlarge(&self) -> Option<String> {
+        let plan = self.sweep.plan;
+        let size = self.seeds_needed(|_, gate| gate.advised_seeds)?;
+        let blocks = plan.blocks.iter().filter_map(|block| block.declared());
         let unused = blocks
             .map(|seeds| seeds.last())
             .max()
             .and_then(|last| last.checked_add(1)?.checked_next_multiple_of(1000));
-        let advice = match unused.filter(|_| self.is_played()) {
+        let fresh = match unused.filter(|_| self.is_played()) {
             Some(from) => format!(
                 "Replace the blocks with fresh ones of about {size} seeds each, from {from} on"
             ),
             None => format!("Collect a fresh sample of about {size} runs a block"),
         };
-        (self.outcome == Outcome::Inconclusive).then(|| {
-            format!("{advice}. Do not top these up until they pass: that multiplies false passes.")
+        let more = self.seeds_needed(|_, gate| gate.more_seeds);
+        let other = match more.filter(|&more| more < MOST_ADVISED && !plan.require_margin) {
+            Some(more) if self.is_played() => format!(
+                " Or run with `--until-decided`, which keeps these runs and plays about {} where \
+                 they are needed.",
+                count(more as usize, "more seed")
+            ),
+            _ => String::new(),
+        };
+        Some(format!(
+            "{fresh}.{other} Do not top these up until they pass: that multiplies false passes."
+        ))
+    }
+
+    fn play_on(&self) -> Option<String> {
+        let most = self.sweep.plan.until_decided()?.max_seeds;
+        if self.sweep.out_of_time && self.outcome != Outcome::Incomplete {
+            return Some(
+                "The budget ended play. Run the same command again to go on from these runs."
+                    .into(),
+            );
+        }
+        let in_all =
+            self.seeds_needed(|cell, gate| Some(cell.pooled.runs as u64 + gate.more_seeds?))?;
+        Some(match in_all {
+            MOST_ADVISED.. => "What is open lies about on its limit, and more seeds will hardly \
+                               settle it. Change a knob, or decide whether that limit matters."
+                .to_owned(),
+            _ if !self.is_played() => {
+                format!("Add runs, to about {in_all} a cell, and judge them again.")
+            }
+            _ if in_all <= most => return None,
+            _ => format!(
+                "Run again with `--max-seeds {}` to go on from these runs.",
+                in_all.next_multiple_of(100)
+            ),
         })
     }
 

@@ -33,7 +33,9 @@ pub(super) fn figures(report: &Report, pivot: &StatsPivot) -> Vec<Figure> {
 }
 
 fn by_block(report: &Report, pivot: &StatsPivot, stat: &StatInfo) -> Figure {
-    let blocks = if report.blocks.len() > MOST_BLOCKS { &[] } else { &report.blocks[..] };
+    // A cell that plays until decided is judged on all of its blocks together.
+    let only_pooled = report.blocks.len() > MOST_BLOCKS || report.until_decided.is_some();
+    let blocks = if only_pooled { &[] } else { &report.blocks[..] };
     let mut keys: Vec<_> = (0..)
         .zip(blocks)
         .map(|(index, block)| SeriesStyle::nth(index, format!("block {}", block.name)))

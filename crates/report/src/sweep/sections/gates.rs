@@ -32,6 +32,7 @@ impl Sections<'_> {
         }
 
         let blocks: Vec<String> = match report.blocks.len() {
+            _ if report.until_decided.is_some() => vec!["runs".to_owned(), "all blocks".to_owned()],
             ..=MOST_BLOCK_COLUMNS => {
                 report.blocks.iter().map(|b| format!("block {}", b.name)).collect()
             }
@@ -103,6 +104,10 @@ impl Sections<'_> {
 
     fn by_block(&self, info: &GateInfo, cell: &CellReport, gate: &GateReport) -> Vec<Text> {
         let stat = info.stat.as_ref().and_then(|text| stat(self.report, text));
+        if self.report.until_decided.is_some() {
+            let pooled = stat.map(|stat| Text::estimate(gate.pooled, stat.is_rate));
+            return vec![grouped(cell.pooled.runs).into(), pooled.unwrap_or_default()];
+        }
         let of_block = |name: &String| {
             let meets = gate.blocks.get(name);
             let entry = match (stat, meets) {

@@ -1,4 +1,4 @@
-//! Prints the table of runs saved by `until_decided` in `docs/performance.md`.
+//! Prints the table of runs saved in `docs/until-decided.md`.
 //!
 //! Each made-up game has 30 levels and 3 bots. It is swept until decided, and then on fixed blocks of
 //! growing size, on the same seeds, until those reach the same verdicts. The argument is the number of games.

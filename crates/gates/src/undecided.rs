@@ -108,12 +108,13 @@ impl<'a> Undecided<'a> {
         let has_failed = gates().any(|(gate, it)| is_own(gate) && it.verdict == Verdict::Fail);
         let mut goals = Vec::new();
         for (gate, judged) in gates().filter(|(gate, _)| !(has_failed && is_own(gate))) {
-            match (&judged.groups, self.line_of(gate)) {
-                _ if judged.blocked || judged.verdict == Verdict::Fail => {}
+            let line = self.line_of(gate);
+            let wanted = match (&judged.groups, line) {
+                _ if judged.blocked || judged.verdict == Verdict::Fail => continue,
                 (Some(result), Some(line)) if line[0][0] == id => {
-                    goals.extend(self.to_decide_line(gate.gate, line, result, judged));
+                    self.to_decide_line(gate.gate, line, result, judged)
                 }
-                (_, Some(_)) => {}
+                (_, Some(_)) => continue,
                 _ => {
                     let clears = [judged.clears_among_candidates, judged.clears_among_all];
                     let most = match judged.on_one_game {
@@ -122,9 +123,14 @@ impl<'a> Undecided<'a> {
                             self.most_of_use(gate.gate, judged.verdict, clears, &judged.limits)
                         }
                     };
-                    goals.extend(self.next_look(&with_targets(id, gate), most));
+                    self.next_look(&with_targets(id, gate), most)
                 }
-            }
+            };
+            // A gate that cannot change the outcome gets no seeds beyond the spec's.
+            let mut cells = line.into_iter().flatten().flatten().chain([&id]);
+            let decides = cells.any(|&id| plan.accept.contains(id));
+            let most = if decides { plan.most_seeds() } else { planned_seeds(plan) };
+            goals.extend(wanted.into_iter().map(|(id, seeds)| (id, seeds.min(most))));
         }
         // Flags and the stats of a spec without gates get the seeds that they would otherwise have.
         let awaits_flags = self.fails_on_runs() && plan.accept.contains(id) && !has_failed;

@@ -146,12 +146,13 @@ fn may_be_luck(view: &CellView, report: &CellReport, judged: &CellVerdict) -> Op
 }
 
 fn single_block(view: &CellView, report: &CellReport) -> Option<Flag> {
-    let (name, block) = report.blocks.first().filter(|_| report.blocks.len() == 1)?;
-    let remedy = match report.stopped_after.is_some() && view.sweep.plan.spec_block_count > 1 {
-        true if view.sweep.plan.stops_early() => {
-            "turn `stop_early` off to see it repeat on the next"
-        }
-        true => "play whole blocks to see it repeat on the next",
+    let plan = view.sweep.plan;
+    // A cell that plays until decided is not judged block by block.
+    let matters = plan.until_decided().is_none() || plan.fail_on.contains(&FlagKind::SingleBlock);
+    let (name, block) = report.blocks.first().filter(|_| matters && report.blocks.len() == 1)?;
+    let has_stopped = plan.stops_early() && report.stopped_after.is_some();
+    let remedy = match has_stopped && plan.blocks.len() > 1 {
+        true => "turn `stop_early` off to see it repeat on the next",
         false => "add a second block to see it repeat",
     };
     let detail =

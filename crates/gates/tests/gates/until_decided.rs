@@ -61,6 +61,12 @@ fn a_cell_plays_as_long_as_its_gate_is_hard_to_decide() {
 }
 
 #[test]
+fn a_gate_that_cannot_change_the_outcome_gets_only_the_seeds_of_the_spec() {
+    let plan = decided(&format!("{}gates: [rate(x > 0) > 50%]\naccept: a0", arms(2)));
+    assert_eq!(sweep(&plan, &|_, seed| Some(even(seed))).runs(), [1000, 80]);
+}
+
+#[test]
 fn every_form_of_gate_is_decided_both_ways() {
     let game = |cell: usize, seed| Some(1.0 + uniform(cell, seed) + cell as f64 * 0.2);
     for (holds, fails) in [

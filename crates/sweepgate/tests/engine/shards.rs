@@ -15,7 +15,9 @@ fn merge(sandbox: &Sandbox, dirs: &[&str]) -> Ran {
 
 #[test]
 fn merged_shards_give_the_single_machines_reports() {
-    for spec in [COIN.to_owned(), format!("{COIN}stop_early: true")] {
+    for spec in ["", "stop_early: true", "until_decided: {max_seeds: 301}"]
+        .map(|rest| format!("{COIN}{rest}"))
+    {
         let sandbox = Sandbox::with_spec(&spec);
         sandbox.sweep(0);
         let shares = ["1", "2", "3", "4"].map(|index| play(&sandbox, &format!("{index}/4"), index));

@@ -76,7 +76,10 @@ impl Narrative<'_> {
         };
         let parts = [
             part(Verdict::PassWithMargin, "passes with margin", "pass with margin"),
-            part(Verdict::Pass, "passes without margin", "pass without margin"),
+            match self.sweep.plan.until_decided() {
+                Some(_) => part(Verdict::Pass, "passes", "pass"),
+                None => part(Verdict::Pass, "passes without margin", "pass without margin"),
+            },
             part(Verdict::Inconclusive, "is inconclusive", "are inconclusive"),
             part(Verdict::Fail, "fails", "fail"),
         ];

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sweepgate_core::RunTable;
-use sweepgate_spec::{Block, Cell, CellId, Plan, RunSource, Seeds};
+use sweepgate_spec::{Block, Cell, CellId, Plan, Seeds};
 
 /// Whatever runs there are of each of a plan's cells, in the order of its cells.
 pub type Runs = [Arc<RunTable>];
@@ -52,14 +52,6 @@ impl Counted {
     pub(crate) fn allows(&self, plan: &Plan, failed: usize, runs: usize) -> bool {
         let was_dropped = plan.stops_early() && self.stopped_after().is_some();
         plan.allows_failures(failed, if was_dropped { plan.most_seeds() } else { runs as u64 })
-    }
-
-    /// Whether the cell plays until decided, and has fewer seeds than its spec's blocks hold. What holds
-    /// only of the runs seen is not a verdict until it has them all.
-    pub(crate) fn is_short(&self, plan: &Plan) -> bool {
-        plan.until_decided().is_some()
-            && !matches!(plan.player, RunSource::Data(_))
-            && self.seed_count() < planned_seeds(plan)
     }
 
     pub fn seed_count(&self) -> u64 {

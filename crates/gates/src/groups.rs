@@ -15,11 +15,8 @@ use sweepgate_spec::{
 
 use crate::bound::{CheckTest, Correction, Limit, level_for};
 use crate::counted::CellRuns;
-use crate::verdict::{Standing, Verdict, rests_on_runs_seen, verdict};
-
-/// A gate on groups that runs bring to light passes on no fewer seeds, unless its spec plans fewer. A
-/// group that holds over 3% of runs has then most likely been seen.
-const SEEDS_TO_FIND_GROUPS: u64 = 100;
+use crate::provisional::{ALL_PLANNED, TO_SEE_RARE_RUNS, awaited, seeds_to_trust};
+use crate::verdict::{Standing, Verdict, verdict};
 
 /// The groups of one line of pools.
 #[derive(Clone, Debug)]
@@ -38,8 +35,8 @@ pub struct LineResult {
     /// Those runs, or missing ones, keep the gate from passing.
     pub blocked: bool,
     pub beyond_allowance: bool,
-    /// It has no verdict yet, since the runs that the spec still plans could overturn it.
-    pub is_provisional: bool,
+    /// It is inconclusive until its cells have this many seeds, which may bring other kinds of run.
+    pub awaited_seeds: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +62,7 @@ pub struct GroupResult {
     /// Whether it clears among the candidates, and among all that have gates.
     pub(crate) clears: [bool; 2],
     within_noise: bool,
-    is_provisional: bool,
+    pub(crate) awaited_seeds: Option<u64>,
 }
 
 impl GroupResult {
@@ -248,8 +245,9 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
         let blocked = !is_whole || (lost != [0, 0] && !counts_lost);
         let verdict =
             judged().filter_map(|group| group.verdict).min().unwrap_or(Verdict::Inconclusive);
-        let lacks_groups = verdict.passes() && self.may_lack_groups(line, &groups);
-        let is_open = blocked || lacks_groups;
+        let for_groups = self.awaited(self.seeds_to_find(line, &groups), &line.concat());
+        let for_groups = for_groups.filter(|_| verdict.passes());
+        let is_open = blocked || for_groups.is_some();
         let mut worst: Vec<usize> =
             (0..groups.len()).filter(|&at| groups[at].verdict.is_some()).collect();
         let rank = |at: usize| groups[at].verdict.min(Some(Verdict::Pass));
@@ -263,28 +261,28 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
             clears_among_candidates: judged().all(|group| group.clears[0]),
             clears_among_all: judged().all(|group| group.clears[1]),
             beyond_allowance: !are_allowed,
-            is_provisional: lacks_groups || judged().any(|group| group.is_provisional),
+            awaited_seeds: for_groups
+                .or_else(|| judged().filter_map(|group| group.awaited_seeds).max()),
             groups,
             lost,
             blocked,
         })
     }
 
-    /// Whether the runs that are still planned may well bring a group that has not been judged.
-    fn may_lack_groups(&self, line: &[CellPool], groups: &[GroupResult]) -> bool {
+    /// The seeds that may well bring a group that has not been judged.
+    fn seeds_to_find(&self, line: &[CellPool], groups: &[GroupResult]) -> u64 {
         let GroupedStat { stat, grouping, .. } = self.grouped;
         let are_known = grouping.keys(stat).is_empty()
             || self.plan.groups_are_cells(stat, grouping, (self.runs_of)(line[0][0]).cell);
-        let is_too_small = |group: &GroupResult| group.verdict.is_none() && group.rows > 0;
-        let any_too_small = groups.iter().any(is_too_small);
-        line.iter().flatten().map(|&id| (self.runs_of)(id).counted).any(|counted| {
-            counted.is_short(self.plan)
-                && (any_too_small || (!are_known && counted.seed_count() < SEEDS_TO_FIND_GROUPS))
-        })
+        match groups.iter().any(|group| group.verdict.is_none() && group.rows > 0) {
+            true => ALL_PLANNED,
+            false if are_known => 0,
+            false => TO_SEE_RARE_RUNS,
+        }
     }
 
-    fn is_short(&self, cells: &[CellId]) -> bool {
-        cells.iter().any(|&id| (self.runs_of)(id).counted.is_short(self.plan))
+    fn awaited(&self, seeds: u64, cells: &[CellId]) -> Option<u64> {
+        awaited(self.plan, seeds, cells.iter().map(|&id| (self.runs_of)(id).counted))
     }
 
     /// A group's usable rows and seeds, on its smaller side.
@@ -360,7 +358,7 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
             blocks: Vec::new(),
             clears: [false; 2],
             within_noise: false,
-            is_provisional: false,
+            awaited_seeds: None,
             key,
             estimate,
             levels,
@@ -368,7 +366,7 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
             seeds,
         };
         if let Some((check, test)) = check.as_deref().zip(test) {
-            let test = test.with_more_to_come(self.is_short(&report.cells));
+            let test = test.with_more_to_come(self.awaited(ALL_PLANNED, &report.cells).is_some());
             let in_block = |block: usize| {
                 let on_it =
                     |slice: &Slice| slice.on_seeds(|seed| self.plan.blocks[block].contains(seed));
@@ -420,8 +418,8 @@ impl<'a, 'f> GroupedSweep<'a, 'f> {
             Verdict::Pass
         };
         let verdict = verdict(self.plan, &present, pooled, needs_proof).min(best);
-        report.is_provisional = rests_on_runs_seen(check, verdict) && self.is_short(&report.cells);
-        report.verdict = Some(if report.is_provisional { Verdict::Inconclusive } else { verdict });
+        report.awaited_seeds = self.awaited(seeds_to_trust(check, verdict, &limits), &report.cells);
+        report.verdict = Some(report.awaited_seeds.map_or(verdict, |_| Verdict::Inconclusive));
         report.within_noise = report.verdict == Some(Verdict::Fail) && !pooled.excluded;
         report.clears = [correction.candidates, correction.gated]
             .map(|family| pooled.clears && widened(family).clears);

@@ -10,7 +10,8 @@ use crate::bound::{CheckTest, Correction, level_for};
 use crate::counted::{CellRuns, Counted, Runs};
 use crate::groups::{self, LineResult};
 use crate::judged::{CellVerdict, GateVerdict, hold_to_looks};
-use crate::verdict::{Standing, Verdict, rests_on_runs_seen};
+use crate::provisional::{ALL_PLANNED, awaited, seeds_to_trust};
+use crate::verdict::{Standing, Verdict};
 
 /// A verdict for each of the plan's cells. One that `--arm` leaves out gets none.
 pub fn judge_all(plan: &Plan, runs: &Runs, counted: &[Counted]) -> Vec<CellVerdict> {
@@ -152,7 +153,7 @@ impl<'a, 'f> Judge<'a, 'f> {
             unusable_in_target: line.lost[1],
             blocked: line.blocked,
             beyond_allowance: line.beyond_allowance,
-            is_provisional: line.is_provisional,
+            awaited_seeds: line.awaited_seeds,
             groups: Some(Arc::clone(line)),
             ..unknown
         })
@@ -187,12 +188,11 @@ impl<'a, 'f> Judge<'a, 'f> {
         judged.blocked |=
             self.plan.until_decided().is_none() && targets.iter().flatten().any(lacks_a_block);
         let check = &self.plan.gates[gate.gate].check;
-        let mut sides = targets.iter().flatten().chain([&own]);
-        if judged.groups.is_none()
-            && rests_on_runs_seen(check, judged.verdict)
-            && sides.any(|side| side.counted.is_short(self.plan))
-        {
-            (judged.verdict, judged.is_provisional) = (Verdict::Inconclusive, true);
+        if judged.groups.is_none() {
+            let sides = targets.iter().flatten().chain([&own]).map(|side| side.counted);
+            let seeds = seeds_to_trust(check, judged.verdict, &judged.limits);
+            judged.awaited_seeds = awaited(self.plan, seeds, sides);
+            judged.verdict = judged.awaited_seeds.map_or(judged.verdict, |_| Verdict::Inconclusive);
         }
         if judged.blocked {
             judged.verdict = judged.verdict.min(Verdict::Inconclusive);
@@ -231,8 +231,9 @@ impl<'a, 'f> Judge<'a, 'f> {
     fn bounds(&self, check: &Check, sides: &Sides, correction: Correction) -> GateVerdict {
         let read = |test: &CheckTest, family: usize| test.read(level_for(check, family));
         let played = sides.own.0.counted.played();
-        let test =
-            sides.test(check, &played).with_more_to_come(sides.own.0.counted.is_short(self.plan));
+        let test = sides
+            .test(check, &played)
+            .with_more_to_come(awaited(self.plan, ALL_PLANNED, [sides.own.0.counted]).is_some());
         let (pooled, limits) = read(&test, 1);
         let blocks: Vec<Standing> = match played[..] {
             [_] => vec![pooled],

@@ -57,8 +57,8 @@ pub struct GateVerdict {
     pub without_variation: bool,
     /// The gate would pass, but every cell played one game over and over.
     pub on_one_game: bool,
-    /// It holds only of the runs seen so far, which are fewer than the spec plans.
-    pub is_provisional: bool,
+    /// It is inconclusive until the cell has this many seeds, since it holds only of the runs seen.
+    pub awaited_seeds: Option<u64>,
     /// For a grouped gate, the groups of the cell's line. `limits` and `blocks` are the worst one's.
     pub groups: Option<Arc<LineResult>>,
 }
@@ -102,7 +102,7 @@ impl GateVerdict {
             by_looks: false,
             without_variation: false,
             on_one_game: false,
-            is_provisional: false,
+            awaited_seeds: None,
         }
     }
 }

@@ -10,6 +10,7 @@ mod judge;
 mod judged;
 mod outcome;
 mod power;
+mod provisional;
 mod regression;
 mod schedule;
 mod seeds_needed;

@@ -4,7 +4,6 @@ use sweepgate_spec::{Cell, Plan};
 use sweepgate_stats::{Basis, FEWEST_FOR_A_MEAN, any_time, normal_quantile};
 
 use crate::bound::{Limit, level_for};
-use crate::counted::planned_seeds;
 use crate::groups::GroupResult;
 use crate::judged::GateVerdict;
 
@@ -48,9 +47,9 @@ impl SeedsNeeded {
                 it.limit.basis == Basis::TooThin && it.seeds[0] >= FEWEST_FOR_A_MEAN as f64;
             it.limit.censored || is_alike
         };
-        if judged.is_provisional {
-            let more = planned_seeds(plan).saturating_sub(seeds as u64).max(1);
-            return Some(Self { more, in_each_block: planned_seeds(plan) });
+        if let Some(awaited) = judged.awaited_seeds {
+            let more = awaited.saturating_sub(seeds as u64).max(1);
+            return Some(Self { more, in_each_block: awaited });
         }
         if judged.blocked || judged.on_one_game || open.iter().any(is_stuck) {
             return None;

@@ -117,11 +117,10 @@ impl<'a> Undecided<'a> {
                 (_, Some(_)) => continue,
                 _ => {
                     let clears = [judged.clears_among_candidates, judged.clears_among_all];
-                    let most = match judged.on_one_game {
-                        true => planned_seeds(plan),
-                        false => {
-                            self.most_of_use(gate.gate, judged.verdict, clears, &judged.limits)
-                        }
+                    let most = match judged.awaited_seeds {
+                        Some(seeds) => seeds,
+                        None if judged.on_one_game => planned_seeds(plan),
+                        None => self.most_of_use(gate.gate, judged.verdict, clears, &judged.limits),
                     };
                     self.next_look(&with_targets(id, gate), most)
                 }
@@ -157,10 +156,8 @@ impl<'a> Undecided<'a> {
             line.iter().flat_map(|pool| pool.iter().copied().chain(targets(pool))).collect();
         let mut goals = match result.worst.is_empty() {
             true => self.next_look(&whole, plan.most_seeds()),
-            false if judged.is_provisional || judged.on_one_game => {
-                self.next_look(&whole, planned_seeds(plan))
-            }
-            false => Vec::new(),
+            false if judged.on_one_game => self.next_look(&whole, planned_seeds(plan)),
+            false => self.next_look(&whole, judged.awaited_seeds.unwrap_or(0)),
         };
         let are_cells =
             plan.groups_are_cells(&grouped.stat, &grouped.grouping, &plan.cells[line[0][0]]);
@@ -174,7 +171,8 @@ impl<'a> Undecided<'a> {
         };
         // Groups of a metric share their cells, so each set of cells is asked for once.
         let mut open: BTreeMap<(usize, &[CellId]), u64> = BTreeMap::new();
-        for group in result.worst_first().filter(|_| !judged.on_one_game) {
+        let groups = result.worst_first().filter(|group| group.awaited_seeds.is_none());
+        for group in groups.filter(|_| !judged.on_one_game) {
             let cells = if are_cells { &group.cells[..] } else { &[] };
             let most = open.entry((group.step, cells)).or_default();
             *most = most_for(group).max(*most);

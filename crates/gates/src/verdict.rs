@@ -1,7 +1,7 @@
 //! From what each block and the pooled runs say of a gate, to its verdict.
 
 use serde::{Deserialize, Serialize};
-use sweepgate_spec::{Check, Plan, Side, Summary};
+use sweepgate_spec::Plan;
 
 /// Ordered from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -86,19 +86,5 @@ pub(crate) fn verdict(
         Verdict::Fail
     } else {
         Verdict::Inconclusive
-    }
-}
-
-/// Whether a further run could overturn `verdict`, with no interval to say how likely that is.
-pub(crate) fn rests_on_runs_seen(check: &Check, verdict: Verdict) -> bool {
-    match (check.stat(), check.bounds()) {
-        _ if verdict == Verdict::Inconclusive => false,
-        (None, _) => verdict.passes(),
-        (Some(stat), _) if !stat.is_extreme() => false,
-        (Some(stat), [bound]) if bound.target.is_number() => {
-            let is_of_every_run = (stat.summary == Summary::Max) == (bound.side == Side::Below);
-            is_of_every_run == verdict.passes()
-        }
-        _ => true,
     }
 }

@@ -215,7 +215,7 @@ fn reason(
             )
         }
         Verdict::Pass if entry.stat.is_extreme() => "it holds on the runs seen".to_owned(),
-        Verdict::Inconclusive if judged.is_provisional => return None,
+        Verdict::Inconclusive if judged.awaited_seeds.is_some() => return None,
         Verdict::Pass if is_until_decided => format!("the {interval} clears"),
         Verdict::Fail if is_until_decided && entry.stat.is_extreme() => "it misses".to_owned(),
         Verdict::Fail if is_until_decided => format!("the {interval} rules out a pass"),
@@ -286,8 +286,8 @@ fn caveats(cell: &CellReport, judged: &GateVerdict) -> String {
 /// Why play went no further for an inconclusive gate, and how much further would settle it.
 fn outlook(view: &CellView, judged: &GateVerdict, more_seeds: Option<u64>) -> String {
     let (plan, mut text) = (view.sweep.plan, String::new());
-    if judged.is_provisional {
-        text += "; that could still change within the seeds that the spec plans";
+    if judged.awaited_seeds.is_some() {
+        text += "; that holds of the runs seen, which are too few to trust";
     }
     if plan.until_decided().is_some() && view.is_played() && more_seeds.is_some() {
         text += match view.runs.counted.stopped_after() {

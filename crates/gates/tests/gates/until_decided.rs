@@ -168,6 +168,17 @@ fn a_mean_does_not_fail_before_its_rare_prizes_could_be_seen() {
 }
 
 #[test]
+fn a_mean_without_a_range_does_not_pass_before_rare_prizes_could_be_seen() {
+    let game = |_, seed: u64| Some(uniform(0, seed) + if seed % 40 == 30 { 1000.0 } else { 0.0 });
+    assert_ne!(sweep(&decided("gates: [mean(x) < 5]"), &game).verdict(0), Pass);
+    let plain = |_, seed| Some(uniform(0, seed));
+    for (rest, runs) in [("", 80), ("metrics: {x: {range: [0, 1]}}", 20)] {
+        let judged = sweep(&decided(&format!("gates: [mean(x) < 5]\n{rest}")), &plain);
+        assert_eq!((judged.verdict(0), judged.runs()[0]), (Pass, runs));
+    }
+}
+
+#[test]
 fn the_search_for_a_candidate_ends_at_the_first_that_is_accepted() {
     let plan = decided(&format!("{}gates: [rate(x > 0) > 50%]\naccept: any", arms(8)));
     let judged = sweep(&plan, &coins(&[0.5, 0.5, 0.3, 0.5, 0.72, 0.5, 0.2, 0.5]));

@@ -17,7 +17,7 @@ impl Narrative<'_> {
             self.mend_earlier(),
             self.check_seed(),
             self.declare_situations(),
-            self.loosen_groups(),
+            self.loosen_groups().filter(|_| !self.sweep.out_of_time),
             self.enlarge(),
             self.play_on(),
             self.bound_means(),

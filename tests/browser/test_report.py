@@ -285,3 +285,23 @@ def test_a_phone_shows_the_page_and_a_cell_s_details_whole(page: Page, tmp_path:
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     button = page.locator(".details").get_by_role("button", name="Copy").first
     assert button.evaluate("e => e.getBoundingClientRect().right") <= 390
+
+
+def test_a_phone_shows_a_regression_and_each_verdict_without_scrolling_sideways(
+    page: Page, tmp_path: Path
+) -> None:
+    gate = "{name: most players win their first fight with the ogre, check: rate(win) > 20%}"
+    seeds = "seeds: {A: {from: 0, count: 100}, B: {from: 100, count: 100}}"
+    (tmp_path / "spec.yaml").write_text(f"model: coin\n{seeds}\ngates: [{gate}]")
+    assert sweepgate(tmp_path, "run", "spec.yaml", "--set", "p=0.9").returncode == 0
+    flags = ["--against", "last", "--regressions-only", "--tolerance", "5%"]
+    assert sweepgate(tmp_path, "run", "spec.yaml", *flags).returncode == 1
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((tmp_path / "results/spec/report.html").as_uri())
+
+    expect(page.locator("header")).to_contain_text("1 regression since sweep 1.")
+    parts = page.locator(".caption div, td.good:last-child, td.bad:last-child")
+    assert {"regression", "✓ pass with margin"} <= {
+        text.strip() for text in parts.all_inner_texts()
+    }
+    assert max(parts.evaluate_all("all => all.map(it => it.getBoundingClientRect().right)")) < 390

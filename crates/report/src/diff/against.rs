@@ -32,7 +32,9 @@ pub(crate) fn section(comparison: Option<&BuildComparison>) -> Section {
     section
 }
 
-fn headline(BuildComparison { source, regressions, gates, .. }: &BuildComparison) -> Text {
+pub(crate) fn headline(
+    BuildComparison { source, regressions, gates, .. }: &BuildComparison,
+) -> Text {
     let unmatched = match gates.iter().filter(|gate| gate.change == Movement::Unmatched).count() {
         0 => String::new(),
         some => format!(" Of {} gated, {some} could not be compared.", gates.len()),

@@ -7,6 +7,7 @@ use sweepgate_core::text::{count, list};
 
 use super::builder::Sections;
 use crate::CellCommand;
+use crate::diff::against;
 use crate::document::{Section, Table, Text, Tone};
 use crate::format;
 use crate::sweep::select::{gated_first, reading, stat_heading};
@@ -18,6 +19,9 @@ impl Sections<'_> {
     /// What follows the reason. `apply` is that command up to the cell.
     pub fn add_opening(&self, lead: &mut Section, apply: &CellCommand) {
         let (report, settings) = (self.report, &self.report.accepted_settings);
+        if let Some(comparison) = &report.against {
+            lead.paragraph(against::headline(comparison));
+        }
         for setting in settings {
             let cell = &report.cells[setting.cell];
             let verb = if settings.len() == 1 { "Setting to ship" } else { "Passes" };

@@ -21,6 +21,12 @@ bench *rows:
     cargo build --release --bin sweepgate --example bare_loop
     python3 benchmarks/speed/bench.py "$@"
 
+# Build wheels and archives in dist/, for Linux and Windows or for the targets given
+dist *targets:
+    python3 -m venv scripts/release/.venv
+    scripts/release/.venv/bin/pip install --quiet --requirement scripts/release/requirements.txt
+    scripts/release/.venv/bin/python scripts/release/build.py "$@"
+
 # Check formatting and lints, and run every test, as CI does
 ci:
     bash .ci/run

@@ -39,8 +39,8 @@ pub fn audit<'e>(
 fn check_names(plan: &Plan, exprs: &[&Expr], cells: &[(&Cell, &RunTable)]) -> Result<(), String> {
     let mut printed = cells.iter().flat_map(|(_, table)| table.columns()).map(|c| &*c.name);
     let is_known = |name: &&str| {
-        plan.metrics.iter().any(|metric| metric.name == *name && !is_pattern(name))
-            || printed.clone().any(|printed| supplies(printed, name))
+        cells.iter().any(|(_, table)| has(table, name))
+            || plan.metrics.iter().any(|metric| metric.name == *name && !is_pattern(name))
             || plan.provides(name)
             || cells.iter().any(|(cell, _)| cell.set.contains_key(*name))
     };
@@ -49,6 +49,14 @@ fn check_names(plan: &Plan, exprs: &[&Expr], cells: &[(&Cell, &RunTable)]) -> Re
     let printed: std::collections::BTreeSet<&str> = printed.chain([first]).collect();
     let help = did_you_mean(name, &printed).unwrap_or(format!("the runs have {}", list(&printed)));
     Err(format!("unknown metric `{name}`; {help}"))
+}
+
+fn has(table: &RunTable, name: &str) -> bool {
+    let starts = name.match_indices('.').map(|(dot, _)| &name[..dot]).chain([name]);
+    let outer = name.split_once(".*").map_or(name, |(before, _)| before);
+    let under = table.columns_under(outer).map(|column| &*column.name);
+    let mut related = starts.filter(|start| table.column(start).is_some()).chain(under);
+    related.any(|printed| supplies(printed, name))
 }
 
 fn check_ranges(plan: &Plan, cell: &Cell, table: &RunTable) -> Result<(), String> {

@@ -1,10 +1,10 @@
 //! Evaluates expressions over a cell's runs, a column at a time.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{self, OnceCell, RefCell};
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use sweepgate_core::{KnobValues, MetricKind, RunTable, Values};
+use sweepgate_core::{KnobValues, MetricKind, RunTable, Value, Values};
 use sweepgate_spec::{Arithmetic, Cell, Comparison, Expr, MetricSpec, Plan};
 
 use crate::evaluated::Evaluated;
@@ -16,19 +16,26 @@ pub struct Evaluator<'a> {
     plan: &'a Plan,
     table: &'a RunTable,
     knobs: KnobValues,
-    /// The same table read with no value censored, which is what `censored_when` is asked of.
-    recorded: Option<Box<Evaluator<'a>>>,
+    /// The same table read with no value censored, which is what `censored_when` is asked of. `None` in
+    /// that evaluator itself.
+    recorded: Option<OnceCell<Box<Evaluator<'a>>>>,
     metrics: RefCell<HashMap<String, Rc<Evaluated>>>,
+    /// The position among the plan's metrics of the one that is being derived.
+    deriving: cell::Cell<Option<usize>>,
 }
 
 impl<'a> Evaluator<'a> {
+    /// Evaluates nothing until it is asked for.
     pub fn new(plan: &'a Plan, cell: &Cell, table: &'a RunTable) -> Self {
-        let plain =
-            |knobs| Self { plan, table, knobs, recorded: None, metrics: RefCell::default() };
-        let knobs = plan.knobs_of(cell);
-        let censors = plan.metrics.iter().any(|m| m.cap.is_some() || m.censored_when.is_some());
-        let recorded = censors.then(|| plain(knobs.clone()).with_derived().into());
-        Self { recorded, ..plain(knobs) }.with_derived()
+        Self {
+            recorded: Some(OnceCell::new()),
+            ..Self::uncensored(plan, plan.knobs_of(cell), table)
+        }
+    }
+
+    fn uncensored(plan: &'a Plan, knobs: KnobValues, table: &'a RunTable) -> Self {
+        let (metrics, deriving) = Default::default();
+        Self { plan, table, knobs, recorded: None, metrics, deriving }
     }
 
     pub(crate) fn plan(&self) -> &'a Plan {
@@ -75,13 +82,44 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn metric(&self, name: &str) -> Rc<Evaluated> {
+        // A derived metric sees only those before it. An exported table has a column for the others.
+        if let Some(deriving) = self.deriving.get()
+            && self.position_if_derived(name).is_some_and(|at| at >= deriving)
+        {
+            return Rc::new(self.read(name));
+        }
         if let Some(evaluated) = self.metrics.borrow().get(name) {
             return Rc::clone(evaluated);
         }
-        let spec = self.plan.metric(name);
-        let column =
-            self.table.column(name).or_else(|| self.table.column(&format!("metric.{name}")));
-        let evaluated = match column.map(Values::dense).as_deref() {
+        match self.position_if_derived(name) {
+            Some(at) => self.derive(at),
+            None => self.keep(name, self.read(name)),
+        }
+        Rc::clone(&self.metrics.borrow()[name])
+    }
+
+    /// The values of a sparse or absent metric by row, if they are all that [`metric`](Self::metric)
+    /// would give, which takes a pass over every run.
+    pub(crate) fn sparse_values(&self, name: &str) -> Option<&'a [(usize, Value)]> {
+        let entries = match self.column(name) {
+            Some(Values::Sparse(values)) => values.entries(),
+            None if !self.knobs.contains_key(name) => &[],
+            _ => return None,
+        };
+        let stands_alone = self.plan.metric(name).is_none_or(MetricSpec::is_as_recorded)
+            && self.table.columns_under(name).next().is_none()
+            && lists::holder(self.table, name).is_none();
+        stands_alone.then_some(entries)
+    }
+
+    fn column(&self, name: &str) -> Option<&'a Values> {
+        self.table.column(name).or_else(|| self.table.column(&format!("metric.{name}")))
+    }
+
+    /// A name that is not derived.
+    fn read(&self, name: &str) -> Evaluated {
+        let (spec, column) = (self.plan.metric(name), self.column(name).map(Values::dense));
+        let evaluated = match column.as_deref() {
             // An array of objects is a column for each field, but an empty one is an empty list.
             Some(values @ Values::Mixed(own))
                 if values.kind() == Some(MetricKind::List)
@@ -101,7 +139,7 @@ impl<'a> Evaluator<'a> {
             ),
             None => self.knob(name),
         };
-        self.keep(name, evaluated, spec)
+        self.as_specified(evaluated, spec)
     }
 
     /// Whether `expr` uses no metric, and so is the same however long a run goes on.
@@ -114,14 +152,31 @@ impl<'a> Evaluator<'a> {
         expr.names().into_iter().all(is_knob)
     }
 
-    /// In the plan's order, so that evaluation never recurses from one metric into another.
-    fn with_derived(self) -> Self {
-        for metric in &self.plan.metrics {
-            if let Some(expr) = &metric.expr {
-                self.keep(&metric.name, Rc::unwrap_or_clone(self.evaluate(expr)), Some(metric));
+    fn position_if_derived(&self, name: &str) -> Option<usize> {
+        self.plan.metrics.iter().position(|metric| metric.expr.is_some() && metric.name == name)
+    }
+
+    /// Derives a metric and those that it uses, in the plan's order, so that evaluation never recurses
+    /// from one into another.
+    fn derive(&self, at: usize) {
+        let (mut needed, mut waiting) = (BTreeMap::new(), vec![at]);
+        while let Some(at) = waiting.pop() {
+            let metric = &self.plan.metrics[at];
+            let is_new = !self.metrics.borrow().contains_key(&metric.name);
+            if let Some(expr) = metric.expr.as_ref().filter(|_| is_new)
+                && needed.insert(at, expr).is_none()
+            {
+                let used = expr.names().into_iter().filter_map(|it| self.position_if_derived(it));
+                waiting.extend(used.filter(|&used| used < at));
             }
         }
-        self
+        for (at, expr) in needed {
+            let outer = self.deriving.replace(Some(at));
+            let evaluated = Rc::unwrap_or_clone(self.evaluate(expr));
+            self.deriving.set(outer);
+            let metric = &self.plan.metrics[at];
+            self.keep(&metric.name, self.as_specified(evaluated, Some(metric)));
+        }
     }
 
     /// A table of runs keeps its knobs in columns.
@@ -133,21 +188,16 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn keep(
-        &self,
-        name: &str,
-        mut evaluated: Evaluated,
-        spec: Option<&MetricSpec>,
-    ) -> Rc<Evaluated> {
-        if let Some(spec) = spec {
-            // A sentinel says that there is no value, which is not the same as an absent key.
-            evaluated = spec.absent.iter().fold(evaluated, Evaluated::or);
-            evaluated.drop_sentinels(&spec.missing);
-            evaluated = self.censor(evaluated, spec);
-        }
-        let evaluated = Rc::new(evaluated);
-        self.metrics.borrow_mut().insert(name.to_owned(), Rc::clone(&evaluated));
-        evaluated
+    fn keep(&self, name: &str, evaluated: Evaluated) {
+        self.metrics.borrow_mut().insert(name.to_owned(), Rc::new(evaluated));
+    }
+
+    fn as_specified(&self, evaluated: Evaluated, spec: Option<&MetricSpec>) -> Evaluated {
+        let Some(spec) = spec else { return evaluated };
+        // A sentinel says that there is no value, which is not the same as an absent key.
+        let mut evaluated = spec.absent.iter().fold(evaluated, Evaluated::or);
+        evaluated.drop_sentinels(&spec.missing);
+        self.censor(evaluated, spec)
     }
 
     fn censor(&self, evaluated: Evaluated, spec: &MetricSpec) -> Evaluated {
@@ -157,7 +207,9 @@ impl<'a> Evaluator<'a> {
         else {
             return evaluated;
         };
-        let stopped = spec.censored_when.as_ref().map(|condition| recorded.evaluate(condition));
+        let uncensored = || Self::uncensored(self.plan, self.knobs.clone(), self.table).into();
+        let stopped = (spec.censored_when.as_ref())
+            .map(|condition| recorded.get_or_init(uncensored).evaluate(condition));
         evaluated.censored(|row, value| {
             // A run that does not say whether it was stopped may have been.
             cap.is_some_and(|cap| value >= cap)

@@ -1,5 +1,6 @@
 //! A cell's rows as a grouped stat sees them: once from each side, for each item, or for each key.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use sweepgate_core::{Value, Values};
@@ -109,16 +110,20 @@ impl<'e, 'a> RowView<'e, 'a> {
             }
             parts[0].push(Evaluated::of_each(values));
         } else {
+            let by_row = LazyCell::new(|| {
+                let mut by_row: Vec<(usize, usize)> = self.rows.iter().copied().zip(0..).collect();
+                by_row.sort_unstable();
+                by_row
+            });
             for key in keys {
-                let columns: Vec<_> =
-                    patterns.iter().map(|p| evaluator.metric(&with_key(p, key))).collect();
-                let has_it = |row: usize| {
-                    !evaluator.table().has_failed(row)
-                        && columns.iter().all(|c| c.get(row).is_some())
+                let names: Vec<String> = patterns.iter().map(|p| with_key(p, key)).collect();
+                let sparse: Option<Vec<_>> =
+                    names.iter().map(|n| evaluator.sparse_values(n)).collect();
+                let (having, values) = match sparse {
+                    Some(sparse) => having_sparse(&sparse, &by_row),
+                    None => self.having(&names),
                 };
-                let having: Vec<usize> = all.clone().filter(|&at| has_it(self.rows[at])).collect();
-                let rows = pick(&self.rows, &having);
-                parts.iter_mut().zip(&columns).for_each(|(parts, c)| parts.push(c.select(&rows)));
+                parts.iter_mut().zip(values).for_each(|(parts, values)| parts.push(values));
                 entries.extend(having);
                 let position = key.parse::<u32>().ok().filter(|at| at.to_string() == *key);
                 let value = position.map_or(key.as_str().into(), |at| f64::from(at).into());
@@ -133,10 +138,40 @@ impl<'e, 'a> RowView<'e, 'a> {
             .for_each(|(pattern, parts)| self.bind(pattern, Evaluated::chain(&parts)));
     }
 
+    /// The entries that have a value under each of `names`, and those values.
+    fn having(&self, names: &[String]) -> (Vec<usize>, Vec<Evaluated>) {
+        let columns: Vec<_> = names.iter().map(|name| self.evaluator.metric(name)).collect();
+        let has_it = |row: usize| {
+            !self.evaluator.table().has_failed(row) && columns.iter().all(|c| c.get(row).is_some())
+        };
+        let having: Vec<usize> = (0..self.rows.len()).filter(|&at| has_it(self.rows[at])).collect();
+        let rows = pick(&self.rows, &having);
+        (having, columns.iter().map(|column| column.select(&rows)).collect())
+    }
+
     fn repeat(&mut self, entries: &[usize]) {
         self.rows = pick(&self.rows, entries);
         self.bound.iter_mut().for_each(|(_, values)| *values = Rc::new(values.select(entries)));
     }
+}
+
+/// [`RowView::having`] for sparse metrics. `by_row` has each entry's row and position, sorted.
+fn having_sparse(
+    columns: &[&[(usize, Value)]],
+    by_row: &[(usize, usize)],
+) -> (Vec<usize>, Vec<Evaluated>) {
+    let value = |column: &[(usize, Value)], row: usize| {
+        Some(column[column.binary_search_by_key(&row, |(row, _)| *row).ok()?].1.clone())
+    };
+    let rows = columns[0].iter().map(|(row, _)| *row);
+    let mut having = Vec::new();
+    for row in rows.filter(|&row| columns.iter().all(|column| value(column, row).is_some())) {
+        let from = &by_row[by_row.partition_point(|entry| entry.0 < row)..];
+        having.extend(from.iter().take_while(|entry| entry.0 == row));
+    }
+    having.sort_unstable_by_key(|&(_, at): &(usize, usize)| at);
+    let values = |column| Evaluated::of_each(having.iter().map(|&(row, _)| value(column, row)));
+    (having.iter().map(|&(_, at)| at).collect(), columns.iter().copied().map(values).collect())
 }
 
 pub(crate) fn distinct_items(list: &Value) -> Vec<Value> {

@@ -11,6 +11,7 @@ mod grouping;
 mod keys;
 mod knobs;
 pub mod metric_name;
+mod observed;
 mod percent;
 mod plan;
 mod read;
@@ -28,9 +29,10 @@ pub use diagnostic::{Diagnostic, Diagnostics, Source};
 pub use expr::{Arithmetic, Comparison, Expr, ListFunction, is_in, items_in, spell_name};
 pub use grouping::{CellId, CellPool, GroupedStat, Grouping, ITEM, ItemList, Origin};
 pub use knobs::{KnobSpace, Link};
+pub use observed::{Observed, rare_among};
 pub use percent::is_percent_name;
 pub use plan::*;
-pub use read::{DataCell, DataShape, Environment, Observed, Options, name_of, plan};
+pub use read::{DataCell, DataShape, Environment, Options, name_of, plan};
 pub use relations::pools;
 pub use schema::json_schema;
 pub use seeds::{Block, BlockSeeds, Seeds};
@@ -46,4 +48,8 @@ pub mod limits {
     /// Of one stat, in all cells together.
     pub const GROUPS: usize = 10_000;
     pub const BLOCKS: usize = 1_000;
+    /// More than this many metrics that fewer than one row in [`RARE_ONE_IN`] has are not refused, but
+    /// taken for ids.
+    pub const RARE_METRICS: usize = 1_000;
+    pub const RARE_ONE_IN: usize = 20;
 }

@@ -374,13 +374,9 @@ impl Plan {
     pub fn stats(&self) -> Vec<&Stat> {
         let gated = self.gates.iter().filter_map(|gate| gate.check.stat());
         let asked = self.grouped.iter().map(|grouped| &grouped.stat);
-        let mut stats: Vec<&Stat> = Vec::new();
-        for stat in self.show.iter().chain(gated).chain(asked) {
-            if !stats.contains(&stat) && self.describes_a_cell(stat) {
-                stats.push(stat);
-            }
-        }
-        stats
+        let mut seen = BTreeSet::new();
+        let all = self.show.iter().chain(gated).chain(asked);
+        all.filter(|stat| seen.insert(stat.to_string()) && self.describes_a_cell(stat)).collect()
     }
 
     /// Every expression that the spec asks of runs.

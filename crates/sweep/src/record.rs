@@ -1,6 +1,6 @@
 //! What the store keeps of a plan.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use sweepgate_core::GameInfo;
@@ -107,10 +107,11 @@ fn block_record(block: &Block) -> Option<BlockRecord> {
 }
 
 fn stat_records(plan: &Plan) -> Vec<StatRecord> {
-    let record = |stat: &Stat, by: &[String]| StatRecord {
-        stat: stat.to_string(),
-        by: by.to_vec(),
-        is_gated: plan.gates.iter().any(|gate| gate.check.stat() == Some(stat)),
+    let gated = plan.gates.iter().filter_map(|gate| gate.check.stat());
+    let gated: HashSet<String> = gated.map(Stat::to_string).collect();
+    let record = |stat: &Stat, by: &[String]| {
+        let stat = stat.to_string();
+        StatRecord { is_gated: gated.contains(&stat), stat, by: by.to_vec() }
     };
     let mut records: Vec<_> = plan.stats().into_iter().map(|stat| record(stat, &[])).collect();
     let asked = plan.grouped.iter().filter(|one| one.origin != Origin::Default);

@@ -15,13 +15,14 @@ use polars_parquet::read::{
 };
 use sweepgate_ingest::spelling::{composed, quote, trim};
 use sweepgate_ingest::table::{
-    ExportNotes, ExportedColumn, RawColumn, RawTable, check_size, repeated,
+    ExportNotes, ExportedColumn, RareValue, RawColumn, RawTable, check_size, repeated,
 };
 use sweepgate_spec::{Stopping, UntilDecided};
 
 use super::parquet_nesting::leaves;
 use super::parquet_values::ColumnType;
 use crate::export::notes::{self, ColumnNote, Notes};
+use crate::frames::rare;
 
 pub(crate) fn read(bytes: Vec<u8>) -> Result<RawTable, String> {
     // Polars panics on some damaged files.
@@ -38,6 +39,7 @@ fn read_columns(mut bytes: Vec<u8>) -> Result<RawTable, String> {
     check_size(metadata.num_rows, columns.len())?;
     let entry = metadata.key_value_metadata.iter().flatten().find(|entry| entry.key == notes::KEY);
     let notes = entry.and_then(|entry| entry.value.as_deref()).map(read_notes).transpose()?;
+    let (notes, rare_metrics) = notes.unzip();
     // Our own names and labels are exact, spaces and all.
     let is_exact = notes.is_some();
     // Parquet has no type for a duration; Arrow's writers note it in a schema of their own.
@@ -83,7 +85,25 @@ fn read_columns(mut bytes: Vec<u8>) -> Result<RawTable, String> {
     if let Some((name, ..)) = repeated(table.fields.iter().map(|f| f.name.as_str()).enumerate()) {
         return Err(format!("two columns are both called {}; rename one", quote(name)));
     }
+    if let Some(name) = rare_metrics.flatten() {
+        unpack_rare_metrics(&mut table, &name)?;
+    }
     Ok(table)
+}
+
+fn unpack_rare_metrics(table: &mut RawTable, column: &str) -> Result<(), String> {
+    // Another tool may have dropped the column and kept our notes.
+    let Some(at) = table.fields.iter().position(|field| field.name == column) else {
+        return Ok(());
+    };
+    let field = table.fields.remove(at);
+    for row in (0..table.rows).filter(|&row| !field.text(row).is_empty()) {
+        let metrics = rare::unpacked(&field.text(row)).ok_or_else(|| {
+            format!("in column {}, {} holds no JSON object", quote(column), table.place(row))
+        })?;
+        table.rare.extend(metrics.map(|(name, value)| RareValue { row, name, value }));
+    }
+    Ok(())
 }
 
 /// The leaf at position `leaf` of a column, from every row group.
@@ -135,12 +155,13 @@ fn damaged(why: impl ToString) -> String {
     format!("the Parquet file is damaged or cut short: {}", why.to_string())
 }
 
-fn read_notes(json: &str) -> Result<ExportNotes, String> {
+/// With the name of the column of rare metrics, if there is one.
+fn read_notes(json: &str) -> Result<(ExportNotes, Option<String>), String> {
     let notes: serde_json::Value = serde_json::from_str(json).map_err(damaged)?;
     if notes["format"].as_u64().is_some_and(|format| format > notes::FORMAT.into()) {
         return Err("a newer sweepgate wrote this file; upgrade to read it".into());
     }
-    let Notes { seeded, stop_early, until_decided, keeps_all_rows, blocks, knobs, metrics, .. } =
+    let Notes { seeded, stop_early, until_decided, keeps_all_rows, blocks, knobs, metrics, rare_metrics, .. } =
         serde_json::from_value(notes).map_err(damaged)?;
     let column = |note: &ColumnNote, is_metric: bool| {
         let metric = is_metric.then(|| note.to_metric()).transpose()?;
@@ -149,7 +170,7 @@ fn read_notes(json: &str) -> Result<ExportNotes, String> {
     };
     let knobs = knobs.iter().map(|note| column(note, false));
     let columns = knobs.chain(metrics.iter().map(|note| column(note, true)));
-    Ok(ExportNotes {
+    let notes = ExportNotes {
         seeded,
         stopping: match until_decided {
             Some(max_seeds) => Stopping::UntilDecided(UntilDecided { max_seeds, is_timed: false }),
@@ -159,5 +180,6 @@ fn read_notes(json: &str) -> Result<ExportNotes, String> {
         keeps_all_rows,
         blocks,
         columns: columns.collect::<Result<_, String>>()?,
-    })
+    };
+    Ok((notes, rare_metrics))
 }

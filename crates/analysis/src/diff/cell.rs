@@ -4,17 +4,18 @@ use std::collections::BTreeSet;
 
 use sweepgate_core::{RunTable, Value};
 use sweepgate_measure::{compare_runs, shared_seeds};
+use sweepgate_spec::Observed;
 
 use super::effects::Effects;
-use super::{Both, BuildCell, CellDiff, Change, ValueChange};
+use super::{Both, Build, BuildCell, CellDiff, Change, ValueChange};
 
 /// The cell's diff with p-values not yet corrected, and the number of tests behind it. Without
-/// `tests_metrics`, runs are only compared seed for seed.
+/// metrics to be `tested`, runs are only compared seed for seed.
 pub(super) fn compare(
     cell: &Both<&BuildCell>,
     metrics: &BTreeSet<&str>,
     seeded: bool,
-    tests_metrics: bool,
+    tested: Option<&[&str]>,
 ) -> (CellDiff, usize) {
     let tables = cell.map(|cell| &*cell.table);
     let identity = compare_runs(tables.before, tables.after, tables.after.seeds(), |name| {
@@ -36,11 +37,11 @@ pub(super) fn compare(
         && shared_seeds([&tables.before.distinct_seeds()[..], &tables.after.distinct_seeds()])
             .is_some();
     let mut effects = Effects::new(tables, paired);
-    if tests_metrics {
+    if tested.is_some() {
         effects.test_failures();
     }
-    for &metric in metrics.iter().filter(|name| tests_metrics && !is_list_item(name, metrics)) {
-        let differs = identity.metrics.iter().any(|name| name == metric);
+    for &metric in tested.unwrap_or_default() {
+        let differs = identity.metrics.binary_search_by(|name| name.as_str().cmp(metric)).is_ok();
         match differs || !(paired || same_runs) {
             true => effects.test_metric(metric),
             false => effects.tests += 1,
@@ -66,6 +67,17 @@ pub(super) fn compare(
         example: example.unwrap_or_default(),
     };
     (diff, effects.tests)
+}
+
+/// Those of `metrics` that get tests of their own. Rare ones are only compared seed for seed.
+pub(super) fn worth_testing<'m>(build: &Build, metrics: &BTreeSet<&'m str>) -> Vec<&'m str> {
+    let mut tested = metrics.clone();
+    for seen in Observed::in_tables(build.cells.iter().map(|cell| &*cell.table)) {
+        if seen.is_rare || is_list_item(&seen.name, metrics) {
+            tested.remove(&*seen.name);
+        }
+    }
+    tested.into_iter().collect()
 }
 
 /// Whether `name` is like `hp.3` or `waves.2.gold`: a table, or format 1, has a column for each item.

@@ -18,6 +18,7 @@ use serde::Serialize;
 use sweepgate_core::text::list;
 use sweepgate_core::{KnobValues, RunTable, Value};
 use sweepgate_measure::{ChangeTest, SIGNIFICANT, spread_like};
+use sweepgate_spec::metric_name::{is_pattern, key_in};
 use sweepgate_spec::{Cell, DataSpec, Earlier, Plan};
 use sweepgate_stats::holm_among;
 
@@ -140,9 +141,10 @@ impl Build {
     pub fn of_table(file: &Path) -> Result<(Self, Vec<String>), String> {
         let data = crate::data::read(&DataSpec { file: file.to_owned(), ..DataSpec::default() })?;
         let declared = data.shape.declared;
-        let is_derived = |name: &str| declared.iter().any(|m| m.name == name && m.expr.is_some());
+        let derived: BTreeSet<&str> =
+            declared.iter().filter(|m| m.expr.is_some()).map(|m| &*m.name).collect();
         let recorded = |table: RunTable| {
-            let columns = table.columns().iter().filter(|c| !is_derived(&c.name)).cloned();
+            let columns = table.columns().iter().filter(|c| !derived.contains(&*c.name)).cloned();
             RunTable::from_parts(table.seeds().into(), columns.collect(), table.failures().clone())
                 .unwrap_or(table)
         };
@@ -225,8 +227,12 @@ pub fn diff_with(
     let builds = Both { before, after };
     let ignored: BTreeSet<String> = before.ignored.union(&after.ignored).cloned().collect();
     let mut metrics = builds.map(Build::metrics);
-    metrics.before.retain(|name| !ignored.contains(*name));
-    metrics.after.retain(|name| !ignored.contains(*name));
+    let patterns: Vec<&String> = ignored.iter().filter(|name| is_pattern(name)).collect();
+    let counts = |name: &&str| {
+        !ignored.contains(*name) && patterns.iter().all(|pattern| key_in(pattern, name).is_none())
+    };
+    metrics.before.retain(counts);
+    metrics.after.retain(counts);
     let earlier: HashMap<&str, &BuildCell> = before.cell_names().zip(&before.cells).collect();
     let pairs: Vec<Both<&BuildCell>> = (after.cells.iter())
         .filter_map(|after| Some(Both { before: *earlier.get(after.name.as_str())?, after }))
@@ -248,10 +254,11 @@ pub fn diff_with(
         let used = named.metrics_among(builds.map(Build::metrics))?;
         metrics = builds.map(|build| &build.metrics() & &used);
     }
+    let tested = named.is_none().then(|| cell::worth_testing(before, &metrics.before));
     // A new metric is no change to the game, but one that no run has any more may well be.
     let (mut cells, tests): (Vec<CellDiff>, Vec<usize>) = pairs
         .par_iter()
-        .map(|pair| cell::compare(pair, &metrics.before, seeded, named.is_none()))
+        .map(|pair| cell::compare(pair, &metrics.before, seeded, tested.as_deref()))
         .unzip();
     let (found, more) = asked
         .map(|asked| questions::effects(asked, &pairs, &ignored))

@@ -6,6 +6,7 @@
 
 pub(crate) mod columns;
 pub(crate) mod notes;
+pub(crate) mod rare;
 mod runs;
 mod schema;
 mod stats;

@@ -28,6 +28,9 @@ pub(crate) struct Notes {
     /// A seed may have several rows.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keeps_all_rows: bool,
+    /// The column that holds each row's rare metrics.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rare_metrics: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

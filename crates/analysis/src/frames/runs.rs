@@ -1,5 +1,7 @@
 //! The frame of runs.
 
+use std::collections::BTreeSet;
+
 use polars::prelude::{DataFrame, PolarsResult};
 use sweepgate_core::Value;
 use sweepgate_gates::{Counted, Runs};
@@ -8,6 +10,7 @@ use sweepgate_spec::{Cell, Plan};
 
 use super::columns::{self, ColumnBuilder};
 use super::notes::Notes;
+use super::rare;
 use super::schema::{ExportedCell, RunsSchema};
 
 const ROWS_IN_A_BATCH: usize = 1 << 16;
@@ -19,6 +22,7 @@ const ITEMS_IN_A_BATCH: usize = 1 << 18;
 pub(crate) struct RunsFrame<'a> {
     plan: &'a Plan,
     cells: Vec<ExportedCell<'a>>,
+    rare: BTreeSet<String>,
     schema: RunsSchema,
 }
 
@@ -28,7 +32,8 @@ impl<'a> RunsFrame<'a> {
             .map(|((cell, table), counted)| ExportedCell { cell, table, counted })
             .filter(|runs| runs.cell.selected)
             .collect();
-        Self { plan, schema: RunsSchema::new(plan, &cells), cells }
+        let rare = rare::names(plan, runs);
+        Self { plan, schema: RunsSchema::new(plan, &cells, &rare), rare, cells }
     }
 
     pub fn notes(&self) -> &Notes {
@@ -51,11 +56,15 @@ impl<'a> RunsFrame<'a> {
         let (mut columns, mut room) = (self.schema.columns.clone(), batch);
         for ExportedCell { cell, table, counted } in &self.cells {
             let evaluator = Evaluator::new(self.plan, cell, table);
+            let rare = self.notes().rare_metrics.as_ref().map(|_| rare::packed(&self.rare, table));
             for (block, rows) in self.plan.blocks.iter().zip(&counted.blocks) {
                 let mut rest = &rows[..];
                 while !rest.is_empty() {
                     let (rows, later) = rest.split_at(room.min(rest.len()));
                     append(&mut columns, self.notes(), cell, &block.name, &evaluator, rows);
+                    if let (Some(rare), Some((_, last))) = (&rare, columns.last_mut()) {
+                        rows.iter().for_each(|&row| last.push(rare[row].clone()));
+                    }
                     (rest, room) = (later, room - rows.len());
                     if room == 0 {
                         take(&columns::drain(&mut columns)?)?;

@@ -21,7 +21,8 @@ pub(super) struct ExportedCell<'a> {
 
 pub(super) struct RunsSchema {
     pub notes: Notes,
-    /// The five fixed columns, then one for each knob and each metric of `notes`.
+    /// The five fixed columns, then one for each knob and each metric of `notes`, and any that it
+    /// names for rare metrics.
     pub columns: Vec<(String, ColumnBuilder)>,
     /// How many items the metrics' lists hold.
     pub items: usize,
@@ -29,8 +30,9 @@ pub(super) struct RunsSchema {
 
 impl RunsSchema {
     /// Looks only at runs that count, so that whatever else a store holds cannot change the file.
-    pub fn new(plan: &Plan, cells: &[ExportedCell]) -> Self {
-        let ColumnsFound { knobs, metrics, has_huge_seeds } = ColumnsFound::among(plan, cells);
+    pub fn new(plan: &Plan, cells: &[ExportedCell], rare: &BTreeSet<String>) -> Self {
+        let ColumnsFound { knobs, metrics, has_huge_seeds } =
+            ColumnsFound::among(plan, cells, rare);
         let items = metrics.values().map(|kinds| kinds.items).sum();
         let seeds = if has_huge_seeds {
             ColumnBuilder::Unsigned(vec![])
@@ -63,6 +65,11 @@ impl RunsSchema {
             add(note, "metric.", kinds, kinds.builder())
         });
         let metrics = metrics.collect();
+        let rare_metrics = (!rare.is_empty()).then(|| {
+            let name = free_name("rare_metrics", "_", |name| taken.contains(name));
+            columns.push((name.clone(), ColumnBuilder::Texts(Vec::new())));
+            name
+        });
         let blocks = plan.blocks.iter().map(|block| block.name.clone()).collect();
         let stop_early = plan.stops_early() && cells.iter().any(|runs| runs.counted.stop.is_some());
         let notes = Notes {
@@ -74,6 +81,7 @@ impl RunsSchema {
             metrics,
             stop_early,
             until_decided: plan.until_decided().map(|rule| rule.max_seeds),
+            rare_metrics,
         };
         Self { notes, columns, items }
     }
@@ -87,7 +95,7 @@ struct ColumnsFound {
 }
 
 impl ColumnsFound {
-    fn among(plan: &Plan, cells: &[ExportedCell]) -> Self {
+    fn among(plan: &Plan, cells: &[ExportedCell], rare: &BTreeSet<String>) -> Self {
         let mut knobs = BTreeMap::<String, ValueKinds>::new();
         let mut metrics: IndexMap<String, ValueKinds> = plan
             .metrics
@@ -105,6 +113,7 @@ impl ColumnsFound {
             }
             let derived = plan.metrics.iter().filter(|metric| metric.expr.is_some());
             let recorded = table.columns().iter().map(|column| &column.name);
+            let recorded = recorded.filter(|name| !rare.contains(*name));
             for name in recorded.chain(derived.map(|metric| &metric.name)) {
                 let series = evaluator.metric(name);
                 let kinds = metrics.entry(name.clone()).or_default();

@@ -41,7 +41,11 @@ pub(super) fn with_baselines(sweep: &Sweep, cells: &mut [Analysed]) -> Vec<Basel
 }
 
 /// With `p_adjusted` not yet adjusted. `None` for `min` and `max`, and without runs.
-fn compare(own: &CellView, other: &CellView, stat: usize) -> Option<BaselineComparison> {
+fn compare<'a>(
+    own: &CellView<'a>,
+    other: &CellView<'a>,
+    stat: usize,
+) -> Option<BaselineComparison> {
     let [a, b] = [own, other].map(|view| view.columns[stat].slice(&view.pooled).without_lost());
     let (runs, is_capped) =
         (a.len() + b.len(), [&a, &b].map(|of| of.without_interval().is_censored()));

@@ -83,7 +83,7 @@ pub fn analyse(plan: &Plan, runs: &Runs, counted: &[Counted], bans: &[BanTrial])
         findings: narrative.findings(),
         advice: narrative.advice(),
         accepted_settings: narrative.accepted_settings(),
-        notes: notes::of(plan, &cells),
+        notes: notes::of(plan, runs, &cells),
         until_decided: plan.until_decided().map(|rule| UntilDecidedReport {
             max_seeds: rule.max_seeds,
             out_of_time: sweep.out_of_time,

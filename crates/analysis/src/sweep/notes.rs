@@ -1,12 +1,14 @@
-//! What the gates' passes rest on, said once for the whole report.
+//! What the gates' passes rest on and what is left out, said once for the whole report.
 
-use sweepgate_core::text::grouped;
-use sweepgate_spec::Plan;
+use sweepgate_core::text::{count, grouped};
+use sweepgate_gates::Runs;
+use sweepgate_spec::{Plan, limits};
 use sweepgate_stats::{Basis, unseen_share};
 
 use super::Analysed;
+use crate::frames::rare;
 
-pub(super) fn of(plan: &Plan, cells: &[Analysed]) -> Vec<String> {
+pub(super) fn of(plan: &Plan, runs: &Runs, cells: &[Analysed]) -> Vec<String> {
     let rests_on_runs_seen = |cell: &&Analysed| {
         let passed = cell.judged.gates.iter().filter(|gate| gate.verdict.passes());
         passed.flat_map(|gate| &gate.limits).any(|limit| limit.basis == Basis::RunsSeen)
@@ -26,5 +28,16 @@ pub(super) fn of(plan: &Plan, cells: &[Analysed]) -> Vec<String> {
                     wider than those of fixed blocks. An estimate leans the way that stopped its cell.";
     let any_time =
         plan.until_decided().filter(|_| !plan.deterministic).map(|_| any_time.to_owned());
-    any_time.into_iter().chain(unseen).chain(exact).collect()
+    any_time.into_iter().chain(unseen).chain(exact).chain(rare_metrics(plan, runs)).collect()
+}
+
+fn rare_metrics(plan: &Plan, runs: &Runs) -> Option<String> {
+    let mut rare = rare::names(plan, runs).into_iter().filter(|name| !plan.ignores(name));
+    let first = rare.next()?;
+    Some(format!(
+        "Keys such as `{first}` look like ids: fewer than 1 run in {} has any one of {}. They are \
+         shown only where a stat names them, and share one column of runs.parquet.",
+        limits::RARE_ONE_IN,
+        count(1 + rare.count(), "metric")
+    ))
 }

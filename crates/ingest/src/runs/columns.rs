@@ -78,7 +78,7 @@ impl ValueColumns {
             columns.metrics.push(Column { name: name.to_owned(), values });
         }
         notices.append(&mut parser.notices);
-        if columns.metrics.is_empty() {
+        if columns.metrics.is_empty() && table.rare.is_empty() {
             return Err("the table has no column to measure, besides its arms and seeds".into());
         }
         Ok(columns)

@@ -3,6 +3,7 @@
 mod cells;
 mod columns;
 mod keys;
+mod rare;
 mod series;
 #[cfg(test)]
 mod shape_tests;
@@ -18,7 +19,7 @@ use sweepgate_spec::{DataShape, DataSpec, Observed, Stopping, limits};
 
 use crate::Combined;
 use crate::spelling::quote;
-use crate::table::RawTable;
+use crate::table::{RareValue, RawTable};
 use columns::ValueColumns;
 use keys::KeyColumns;
 
@@ -67,7 +68,13 @@ pub fn sort(mut table: RawTable, spec: &DataSpec) -> Result<RunData, String> {
         if let (Some(twins), None) = (twins, per_seed) {
             return Err(repeated_seed(table, &keys, &cell.name, twins));
         }
-        tables.push(run_table(&rows, &seeds, &columns.metrics, &failures, per_seed)?);
+        tables.push(run_table(
+            &rows,
+            &seeds,
+            (&columns.metrics, &table.rare),
+            &failures,
+            per_seed,
+        )?);
         cells.push(cell);
     }
     let shape = DataShape {
@@ -89,7 +96,7 @@ pub fn sort(mut table: RawTable, spec: &DataSpec) -> Result<RunData, String> {
 fn run_table(
     rows: &[usize],
     seeds: &[u64],
-    metrics: &[Column],
+    (metrics, rare): (&[Column], &[RareValue]),
     failures: &BTreeMap<usize, Failure>,
     per_seed: Option<PerSeed>,
 ) -> Result<RunTable, &'static str> {
@@ -119,8 +126,13 @@ fn run_table(
         Column { name: name.clone(), values: combined }
     };
     let seeds = last_rows.iter().map(|&row| seeds[row]).collect();
-    RunTable::from_parts(seeds, metrics.iter().map(column).collect(), failed)
-        .ok_or("the columns differ in length")
+    let mut columns = metrics.iter().map(column).collect();
+    if !rare.is_empty() {
+        let sources =
+            sources.iter().map(|&it| if failures.contains_key(&it[0]) { &[] } else { it });
+        rare::add(&mut columns, rare, sources, per_seed);
+    }
+    RunTable::from_parts(seeds, columns, failed).ok_or("the columns differ in length")
 }
 
 fn failures(table: &RawTable, keys: &KeyColumns) -> BTreeMap<usize, Failure> {

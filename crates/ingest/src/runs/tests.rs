@@ -311,8 +311,8 @@ fn python_s_nan_is_a_missing_value() {
 
 #[test]
 fn tables_past_a_limit_are_refused() {
-    let new_keys: String = (0..2_001).map(|key| format!("{{\"k{key}\": 1}}\n")).collect();
-    assert_refused(read(new_keys), &["2,000 columns"]);
+    let new_keys: String = (0..2_001).map(|key| format!("\"k{key}\": 1, ")).collect();
+    assert_refused(read(format!("{{{new_keys}\"x\": 1}}\n")), &["2,000 columns"]);
     assert_refused(read(format!("{}1{}", "{\"a\":".repeat(70), "}".repeat(70))), &["64 levels"]);
     let blocks: String = (0..1_001).map(|block| format!("{block},1\n")).collect();
     assert_refused(read(format!("block,won\n{blocks}")), &["more than 1000"]);

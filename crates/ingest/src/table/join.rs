@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use sweepgate_core::{MetricKind, Values};
 
-use super::raw::{RawColumn, RawTable, RawValues, check_size};
+use super::raw::{MOST_COLUMNS, RareValue, RawColumn, RawTable, RawValues, check_size};
 use crate::spelling::fold_label;
 
 /// Files of one kind repeat their notices.
@@ -29,6 +29,8 @@ pub(super) fn join(
                 columns.entry(key).or_insert(RawColumn { name: column.name.clone(), cells });
             append(joined, all.rows, column, table.rows);
         }
+        all.rare
+            .extend(table.rare.into_iter().map(|it| RareValue { row: all.rows + it.row, ..it }));
         all.lines.resize(all.rows, 0);
         all.lines.extend(table.lines);
         all.notices.extend(table.notices.iter().map(|notice| format!("in {name}, {notice}")));
@@ -36,7 +38,12 @@ pub(super) fn join(
         all.rows += table.rows;
         all.has_semicolons |= table.has_semicolons;
         all.notes = all.notes.or(table.notes);
-        check_size(all.rows, columns.len())?;
+        check_size(all.rows, columns.len()).map_err(|why| match columns.len() > MOST_COLUMNS {
+            true => {
+                format!("{why}; if the files' keys are ids, join them into one JSON Lines file")
+            }
+            false => why,
+        })?;
     }
     if all.notices.len() > MOST_NOTICES {
         let more = all.notices.drain(MOST_NOTICES..).count();

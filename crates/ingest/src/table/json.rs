@@ -1,11 +1,15 @@
 //! JSON Lines, and the other ways in which JSON holds rows: an array of objects, bare or under a key.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
+use sweepgate_spec::rare_among;
 
 use super::header::SAMPLED_ROWS;
-use super::raw::{RawColumn, RawTable, RawValues, check_size, skipped};
+use super::raw::{RareValue, RawColumn, RawTable, RawValues, check_size, skipped};
 use crate::json::{Json, JsonParser, after_log_prefix, is_comment};
 use crate::list;
+use crate::scalar::NamedUnit;
 use crate::spelling::{fold_name, quote, trim};
 use crate::texts::Texts;
 
@@ -92,14 +96,8 @@ pub(super) fn read(
         let within = rows_within(document, is_one_of_many).filter(|_| rows.lines.is_empty());
         rows.add(within.unwrap_or(document), last_line)?;
     }
-    let JsonRows { columns, lines } = rows;
-    let field = |(name, mut texts): (String, Texts)| {
-        texts.pad(lines.len());
-        RawColumn { name, cells: RawValues::Text(texts) }
-    };
-    let fields = columns.into_iter().map(field).collect();
     let notices = skipped(&other_lines, "holding no JSON").into_iter().collect();
-    Ok(RawTable { fields, rows: lines.len(), lines, notices, ..RawTable::default() })
+    Ok(RawTable { notices, ..rows.into_table()? })
 }
 
 /// An object's only array of objects, if they are the runs and not parts of one run, such as its waves.
@@ -118,8 +116,36 @@ fn rows_within(document: &Json, is_one_of_many: bool) -> Option<&Json> {
 
 #[derive(Default)]
 struct JsonRows {
-    columns: IndexMap<String, Texts>,
+    columns: IndexMap<String, KeyTexts>,
     lines: Vec<usize>,
+}
+
+/// One key's values, in the rows that have it.
+#[derive(Default)]
+struct KeyTexts {
+    texts: Texts,
+    /// The rows that have one, as stretches.
+    rows: Vec<Range<usize>>,
+}
+
+impl KeyTexts {
+    fn by_row(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.rows.iter().cloned().flatten().zip(self.texts.iter())
+    }
+
+    /// With an empty text in each of the other rows.
+    fn padded(self, rows: usize) -> Texts {
+        if self.texts.len() == rows {
+            return self.texts;
+        }
+        let mut texts = Texts::default();
+        for (row, text) in self.by_row() {
+            texts.pad(row);
+            texts.push(text);
+        }
+        texts.pad(rows);
+        texts
+    }
 }
 
 impl JsonRows {
@@ -132,8 +158,9 @@ impl JsonRows {
                 return Err(format!("{} on or before line {by} is not an object", quote(text)));
             }
         };
-        let mut added = Ok(());
+        let (mut added, mut keys) = (Ok(()), 0);
         json.flatten("", &mut |name, json| {
+            keys += 1;
             if added.is_ok() {
                 added = match json {
                     Json::Scalar { text, quoted } => self.set(name, trim(text), *quoted),
@@ -143,22 +170,49 @@ impl JsonRows {
         });
         added.map_err(|why| format!("on line {line}, {why}"))?;
         self.lines.push(line);
-        check_size(self.lines.len(), self.columns.len())
+        check_size(self.lines.len(), 1).and(check_size(1, keys))
+    }
+
+    fn into_table(self) -> Result<RawTable, String> {
+        let (Self { columns, lines }, mut table) = (self, RawTable::default());
+        let values: Vec<usize> = columns.values().map(|key| key.texts.len()).collect();
+        let is_rare = rare_among(&values, lines.len());
+        // A plain word, such as `status`, may say something about its row however few have it.
+        let is_id = |(name, key): &(String, KeyTexts)| {
+            is_rare(key.texts.len()) && name.contains(|c: char| c == '.' || c.is_ascii_digit())
+        };
+        let (ids, columns): (Vec<_>, Vec<_>) = columns.into_iter().partition(is_id);
+        check_size(lines.len(), columns.len())?;
+        for (name, key) in ids {
+            let item = |text: &str, quoted| list::item(text, quoted, NamedUnit::of(&name));
+            let value = |text| list::parse(text).map(|json| list::map(&json, &item));
+            for (row, text) in key.by_row() {
+                let value = value(text).or_else(|| item(text, false));
+                table.rare.extend(value.map(|value| RareValue { row, name: name.clone(), value }));
+            }
+        }
+        table.rare.sort_by_key(|value| value.row);
+        let field = |(name, key): (String, KeyTexts)| RawColumn {
+            name,
+            cells: RawValues::Text(key.padded(lines.len())),
+        };
+        let fields = columns.into_iter().map(field).collect();
+        Ok(RawTable { fields, rows: lines.len(), lines, ..table })
     }
 
     fn set(&mut self, name: &str, text: &str, quoted: bool) -> Result<(), String> {
         let row = self.lines.len();
-        let column = match self.columns.get_mut(name) {
-            Some(column) => column,
-            None => {
-                check_size(row, self.columns.len() + 1)?;
-                self.columns.entry(name.to_owned()).or_default()
-            }
+        let KeyTexts { texts: column, rows } = match self.columns.get_mut(name) {
+            Some(key) => key,
+            None => self.columns.entry(name.to_owned()).or_default(),
         };
-        if column.len() > row {
-            return Err(format!("two keys both make the column {}; rename one", quote(name)));
+        match rows.last_mut() {
+            Some(last) if last.end > row => {
+                return Err(format!("two keys both make the column {}; rename one", quote(name)));
+            }
+            Some(last) if last.end == row => last.end += 1,
+            _ => rows.push(row..row + 1),
         }
-        column.pad(row);
         match text.as_bytes() {
             b"null" | b"None" if !quoted => column.push(""),
             // With a fourth decimal, 1.234 cannot be taken for a thousand and more.

@@ -17,8 +17,8 @@ use sweepgate_core::text::with_slashes;
 pub use file::FileOptions;
 pub(crate) use file::TableFileReader;
 pub use raw::{
-    ExportNotes, ExportedColumn, MOST_TEXT_BYTES, RawColumn, RawTable, RawValues, check_size,
-    repeated,
+    ExportNotes, ExportedColumn, MOST_TEXT_BYTES, RareValue, RawColumn, RawTable, RawValues,
+    check_size, repeated,
 };
 pub use typing::ColumnParser;
 

@@ -19,6 +19,8 @@ const MOST_VALUES: usize = 400_000_000;
 pub struct RawTable {
     /// Their names differ.
     pub fields: Vec<RawColumn>,
+    /// The values of keys that look like ids, which get no column. By ascending row.
+    pub rare: Vec<RareValue>,
     pub rows: usize,
     /// The line on which each row starts. Absent or 0 for a format without lines.
     pub lines: Vec<usize>,
@@ -34,6 +36,12 @@ pub struct RawTable {
 pub struct RawColumn {
     pub name: String,
     pub cells: RawValues,
+}
+
+pub struct RareValue {
+    pub row: usize,
+    pub name: String,
+    pub value: Value,
 }
 
 pub enum RawValues {
@@ -86,10 +94,12 @@ impl RawTable {
             let mut found = (0..self.fields.len()).filter(|&at| matches(&self.fields[at].name));
             found.next().filter(|_| found.next().is_none())
         };
+        if let Some(exact) = self.fields.iter().position(|field| field.name == name) {
+            return Some(exact);
+        }
         let folded = fold_name(name);
         let is_alike = |header: &str| !folded.is_empty() && fold_name(header) == folded;
-        only(&|header| header == name)
-            .or_else(|| only(&is_alike))
+        only(&is_alike)
             .or_else(|| only(&|header| header.split(['(', '[', '（']).next().is_some_and(is_alike)))
     }
 
@@ -106,7 +116,7 @@ impl RawTable {
 
 impl RawColumn {
     /// Empty where there is no value.
-    pub(crate) fn text(&self, row: usize) -> Cow<'_, str> {
+    pub fn text(&self, row: usize) -> Cow<'_, str> {
         match &self.cells {
             RawValues::Text(texts) => texts.get(row).into(),
             RawValues::Typed(values) => match values.get(row) {

@@ -74,7 +74,7 @@ impl Font {
             [dejavu::sans::regular(), dejavu::sans::bold()]
                 .map(|bytes| FontRef::try_from_slice(bytes).expect("the built-in fonts are valid"))
         });
-        FACES[usize::from(self.bold)].glyph_id(c).0 != 0
+        matches!(c, ' '..='~') || FACES[usize::from(self.bold)].glyph_id(c).0 != 0
     }
 
     /// A letter that DejaVu lacks gets the most that other fonts need: an em, or more for emoji.

@@ -1,5 +1,7 @@
 //! `metrics:`: derived metrics, and notes on the game's own.
 
+use std::collections::{BTreeSet, HashSet};
+
 use sweepgate_core::Cap;
 use sweepgate_core::text::list;
 
@@ -30,23 +32,25 @@ pub(super) fn read(reader: &mut SpecReader, node: Option<&Node>, scope: &mut Sco
     }
     let sections: Vec<(&Entry, Fields)> =
         entries.iter().filter_map(|e| Some((e, reader.object(&e.value, keys::METRIC)?))).collect();
+    if scope.is_data {
+        // An exported table holds the derived metrics of the spec that made it.
+        let anew = sections.iter().filter(|(_, fields)| fields.get("expr").is_some());
+        let anew: HashSet<&str> = anew.map(|(entry, _)| &*entry.key).collect();
+        scope.metrics.retain(|metric| !anew.contains(&*metric.name));
+    }
     let mut derived = Vec::new();
     for (entry, fields) in &sections {
         let name = &*entry.key;
         let exists = scope.metric(name).is_some();
         match fields.get("expr") {
-            // An exported table holds the derived metrics of the spec that made it.
-            Some(_) if exists && !scope.is_data => {
+            Some(_) if exists => {
                 (reader.error(&entry.key_span, format!("the game has a metric `{name}` already")))
                     .help("give the derived metric a new name");
             }
-            Some(node) => {
-                scope.metrics.retain(|metric| metric.name != name);
-                match reader.parse(node, Parser::expression) {
-                    Some((expr, uses)) => derived.push(Derived { name, node, expr, uses }),
-                    None => scope.metrics.push(named(name)),
-                }
-            }
+            Some(node) => match reader.parse(node, Parser::expression) {
+                Some((expr, uses)) => derived.push(Derived { name, node, expr, uses }),
+                None => scope.metrics.push(named(name)),
+            },
             None if exists => {}
             None if scope.is_metric(name) => scope.metrics.push(named(name)),
             None if scope.open || fields.is_misspelt("expr") => scope.metrics.push(named(name)),
@@ -68,16 +72,19 @@ pub(super) fn read(reader: &mut SpecReader, node: Option<&Node>, scope: &mut Sco
     for (entry, fields) in sections.iter().filter(|(entry, _)| is_pattern(&entry.key)) {
         // Its mistakes are reported once, below.
         let mut quiet = SpecReader { source: reader.source, problems: Vec::new() };
-        for index in 0..scope.metrics.len() {
-            if key_in(&entry.key, &scope.metrics[index].name).is_some() {
-                scope.metrics[index] =
-                    annotate(&mut quiet, fields, scope.metrics[index].clone(), scope);
-            }
+        let keys = scope.metrics.related_to(&entry.key);
+        let keys = keys.filter(|metric| key_in(&entry.key, &metric.name).is_some());
+        let keys: BTreeSet<usize> = keys.filter_map(|m| scope.metrics.position(&m.name)).collect();
+        for index in keys {
+            let metric = annotate(&mut quiet, fields, scope.metrics[index].clone(), scope);
+            scope.metrics.replace(index, metric);
         }
     }
     for (entry, fields) in &sections {
-        if let Some(index) = scope.metrics.iter().position(|metric| *metric.name == *entry.key) {
-            scope.metrics[index] = annotate(reader, fields, scope.metrics[index].clone(), scope);
+        if let Some(index) = scope.metrics.position(&entry.key) {
+            let metric = annotate(reader, fields, scope.metrics[index].clone(), scope);
+            scope.metrics.rare.remove(&metric.name);
+            scope.metrics.replace(index, metric);
         }
     }
 }
@@ -89,8 +96,7 @@ fn named(name: &str) -> MetricSpec {
 /// Adds each derived metric after those that it uses.
 fn derive(reader: &mut SpecReader, mut waiting: Vec<Derived>, scope: &mut Scope) {
     while !waiting.is_empty() {
-        let names: std::collections::HashSet<&str> =
-            waiting.iter().map(|derived| derived.name).collect();
+        let names: HashSet<&str> = waiting.iter().map(|derived| derived.name).collect();
         let is_ready =
             |derived: &Derived| !derived.expr.names().iter().any(|used| names.contains(used));
         let (ready, rest): (Vec<_>, Vec<_>) = waiting.into_iter().partition(is_ready);
@@ -100,7 +106,7 @@ fn derive(reader: &mut SpecReader, mut waiting: Vec<Derived>, scope: &mut Scope)
                 &rest[0].node.span,
                 format!("derived metrics are defined in a cycle: {cycle}"),
             );
-            scope.metrics.extend(rest.iter().map(|derived| named(derived.name)));
+            rest.iter().for_each(|derived| scope.metrics.push(named(derived.name)));
             return;
         }
         for Derived { name, node, expr, uses } in ready {

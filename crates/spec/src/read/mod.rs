@@ -9,6 +9,7 @@ mod gates;
 mod grid;
 mod grouping;
 mod items;
+mod known_metrics;
 mod metrics;
 mod names;
 mod percentages;
@@ -27,8 +28,8 @@ mod versus;
 use std::path::Path;
 use std::sync::Arc;
 
-use sweepgate_core::text::{count, natural_order};
-use sweepgate_core::{Column, GameInfo, KnobValues, MetricKind, RunTable};
+use sweepgate_core::text::count;
+use sweepgate_core::{Column, GameInfo, KnobValues};
 
 use crate::check::TargetNames;
 use crate::command::PerSeed;
@@ -36,8 +37,8 @@ use crate::diagnostic::Diagnostic;
 use crate::expr::Parser;
 use crate::yaml::{self, Node};
 use crate::{
-    Block, DataSpec, Diagnostics, Earlier, MetricSpec, Plan, RunSource, Source, Stat, Target, keys,
-    limits,
+    Block, DataSpec, Diagnostics, Earlier, MetricSpec, Observed, Plan, RunSource, Source, Stat,
+    Target, keys, limits,
 };
 pub(crate) use cells::cell_name;
 pub(crate) use names::one_cell;
@@ -81,36 +82,6 @@ pub struct Options {
     pub arms: Vec<String>,
     /// A command's metrics, once runs have shown them. Until then any name may be one.
     pub observed: Option<Vec<Observed>>,
-}
-
-/// A metric that runs turned out to have.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Observed {
-    pub name: String,
-    /// `None` if no run has a value for it.
-    pub kind: Option<MetricKind>,
-    /// Every value is 0 or 1, so it can serve as a condition.
-    pub binary: bool,
-}
-
-impl Observed {
-    /// The metrics of some tables, by name, so that the order in which runs arrived leaves no trace.
-    pub fn in_tables<'a>(tables: impl IntoIterator<Item = &'a RunTable>) -> Vec<Self> {
-        let mut found = std::collections::BTreeMap::new();
-        for column in tables.into_iter().flat_map(RunTable::columns) {
-            let seen = found.entry(&column.name).or_insert_with(|| Self {
-                name: column.name.clone(),
-                kind: None,
-                binary: true,
-            });
-            seen.kind = seen.kind.into_iter().chain(column.values.kind()).min();
-            let is_binary = |value: &f64| value.is_nan() || *value == 0.0 || *value == 1.0;
-            seen.binary = seen.binary && column.values.numbers().iter().all(is_binary);
-        }
-        let mut found: Vec<Self> = found.into_values().collect();
-        found.sort_by(|a, b| natural_order(&a.name, &b.name));
-        found
-    }
 }
 
 /// What a data file holds.
@@ -246,7 +217,7 @@ fn read(
         player: game.player?,
         knobs: game.knobs,
         cells: arms.cells,
-        metrics,
+        metrics: Vec::new(),
         blocks,
         gates,
         show,
@@ -258,6 +229,7 @@ fn read(
         accept,
         warnings: Diagnostics::new(source, Vec::new()),
     };
+    metrics.hand_to(&mut plan);
     stopping::read(reader, &top, &mut plan);
     let selected = plan.with_dependencies(wanted);
     plan.cells.iter_mut().zip(selected).for_each(|(cell, selected)| cell.selected = selected);

@@ -1,15 +1,16 @@
 //! `model:`, `command:` or `data:`: where the runs come from.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{GameInfo, KnobInfo, KnobKind, MetricInfo};
 
 use super::reader::{Fields, SpecReader, is_keyword};
-use super::{DataShape, Environment, Observed, Options, command, percentages, uses};
+use super::{DataShape, Environment, Options, command, percentages, uses};
 use crate::command::PerSeed;
 use crate::yaml::Node;
-use crate::{DataSpec, Expr, KnobSpace, MetricSpec, RunSource, is_percent_name, keys};
+use crate::{DataSpec, Expr, KnobSpace, MetricSpec, Observed, RunSource, is_percent_name, keys};
 
 /// What is known of the game. Without a `player` any name passes, so that one mistake in naming
 /// the game does not cause an error at every knob.
@@ -21,6 +22,7 @@ pub(super) struct GameSection {
     pub metrics: Option<Vec<MetricSpec>>,
     /// Number metrics that only ever hold 0 or 1.
     pub binary: Vec<String>,
+    pub rare: BTreeSet<String>,
     pub is_data: bool,
     pub data: Option<DataShape>,
 }
@@ -142,10 +144,13 @@ fn data(
     let declared = shape.knobs.iter().map(|name| KnobInfo::new(name, KnobKind::Any)).collect();
     let knobs = KnobSpace { declared, ..KnobSpace::default() };
     let mut game = GameSection { knobs, ..observed(Some(&shape.metrics)) };
+    shape.declared.iter().for_each(|metric| _ = game.rare.remove(&metric.name));
     let metrics = game.metrics.get_or_insert_default();
+    let names: BTreeSet<&String> = shape.declared.iter().map(|metric| &metric.name).collect();
+    let seen = metrics.extract_if(.., |metric| names.contains(&metric.name));
+    let kinds: BTreeMap<_, _> = seen.map(|metric| (metric.name, metric.kind)).collect();
     for declared in &shape.declared {
-        let seen = metrics.iter().position(|metric| metric.name == declared.name);
-        let kind = seen.and_then(|at| metrics.remove(at).kind);
+        let kind = kinds.get(&declared.name).copied().flatten();
         metrics.push(MetricSpec { kind, ..declared.clone() });
     }
     Some(GameSection {
@@ -162,9 +167,11 @@ fn observed(metrics: Option<&[Observed]>) -> GameSection {
         kind: seen.kind,
         ..MetricSpec::default()
     };
+    let rare = metrics.into_iter().flatten().filter(|seen| seen.is_rare);
     let binary = metrics.into_iter().flatten().filter(|seen| seen.binary);
     GameSection {
         metrics: metrics.map(|metrics| metrics.iter().map(spec).collect()),
+        rare: rare.map(|seen| seen.name.clone()).collect(),
         binary: binary.map(|seen| seen.name.clone()).collect(),
         ..GameSection::default()
     }

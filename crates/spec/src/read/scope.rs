@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{KnobKind, KnobValues, MetricKind, Value};
 
+use super::known_metrics::KnownMetrics;
 use super::player::GameSection;
 use super::reader::SpecReader;
 use crate::diagnostic::Span;
@@ -20,7 +21,7 @@ pub(super) struct Scope<'a> {
     pub knobs: &'a KnobSpace,
     /// Knobs that cells set although no registry declares them.
     pub undeclared: BTreeSet<String>,
-    pub metrics: Vec<MetricSpec>,
+    pub metrics: KnownMetrics,
     /// Whether a name that nothing declares may still turn out to exist.
     pub open: bool,
     pub is_data: bool,
@@ -69,7 +70,7 @@ impl<'a> Scope<'a> {
 
     pub fn new(game: &'a GameSection, cells: &[Cell]) -> Self {
         Self {
-            metrics: game.metrics.clone().unwrap_or_default(),
+            metrics: KnownMetrics::new(game.metrics.iter().flatten().cloned(), game.rare.clone()),
             open: game.metrics.is_none(),
             is_data: game.is_data,
             is_command: matches!(game.player, Some(RunSource::Command(_))),
@@ -80,7 +81,8 @@ impl<'a> Scope<'a> {
 
     pub fn of_plan(plan: &'a Plan) -> Self {
         let open = matches!(plan.player, RunSource::Command(_));
-        let (metrics, versus) = (plan.metrics.clone(), plan.versus.clone());
+        let metrics = KnownMetrics::new(plan.metrics.clone(), BTreeSet::new());
+        let versus = plan.versus.clone();
         Self { metrics, open, versus, ..Self::with_cells(&plan.knobs, &plan.cells) }
     }
 
@@ -100,7 +102,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn metric(&self, name: &str) -> Option<&MetricSpec> {
-        self.metrics.iter().find(|metric| metric.name == name)
+        self.metrics.named(name)
     }
 
     /// Whether `name` is a metric, an item or key of one, or a pattern that matches some.
@@ -111,7 +113,7 @@ impl<'a> Scope<'a> {
             None | Some(MetricKind::List) => supplies(&m.name, name),
             Some(_) => supplies(&m.name, name) && !name.starts_with(&m.name),
         };
-        self.metrics.iter().any(gives)
+        self.metrics.related_to(name).any(gives)
     }
 
     fn is_of_versus(&self, name: &str) -> bool {
@@ -271,7 +273,7 @@ impl<'a> Scope<'a> {
             _ if self.is_of_versus(name) => (name == versus::FIRST).then_some(MetricKind::Bool),
             Some(metric) => metric.kind,
             None if self.is_knob(name) => self.knob_type(name),
-            None => self.metrics.iter().find(is_key).map(|_| MetricKind::List),
+            None => self.metrics.related_to(name).find(is_key).map(|_| MetricKind::List),
         }
     }
 

@@ -1,6 +1,6 @@
 //! `show:`, and what is shown without it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use sweepgate_core::MetricKind;
 
@@ -40,12 +40,18 @@ pub(super) fn read(
             in_groups.into_iter().map(|stat| ask((stat, Grouping::default()), Origin::Default)),
         );
     }
+    let mut by_stat = HashMap::<String, Vec<usize>>::new();
+    for (at, old) in all_grouped.iter().enumerate() {
+        by_stat.entry(old.stat.to_string()).or_default().push(at);
+    }
     for new in shown {
         let is_same = |old: &GroupedStat| {
             let (a, b) = (&old.grouping, &new.grouping);
             (&old.stat, &a.by, &a.along, &old.lines) == (&new.stat, &b.by, &b.along, &new.lines)
         };
-        if !all_grouped.iter().any(is_same) {
+        let alike = by_stat.entry(new.stat.to_string()).or_default();
+        if !alike.iter().any(|&at| is_same(&all_grouped[at])) {
+            alike.push(all_grouped.len());
             all_grouped.push(new);
         }
     }
@@ -90,14 +96,15 @@ fn read_entry(
 /// Each number's median, each boolean's rate and each list's size; and in groups, the shares of each
 /// label and, if `with_curves`, the mean of each item of a list.
 fn by_default(scope: &Scope, arms: &Arms, with_curves: bool) -> (Vec<Stat>, Vec<Stat>) {
+    let set: HashSet<&String> = arms.cells.iter().flat_map(|cell| cell.set.keys()).collect();
     let is_axis = |name: &String| {
-        (scope.is_data && arms.cells.iter().any(|cell| cell.set.contains_key(name)))
+        (scope.is_data && set.contains(name))
             || scope.versus.as_ref().is_some_and(|versus| versus.sides.contains(name))
     };
     let (mut of_cells, mut in_groups) = (Vec::new(), Vec::new());
-    for metric in
-        scope.metrics.iter().filter(|m| !m.ignore && !is_axis(&m.name) && !is_pattern(&m.name))
-    {
+    let wanted =
+        scope.metrics.iter().filter(|m| !m.ignore && !scope.metrics.rare.contains(&m.name));
+    for metric in wanted.filter(|m| !is_axis(&m.name) && !is_pattern(&m.name)) {
         let of = |summary| Stat::of_metric(summary, &metric.name);
         match metric.kind {
             Some(MetricKind::Number) => of_cells.push(of(Summary::Median)),

@@ -14,6 +14,7 @@ mod engines;
 mod examples;
 mod failures;
 mod file_knobs;
+mod id_keys;
 mod init;
 mod init_projects;
 mod interruptions;

@@ -19,7 +19,7 @@ pub struct StatValue {
 }
 
 impl StatValue {
-    pub(crate) fn exact(value: f64) -> Self {
+    pub fn exact(value: f64) -> Self {
         Self { value, ci: None, at_least: false, at_most: false }
     }
 

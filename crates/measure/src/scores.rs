@@ -32,6 +32,20 @@ impl Slice {
         all
     }
 
+    /// Each seed's sum of values, and its denominator or its weight, with an average row weighing 1.
+    pub fn totals(&self) -> [Vec<f64>; 2] {
+        self.totals_of(&self.values)
+    }
+
+    /// [`Self::totals`], with other `values` for the rows.
+    pub fn totals_of(&self, values: &[f64]) -> [Vec<f64>; 2] {
+        let usual = match self.weights.len() {
+            0 => 1.0,
+            rows => self.weights.iter().sum::<f64>() / rows as f64,
+        };
+        self.sums_by_seed(values).map(|sums| sums.iter().map(|sum| sum / usual).collect())
+    }
+
     /// A score for each seed of a slice in which no run is lost.
     pub(crate) fn into_seed_scores(self) -> Vec<f64> {
         if !self.is_clustered() {

@@ -8,7 +8,7 @@ pub mod tune;
 
 use sweepgate_core::{KnobValues, RunTable};
 use sweepgate_spec::command::Piece;
-use sweepgate_spec::{Plan, Seeds};
+use sweepgate_spec::{CellId, Plan, Seeds};
 
 /// One setting, from [`Plan::setting`](sweepgate_spec::Plan::setting), on some seeds.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,11 @@ pub trait Runner {
     /// Returns, for each trial, a table of exactly its seeds, failed runs included. The trials of
     /// one call are played in parallel, so ask for a whole round at once.
     fn play(&mut self, trials: &[Trial]) -> Result<Vec<RunTable>, Error>;
+
+    /// The runs of a cell that takes them from an earlier results folder.
+    fn recorded(&self, _: CellId) -> Result<RunTable, Error> {
+        Err(Error::Stopped)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -196,7 +196,7 @@ impl Accept {
 pub struct Tune {
     /// The cells whose gates a setting must pass. The search starts from the first one's knobs.
     pub cells: Vec<CellId>,
-    pub budget: u64,
+    pub budget: Option<u64>,
     pub knobs: Vec<TuneRange>,
 }
 

@@ -1,11 +1,13 @@
 //! Opens a results folder for playing, as a sweep or on behalf of a search.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use indicatif::ProgressBar;
 use sweepgate_core::RunTable;
 use sweepgate_search::{Error as SearchError, Runner, Trial};
+use sweepgate_spec::CellId;
 use sweepgate_sweep::{Event, Session, SessionOptions};
 
 use crate::cli::{OutArgs, PlayArgs};
@@ -23,6 +25,8 @@ pub(crate) struct Playing {
     bar: ProgressBar,
     started: Instant,
     jobs: usize,
+    /// The runs of the cells that are not played.
+    given: Vec<(CellId, Arc<RunTable>)>,
     /// Why a search's runs could not be played.
     stopped: Option<sweepgate_sweep::Error>,
 }
@@ -64,7 +68,7 @@ impl Playing {
             folder.withdraw(product)?;
         }
         folder.save()?;
-        Ok(Self { session, dir, bar, started, jobs, stopped: None })
+        Ok(Self { session, dir, bar, started, jobs, given: project.given(), stopped: None })
     }
 
     /// Clears the progress bar, and says what was played.
@@ -115,5 +119,10 @@ impl Runner for Playing {
             self.stopped = Some(error);
             SearchError::Stopped
         })
+    }
+
+    fn recorded(&self, cell: CellId) -> Result<RunTable, SearchError> {
+        let found = self.given.iter().find(|(id, _)| *id == cell);
+        Ok(found.map(|(_, table)| RunTable::clone(table)).unwrap_or_default())
     }
 }

@@ -49,7 +49,7 @@ fn fields(column: &Column) -> PolarsResult<CsvFields<'_>> {
 }
 
 /// A spreadsheet shows text behind an apostrophe as it is, and does not run it.
-fn inert(text: &str) -> Cow<'_, str> {
+pub(super) fn inert(text: &str) -> Cow<'_, str> {
     if is_formula(text) { format!("'{text}").into() } else { text.into() }
 }
 

@@ -1,13 +1,33 @@
 //! The report of `solve --each`.
 
+use sweepgate_analysis::export::table_csv;
 use sweepgate_core::Value;
 use sweepgate_core::text::{count, list};
-use sweepgate_search::line::{SolutionRow, SolutionTable};
+use sweepgate_search::line::{Solution, SolutionRow, SolutionTable};
 
 use super::solve::finding;
 use crate::chart::{LineStyle, PlotAxis, PlotPoint, PlotSeries, XyPlot};
 use crate::document::{Document, Table, Text, Tone};
 use crate::format;
+
+/// A row for each value of the knob under `each`. One that is not solved has no value to ship.
+pub fn csv(found: &SolutionTable) -> Result<Vec<u8>, String> {
+    let trace = &found.solutions[0].solution.trace;
+    let column = |of: &dyn Fn(&Solution) -> Option<Value>| {
+        found.solutions.iter().map(|row| of(&row.solution)).collect()
+    };
+    let level = |it: &Solution| it.trace.confirmation.at(it.closest).copied();
+    table_csv(&[
+        (&found.each, found.solutions.iter().map(|row| Some(row.at.clone())).collect()),
+        (&trace.knob, column(&|it| Some(it.value?.into()))),
+        ("low", column(&|it| Some(it.ci?[0].into()))),
+        ("high", column(&|it| Some(it.ci?[1].into()))),
+        ("finding", column(&|it| Some(serde_json::json!(it.finding).as_str()?.into()))),
+        ("closest", column(&|it| Some(it.closest.into()))),
+        (&trace.stat, column(&|it| Some(level(it)?.estimate.value.into()))),
+        ("target", column(&|it| Some(level(it)?.target?.into()))),
+    ])
+}
 
 pub fn document(found: &SolutionTable) -> Document {
     let SolutionTable { each, solutions, .. } = found;

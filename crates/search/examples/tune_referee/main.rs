@@ -5,8 +5,9 @@
 //!
 //! - `{"tune": SEARCH_SEED}` with what `sweepgate tune --json` prints;
 //! - `{"knobs": {..}, "place": N}` with that setting's confirmation as finalist `N`, from 0;
-//! - `{"knobs": {..}, "from": SEED, "count": N}` with a list of values for each metric.
+//! - `{"knobs": {..}, "from": SEED, "count": N}` with a list of values for each metric, cell after cell.
 
+mod dev;
 mod functions;
 #[path = "../../tests/tune/toy.rs"]
 #[allow(dead_code, reason = "the tests use more of it")]
@@ -36,6 +37,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args().nth(1).ok_or("usage: tune_referee SPEC")?;
     let mut games = vec![Game::new(Survival), Game::new(Towers)];
     games.extend(functions::all().into_iter().map(Game::new));
+    games.extend(dev::all().into_iter().map(Game::new));
     let plan = toy::plan(&std::fs::read_to_string(path)?, &games);
     let is_named = |game: &Game| matches!(&plan.player, sweepgate_spec::RunSource::Model(name) if *name == game.info().name);
     let game = games.into_iter().find(is_named).ok_or("the spec must name a model")?;
@@ -55,16 +57,25 @@ fn answer(request: Request, plan: &Plan, table: &mut toy::Table) -> Result<Value
     }
     let no_flags: FlagFinder = |_, _, _| Vec::new();
     Ok(match request {
-        Request::Tune { tune: search_seed } => to_value(tune(plan, search_seed, table, no_flags)?)?,
+        Request::Tune { tune: search_seed } => {
+            let mut tuning = to_value(tune(plan, search_seed, table, no_flags)?)?;
+            tuning["trials"] = table.trials.len().into();
+            tuning
+        }
         Request::Confirm { knobs, place } => {
             to_value(confirm(plan, values(knobs), place, table, no_flags)?)?
         }
         Request::Play { knobs, from, count } => {
-            let start = plan.tune.as_ref().ok_or("the spec has no `tune` section")?.cells[0];
-            let setting = plan.setting(&plan.vary(&plan.cells[start], &values(knobs))?);
-            let runs = table.play(&[Trial { setting, seeds: Seeds::consecutive(from, count) }])?;
-            let columns = runs[0].columns().iter().map(|c| (&c.name, c.values.numbers()));
-            to_value(columns.collect::<BTreeMap<_, _>>())?
+            let (knobs, mut columns) = (values(knobs), BTreeMap::<_, Vec<f64>>::new());
+            for &id in &plan.tune.as_ref().ok_or("the spec has no `tune` section")?.cells {
+                let setting = plan.setting(&plan.vary(&plan.cells[id], &knobs)?);
+                let trial = Trial { setting, seeds: Seeds::consecutive(from, count) };
+                for column in table.play(&[trial])?[0].columns() {
+                    let numbers = column.values.numbers();
+                    columns.entry(column.name.clone()).or_default().extend(&*numbers);
+                }
+            }
+            to_value(columns)?
         }
     })
 }

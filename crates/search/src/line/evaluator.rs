@@ -5,7 +5,7 @@ use sweepgate_core::text::count;
 use sweepgate_measure::{
     Estimator, GroupKey, LEVEL, Pair, PoolCell, Slice, StatValue, audit, split,
 };
-use sweepgate_spec::{Cell, Expr, Grouping, Seeds, Summary};
+use sweepgate_spec::{Cell, CellId, Expr, Grouping, Seeds, Summary};
 use sweepgate_stats::Pairing;
 
 use super::problem::{Counterpart, LineProblem, usage};
@@ -16,6 +16,8 @@ pub(super) struct LineEvaluator<'a> {
     pub line: &'a LineProblem<'a>,
     seeds: Seeds,
     counterpart: Option<&'a Counterpart>,
+    /// The counterpart's stat, if its runs are an earlier build's.
+    recorded: Option<PlayedStat>,
     /// By ascending value.
     points: Vec<PlayedValue>,
     /// One for each setting played; values that give the game the same knobs share one.
@@ -46,12 +48,20 @@ impl<'a> LineEvaluator<'a> {
         seeds: Seeds,
         counterpart: Option<&'a Counterpart>,
     ) -> Self {
-        Self { line, seeds, counterpart, points: Vec::new(), samples: Vec::new() }
+        Self { line, seeds, counterpart, recorded: None, points: Vec::new(), samples: Vec::new() }
     }
 
     /// Plays, in one round, those of `values` that are new.
     pub fn play(&mut self, runner: &mut dyn Runner, values: &[f64]) -> Result<(), Error> {
         let line = self.line;
+        let is_recorded = |it: &&Counterpart| !line.plan.is_played(&line.plan.cells[it.cells[0]]);
+        let recorded = self.counterpart.filter(is_recorded);
+        if let Some(Counterpart { cells, .. }) = recorded.filter(|_| self.recorded.is_none()) {
+            let read = |&id: &CellId| Ok((line.plan.cells[id].clone(), runner.recorded(id)?));
+            let runs = cells.iter().map(read).collect::<Result<_, Error>>()?;
+            self.recorded =
+                Some(PlayedStat::new(line, runs, &format!("`{}`", line.plan.name_of(cells)))?);
+        }
         let (mut trials, mut cells) = (Vec::<Vec<Trial>>::new(), Vec::new());
         let mut place = |cell: Vec<Cell>, name: String| {
             let trial_of = |cell| Trial { setting: line.plan.setting(cell), seeds: self.seeds };
@@ -69,7 +79,7 @@ impl<'a> LineEvaluator<'a> {
             };
             let at = format!("`{}` {value}", line.knob);
             let own = place(line.vary(&line.cells, value)?, at.clone());
-            let counterpart = match self.counterpart {
+            let counterpart = match self.counterpart.filter(|_| recorded.is_none()) {
                 None => None,
                 Some(Counterpart { cells, follows: true }) => {
                     Some(place(line.vary(cells, value)?, format!("{at} in the target arm")))
@@ -103,7 +113,10 @@ impl<'a> LineEvaluator<'a> {
     }
 
     pub fn counterpart_at(&self, value: f64) -> Option<&PlayedStat> {
-        self.point(value).counterpart.map(|sample| &self.samples[sample].1)
+        self.point(value)
+            .counterpart
+            .map(|sample| &self.samples[sample].1)
+            .or(self.recorded.as_ref())
     }
 
     /// The stat at `to` less that at `from`, up to the cap.
@@ -185,7 +198,7 @@ impl PlayedStat {
         let is_allowed = groups
             .lost
             .iter()
-            .all(|&[lost, of]| plan.allows_failures(lost, line.size) && lost < of);
+            .all(|&[lost, of]| plan.allows_failures(lost, line.size.max(of as u64)) && lost < of);
         if let Some(first) = slice.lost().next().filter(|_| !is_allowed) {
             let beyond =
                 if line.plan.max_failed > 0.0 { ", more than `max_failed` allows" } else { "" };

@@ -78,9 +78,15 @@ impl<'a> LineProblem<'a> {
         let (knob, search_seed) = (question.knob.as_str(), question.search_seed);
         let mut line = Self { plan, knob, stat, cells: Vec::new(), range, size, search_seed };
         let mut cells = match &question.arm {
-            Some(name) => played_cells(plan, name)?,
+            Some(name) => named_cells(plan, name)?,
             None => (0..plan.cells.len()).filter(|&id| plan.is_played(&plan.cells[id])).collect(),
         };
+        if let Some(&id) = cells.iter().find(|&&id| !plan.is_played(&plan.cells[id])) {
+            let name = &plan.cells[id].name;
+            return usage(format!(
+                "`{name}` holds an earlier build's runs, so its knobs cannot be varied"
+            ));
+        }
         let is_target = |&id: &CellId| target.is_some_and(|name| is_named(&plan.cells[id], name));
         if !cells.iter().all(is_target) {
             cells.retain(|id| !is_target(id));
@@ -114,24 +120,25 @@ impl<'a> LineProblem<'a> {
 
     /// As in a gate, an arm means its only cell, or its cell at the same grid point.
     pub fn counterpart(&self, name: &str) -> Result<Counterpart, Error> {
-        let (plan, named) = (self.plan, played_cells(self.plan, name)?);
+        let (plan, named) = (self.plan, named_cells(self.plan, name)?);
         if named.len() == 1 {
             return Ok(Counterpart { cells: named, follows: false });
         }
         let mut cells = IndexSet::new();
+        let is_played = plan.is_played(&plan.cells[named[0]]);
         for own in self.cells.iter().map(|&id| plan.knobs_of(&plan.cells[id])) {
             let matches = |&id: &CellId| {
-                plan.cells[id]
-                    .point
-                    .iter()
-                    .all(|(knob, value)| knob == self.knob || own.get(knob) == Some(value))
+                plan.cells[id].point.iter().all(|(knob, value)| {
+                    (is_played && knob == self.knob) || own.get(knob) == Some(value)
+                })
             };
             let any_matches = named.iter().any(matches);
             let choices: Vec<CellPool> =
                 named.iter().filter(|id| !any_matches || matches(id)).map(|&id| vec![id]).collect();
             cells.extend(self.only(&choices, |name| format!("`{name}` in the target"))?);
         }
-        let follows = plan.cells[cells[0]].point.iter().any(|(knob, _)| knob == self.knob);
+        let follows =
+            is_played && plan.cells[cells[0]].point.iter().any(|(knob, _)| knob == self.knob);
         Ok(Counterpart { cells: cells.into_iter().collect(), follows })
     }
 
@@ -186,7 +193,8 @@ impl<'a> LineProblem<'a> {
             [self.range.low, self.range.high].map(|end| self.vary(pool, end).map(settings))
         };
         let expected = ends(first);
-        if choices.iter().all(|pool| ends(pool) == expected) {
+        let is_played = plan.is_played(&plan.cells[first[0]]);
+        if choices.len() == 1 || (is_played && choices.iter().all(|pool| ends(pool) == expected)) {
             return Ok(first.clone());
         }
         let arms: IndexSet<&str> =
@@ -260,7 +268,7 @@ fn is_named(cell: &Cell, name: &str) -> bool {
 }
 
 /// The cells of the arm, the one cell or the candidate called `name`. There is at least one.
-fn played_cells(plan: &Plan, name: &str) -> Result<Vec<CellId>, Error> {
+fn named_cells(plan: &Plan, name: &str) -> Result<Vec<CellId>, Error> {
     let mut cells: Vec<CellId> =
         (0..plan.cells.len()).filter(|&id| is_named(&plan.cells[id], name)).collect();
     if cells.is_empty() {
@@ -276,11 +284,6 @@ fn played_cells(plan: &Plan, name: &str) -> Result<Vec<CellId>, Error> {
         names.dedup();
         let help = did_you_mean(name, &names).unwrap_or(format!("there are {}", list(&names)));
         return usage(format!("unknown arm or cell `{name}`; {help}"));
-    }
-    if !plan.is_played(&plan.cells[cells[0]]) {
-        return usage(format!(
-            "`{name}` holds an earlier build's runs, so it cannot be played on a search's seeds"
-        ));
     }
     Ok(cells)
 }

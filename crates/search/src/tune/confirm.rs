@@ -4,6 +4,7 @@
 //! That bounds the chance of a false pass as long as the choice of a finalist owes nothing to these
 //! runs, so all that the search learns from them is that it is not over.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use sweepgate_core::{KnobValues, RunTable};
@@ -16,7 +17,7 @@ use sweepgate_spec::{Cell, CellGate, CellId, Check, Plan, Seeds, Side, Summary, 
 use sweepgate_stats::normal_quantile;
 
 use super::answer::{Finalist, Judged};
-use super::evaluator::{CellSet, SettingEvaluator, fixed_cells};
+use super::evaluator::{CellSet, SettingEvaluator};
 use crate::Error;
 
 /// Finalist by finalist, the number of candidates that its intervals are widened for.
@@ -30,12 +31,6 @@ const HOPELESS: f64 = -2.05;
 
 /// Finds the flags of a plan's selected cells that its `fail_on` lists.
 pub type FlagFinder = fn(&Plan, &Runs, &[Counted]) -> Vec<FailingFlag>;
-
-/// The runs that a whole confirmation takes.
-pub fn cost(plan: &Plan, tune: &Tune) -> u64 {
-    let cells = tune.cells.len() + fixed_cells(plan, tune).len();
-    cells as u64 * plan.blocks.iter().map(|block| block.size()).sum::<u64>()
-}
 
 /// Refuses blocks that are too small for any setting to pass.
 pub fn check_size(whole: &Plan, tune: &Tune) -> Result<(), Error> {
@@ -63,9 +58,14 @@ pub fn confirm(
 ) -> Result<Finalist, Error> {
     let plan = evaluator.plan;
     let candidates = CORRECTIONS[place];
-    let total: u64 = plan.blocks.iter().map(|block| block.size()).sum();
-    let looks = LOOKS.map(|share| (share * total as f64).ceil() as u64);
-    let mut looks = looks.into_iter().filter(|&seeds| seeds >= FEWEST_SEEDS_AT_A_LOOK);
+    let total = evaluator.confirmation_seeds;
+    // A look falls at the end of a batch, so that it costs no start of the game.
+    let batches = LOOKS
+        .map(|share| ((share * total as f64).ceil() as u64).div_ceil(evaluator.seeds_per_start));
+    let looks = batches.map(|batches| batches * evaluator.seeds_per_start).into_iter();
+    let looks: BTreeSet<u64> =
+        looks.filter(|seeds| (FEWEST_SEEDS_AT_A_LOOK..total).contains(seeds)).collect();
+    let mut looks = looks.into_iter();
     let mut cell_set = evaluator.cell_set(&knobs)?;
     let mut played = 0;
     let (sweep, verdicts) = loop {
@@ -108,7 +108,15 @@ fn seeds_between(plan: &Plan, from: u64, until: u64) -> Vec<Seeds> {
         seeds.slice(skip, end - skip)
     };
     let declared = plan.blocks.iter().filter_map(|block| block.declared());
-    declared.map(part).filter(|seeds| seeds.count > 0).collect()
+    let mut parts: Vec<Seeds> = declared.map(part).filter(|seeds| seeds.count > 0).collect();
+    // Blocks that follow one another can be played in one batch.
+    parts.dedup_by(|next, last| {
+        let follows =
+            last.step == next.step && last.last().checked_add(last.step) == Some(next.from);
+        last.count += if follows { next.count } else { 0 };
+        follows
+    });
+    parts
 }
 
 /// The spec's sweep, with the tuned cells at a finalist's knobs and only those selected.
@@ -124,7 +132,7 @@ impl FinalistSweep {
         // The start stays among the cells, so that a knob which was moved counts as varied.
         plan.cells.push(Cell { point: Vec::new(), ..plan.cells[evaluator.tuned[0]].clone() });
         let mut runs = vec![Arc::<RunTable>::default(); plan.cells.len()];
-        for one in &played.0 {
+        for one in played.0.iter().chain(&evaluator.recorded.0) {
             (plan.cells[one.id], runs[one.id]) = (one.cell.clone(), one.table.clone().into());
         }
         for (id, cell) in plan.cells.iter_mut().enumerate() {

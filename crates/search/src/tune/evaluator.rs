@@ -1,7 +1,8 @@
 //! Plays settings for the search, and keeps the runs and the count of them.
 
 use sweepgate_core::{KnobValues, RunTable};
-use sweepgate_spec::{Cell, CellId, FlagKind, Plan, Seeds, Tune};
+use sweepgate_measure::{Evaluator, StatColumn, compare_runs};
+use sweepgate_spec::{Cell, CellId, Check, FlagKind, Plan, RunSource, Seeds, Stat, Tune};
 
 use super::space::{Point, Space};
 use crate::{Error, Runner, Trial};
@@ -18,8 +19,13 @@ pub struct SettingEvaluator<'a> {
     pub plan: &'a Plan,
     /// The cells that take the knobs.
     pub tuned: &'a [CellId],
-    /// The other cells that their gates are measured against.
+    /// The other cells that their gates are measured against: those that are played, and those that
+    /// have an earlier build's runs, on the declared blocks.
     pub fixed: Vec<CellId>,
+    pub recorded: CellSet,
+    pub confirmation_seeds: u64,
+    /// How many seeds of one setting the game plays for each time that it is started.
+    pub seeds_per_start: u64,
     /// Every setting that the search has played, batch after batch.
     pub samples: Vec<PlayedSetting>,
     pub search_runs: u64,
@@ -36,7 +42,9 @@ pub struct Batch {
 /// One setting on one batch's seeds.
 pub struct PlayedSetting {
     pub point: Point,
+    /// The position of its batch's first sample.
     pub batch: usize,
+    pub seeds: Seeds,
     pub cell_set: CellSet,
 }
 
@@ -52,7 +60,7 @@ pub struct PlayedCell {
 }
 
 /// The cells that are not tuned, but that a tuned cell's gates are measured against.
-pub fn fixed_cells(plan: &Plan, tune: &Tune) -> Vec<CellId> {
+fn other_cells(plan: &Plan, tune: &Tune) -> Vec<CellId> {
     let targets = tune.cells.iter().flat_map(|&id| plan.cells[id].targets());
     // The flag `noise_level` compares a cell with its baseline.
     let baselines = tune.cells.iter().filter_map(|&id| plan.cells[id].baseline);
@@ -63,15 +71,22 @@ pub fn fixed_cells(plan: &Plan, tune: &Tune) -> Vec<CellId> {
     fixed
 }
 
-pub fn check_playable(plan: &Plan, tune: &Tune) -> Result<(), Error> {
-    let ids = [tune.cells.clone(), fixed_cells(plan, tune)].concat();
-    match ids.iter().map(|&id| &plan.cells[id]).find(|cell| !plan.is_played(cell)) {
-        Some(cell) => Err(Error::Usage(format!(
-            "`tune` plays new seeds, but the runs of `{}` are recorded ones; \
-             use an arm that is played, or write its number in the gate",
-            cell.name
-        ))),
-        None => Ok(()),
+/// The runs that a whole confirmation takes.
+pub fn confirmation_runs(plan: &Plan, tune: &Tune) -> u64 {
+    let fixed = other_cells(plan, tune).into_iter().filter(|&id| plan.is_played(&plan.cells[id]));
+    (tune.cells.len() + fixed.count()) as u64
+        * plan.blocks.iter().map(|block| block.size()).sum::<u64>()
+}
+
+/// 1 where a start costs nothing, or comes with every run whatever the search does.
+fn seeds_per_start(plan: &Plan, tune: &Tune) -> u64 {
+    let RunSource::Command(command) = &plan.player else { return 1 };
+    let is_in_file = tune.knobs.iter().any(|knob| command.patches.has_knob(&knob.name));
+    // A changed file starts a served game again, and runs `prepare` again.
+    if is_in_file && (command.serve || !command.prepare.is_empty()) {
+        u64::MAX
+    } else {
+        command.batch
     }
 }
 
@@ -81,16 +96,46 @@ impl<'a> SettingEvaluator<'a> {
         tune: &'a Tune,
         search_seed: u64,
         runner: &'a mut dyn Runner,
-    ) -> Self {
-        Self {
+    ) -> Result<Self, Error> {
+        let (fixed, recorded): (Vec<_>, Vec<_>) =
+            other_cells(plan, tune).into_iter().partition(|&id| plan.is_played(&plan.cells[id]));
+        let read = |id: CellId| {
+            let (cell, table) = (plan.cells[id].clone(), runner.recorded(id)?);
+            let mut seeds = plan.blocks.iter().filter_map(|b| b.declared()).flat_map(Seeds::iter);
+            match seeds.find(|&seed| table.row_of(seed).is_none()) {
+                Some(seed) => Err(Error::Usage(format!(
+                    "`{}` has no recorded run of seed {seed}, so nothing could be confirmed against \
+                     it; declare the seeds of that sweep",
+                    cell.name
+                ))),
+                None => Ok(PlayedCell { id, cell, table }),
+            }
+        };
+        Ok(Self {
             plan,
             tuned: &tune.cells,
-            fixed: fixed_cells(plan, tune),
+            fixed,
+            recorded: CellSet(recorded.into_iter().map(read).collect::<Result<_, _>>()?),
+            confirmation_seeds: plan.blocks.iter().map(|block| block.size()).sum(),
+            seeds_per_start: seeds_per_start(plan, tune),
             samples: Vec::new(),
             search_runs: 0,
             play: Box::new(|trials| runner.play(trials)),
             next_seed: FIRST_SEED + search_seed % SEARCHES * SEEDS_PER_SEARCH,
-        }
+        })
+    }
+
+    pub fn confirmation_runs(&self) -> u64 {
+        self.confirmation_seeds * self.runs_per_seed(1)
+    }
+
+    /// Each tuned cell that must be `identical to` another, with that one.
+    pub fn identities(&self) -> Vec<(CellId, CellId)> {
+        let gates_of = |&id: &CellId| self.plan.cells[id].gates.iter().map(move |gate| (id, gate));
+        (self.tuned.iter().flat_map(gates_of))
+            .filter(|(_, gate)| matches!(self.plan.gates[gate.gate].check, Check::Identical(_)))
+            .filter_map(|(id, gate)| Some((id, (*gate.targets.first()?)?)))
+            .collect()
     }
 
     /// The runs that one seed costs, for so many settings.
@@ -104,35 +149,29 @@ impl<'a> SettingEvaluator<'a> {
 
     /// Plays a round of the search.
     pub fn explore(&mut self, space: &Space, batches: &[Batch]) -> Result<(), Error> {
-        let mut cell_sets = Vec::new();
-        let mut trials = Vec::new();
-        for batch in batches {
-            let seeds = self.fresh_seeds(batch.seeds)?;
-            let cell_set = |point: &Point| self.cell_set(&space.values(point));
-            let each: Vec<CellSet> = batch.points.iter().map(cell_set).collect::<Result<_, _>>()?;
-            // The fixed cells are played once, for the first setting.
-            for (index, cell_set) in each.iter().enumerate() {
+        let (mut new, mut trials) = (Vec::<PlayedSetting>::new(), Vec::new());
+        for Batch { points, seeds } in batches {
+            self.search_runs += self.runs_per_seed(points.len()) * seeds;
+            let (batch, seeds) = (self.samples.len() + new.len(), self.fresh_seeds(*seeds)?);
+            for (index, point) in points.iter().enumerate() {
+                let cell_set = self.cell_set(&space.values(point))?;
+                // The fixed cells are played once, for the batch's first setting.
                 let played = if index == 0 { cell_set.0.len() } else { self.tuned.len() };
                 trials.extend(cell_set.0[..played].iter().map(|member| self.trial(member, seeds)));
+                new.push(PlayedSetting { point: point.clone(), batch, seeds, cell_set });
             }
-            cell_sets.push(each);
-            self.search_runs += self.cost(batch);
         }
         let mut tables = (self.play)(&trials)?.into_iter();
-        for (batch, each) in batches.iter().zip(cell_sets) {
-            let number = self.samples.last().map_or(0, |sample| sample.batch + 1);
-            let first = self.samples.len();
-            for (point, mut cell_set) in batch.points.iter().zip(each) {
-                for (index, member) in cell_set.0.iter_mut().enumerate() {
-                    member.table = match self.samples.get(first) {
-                        Some(first) if index >= self.tuned.len() => {
-                            first.cell_set.0[index].table.clone()
-                        }
-                        _ => tables.next().ok_or(Error::Stopped)?,
-                    };
-                }
-                self.samples.push(PlayedSetting { point: point.clone(), batch: number, cell_set });
+        for mut sample in new {
+            for (index, member) in sample.cell_set.0.iter_mut().enumerate() {
+                member.table = match self.samples.get(sample.batch) {
+                    Some(first) if index >= self.tuned.len() => {
+                        first.cell_set.0[index].table.clone()
+                    }
+                    _ => tables.next().ok_or(Error::Stopped)?,
+                };
             }
+            self.samples.push(sample);
         }
         Ok(())
     }
@@ -212,11 +251,23 @@ impl<'a> SettingEvaluator<'a> {
 }
 
 impl CellSet {
-    /// `id` is a tuned cell, or one that a tuned cell's gate names.
-    pub fn member(&self, id: CellId) -> &PlayedCell {
-        self.0
-            .iter()
-            .find(|member| member.id == id)
-            .expect("a set of cells holds every gate's cells")
+    pub fn get(&self, id: CellId) -> Option<&PlayedCell> {
+        self.0.iter().find(|member| member.id == id)
+    }
+
+    pub fn member(&self, tuned: CellId) -> &PlayedCell {
+        self.get(tuned).expect("a setting is played in every tuned cell")
+    }
+}
+
+impl PlayedCell {
+    pub fn column<'a>(&'a self, plan: &'a Plan, stat: &Stat) -> StatColumn<'a> {
+        StatColumn::new(&Evaluator::new(plan, &self.cell, &self.table), stat)
+    }
+
+    /// The seeds on which the two cells' runs are not identical.
+    pub fn differs_from(&self, other: &Self, plan: &Plan) -> Vec<u64> {
+        compare_runs(&self.table, &other.table, self.table.seeds(), |name| plan.ignores(name))
+            .differing
     }
 }

@@ -1,8 +1,8 @@
 //! `tune`: the least change to several knobs that makes some cells pass their gates.
 //!
 //! `optimizer` plays many settings on a few seeds each, outside the declared blocks. `forecast` fits a
-//! `surface` to what each gate counts and turns it into a chance of passing, and `choose` weighs that
-//! chance against the size of the change. `confirm` then judges a finalist on the declared blocks.
+//! `surface` to each target, a gate in one cell or group, and turns it into a chance of passing. `choose`
+//! weighs those chances against the size of the change. `confirm` then judges a finalist on the declared blocks.
 //! Only `confirm` answers for a pass: a wrong forecast costs runs, never a false claim.
 
 mod answer;
@@ -10,8 +10,10 @@ mod choose;
 mod confirm;
 mod evaluator;
 mod forecast;
+mod names;
 mod optimizer;
 mod power;
+mod prospects;
 mod space;
 mod surface;
 
@@ -21,29 +23,33 @@ use sweepgate_gates::Outcome;
 use sweepgate_spec::{Plan, Tune};
 
 use crate::{Error, Runner};
-pub use answer::{
-    ChanceCurve, Finalist, Judged, KnobChange, Measurement, Prospect, Prospects, TunedCell, Tuning,
-    Worth,
-};
+pub use answer::{Finalist, Judged, KnobChange, Measurement, Tuning};
 use confirm::CORRECTIONS;
 pub use confirm::FlagFinder;
-use evaluator::SettingEvaluator;
+use evaluator::{SettingEvaluator, confirmation_runs};
 use optimizer::{Allowance, Optimizer};
-use space::Space;
+use prospects::Outlook;
+pub use prospects::{Obstacle, Prospect, Worth};
+use space::{KnobAxis, Space};
+
+/// Or five confirmations, if that is more.
+const DEFAULT_BUDGET: u64 = 1_000;
 
 /// Refuses a search that could not end in a pass, before anything is played.
 pub fn check(plan: &Plan) -> Result<(), Error> {
     let section = section(plan)?;
-    let cost = confirm::cost(plan, section);
-    if section.budget < cost {
+    let (budget, cost) = (budget(plan, section), confirmation_runs(plan, section));
+    if budget < cost {
         return Err(Error::Usage(format!(
-            "a `budget` of {} cannot pay for one confirmation, which takes {}; allow {} or more",
-            section.budget,
+            "a `budget` of {budget} cannot pay for one confirmation, which takes {}; allow {} or more",
             count(cost as usize, "run"),
-            3 * cost
+            5 * cost
         )));
     }
-    evaluator::check_playable(plan, section)?;
+    if !plan.is_played(&plan.cells[section.cells[0]]) {
+        let why = "`tune` plays new runs, so it needs a spec with `model` or `command`";
+        return Err(Error::Usage(why.to_owned()));
+    }
     confirm::check_size(plan, section)?;
     Space::new(plan, section).map(drop)
 }
@@ -57,18 +63,18 @@ pub fn tune(
 ) -> Result<Tuning, Error> {
     check(plan)?;
     let section = section(plan)?;
-    let (evaluator, cost) =
-        (SettingEvaluator::new(plan, section, search_seed, runner), confirm::cost(plan, section));
+    let evaluator = SettingEvaluator::new(plan, section, search_seed, runner)?;
+    let (budget, cost) = (budget(plan, section), evaluator.confirmation_runs());
     let mut optimizer = Optimizer::new(evaluator, Space::new(plan, section)?, search_seed);
     let mut finalists: Vec<Finalist> = Vec::new();
     for (place, candidates) in CORRECTIONS.into_iter().enumerate() {
         // An abandoned confirmation is charged in full, or its length would steer the search.
-        let limit = section.budget.checked_sub(cost * (place as u64 + 1));
+        let limit = budget.checked_sub(cost * (place as u64 + 1));
         let Some(limit) = limit.filter(|&limit| limit >= optimizer.evaluator.search_runs) else {
             break;
         };
         let is_last = place + 1 == CORRECTIONS.len();
-        let allowance = Allowance { limit, candidates, confirmation: cost, is_last };
+        let allowance = Allowance { limit, candidates, is_last };
         let Some(point) = optimizer.next_finalist(allowance)? else { break };
         let finalist = confirm::confirm(
             &mut optimizer.evaluator,
@@ -95,7 +101,7 @@ pub fn confirm(
     runner: &mut dyn Runner,
     find_flags: FlagFinder,
 ) -> Result<Option<Finalist>, Error> {
-    let mut evaluator = SettingEvaluator::new(plan, section(plan)?, 0, runner);
+    let mut evaluator = SettingEvaluator::new(plan, section(plan)?, 0, runner)?;
     (place < CORRECTIONS.len())
         .then(|| confirm::confirm(&mut evaluator, knobs, place, find_flags))
         .transpose()
@@ -108,29 +114,47 @@ fn section(plan: &Plan) -> Result<&Tune, Error> {
     })
 }
 
+fn budget(plan: &Plan, section: &Tune) -> u64 {
+    section.budget.unwrap_or(DEFAULT_BUDGET.max(5 * confirmation_runs(plan, section)))
+}
+
 fn conclude(optimizer: &Optimizer, finalists: Vec<Finalist>, search_seed: u64) -> Tuning {
     let Optimizer { evaluator, space, forecast, .. } = optimizer;
-    let point = optimizer.best_try();
+    let (plan, point, failures) = (evaluator.plan, &optimizer.best_try(), evaluator.failures());
+    let outlook = forecast.as_ref().map(|forecast| Outlook { plan, space, forecast, point });
     let is_unreliable = forecast.as_ref().is_some_and(|forecast| {
-        let reliability = forecast.gates.iter().filter(|gate| gate.gate.is_none());
-        reliability.into_iter().any(|gate| forecast.stat(gate, &point) < 0.8)
+        let mut usable = forecast.targets.iter().filter(|it| it.requirement.gate.is_none());
+        usable.any(|it| forecast.stat(it, point) < it.requirement.limits[0])
     });
-    let failures = evaluator.failures();
     let unconfirmed =
         if is_unreliable && failures.is_some() { Outcome::Incomplete } else { Outcome::Rejected };
+    let outcome = finalists.last().map_or(unconfirmed, |finalist| finalist.outcome);
     let confirmation_runs = finalists.iter().map(|finalist| finalist.runs).sum();
     let mut settings: Vec<_> = evaluator.samples.iter().map(|sample| &sample.point).collect();
     settings.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
     settings.dedup();
+    let change = |(knob, axis): (usize, &KnobAxis)| KnobChange {
+        knob: axis.range.name.clone(),
+        was: axis.was,
+        now: axis.value(point[knob]),
+        range: [axis.range.from, axis.range.to],
+        at_bound: axis.is_at_bound(point[knob]),
+        worth: outlook.as_ref().and_then(|seen| seen.worth(knob)),
+    };
     Tuning {
-        outcome: finalists.last().map_or(unconfirmed, |finalist| finalist.outcome),
+        format: 1,
+        name: plan.name.clone(),
+        outcome,
+        knobs: space.values(point),
         runs: evaluator.search_runs + confirmation_runs,
         search_runs: evaluator.search_runs,
         confirmation_runs,
+        budget: budget(plan, space.tune),
         search_seed,
+        changes: space.axes.iter().enumerate().map(change).collect(),
         finalists,
+        targets: outlook.map_or(Vec::new(), |seen| seen.prospects(outcome == Outcome::Accepted)),
         settings_tried: settings.len(),
         failures,
-        ..Tuning::of(evaluator.plan, space, &point, forecast.as_ref())
     }
 }

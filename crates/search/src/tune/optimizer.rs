@@ -2,47 +2,33 @@
 //! be a finalist.
 
 use sweepgate_core::Rng;
-use sweepgate_measure::compare_runs;
-use sweepgate_spec::Check;
 
-use super::choose::{Chooser, Scored};
-use super::evaluator::{Batch, PlayedSetting, SettingEvaluator};
-use super::forecast::{Forecast, WarmStart};
+use super::choose::{Chooser, Scored, distance};
+use super::evaluator::{Batch, SettingEvaluator};
+use super::forecast::{Forecast, Forecaster};
+use super::power::ln_chance_of;
 use super::space::{Point, Space};
 use crate::Error;
 
 /// Settings that share seeds. More would sharpen differences, and leave fewer seeds for the level.
 const BATCH_SIZE: usize = 4;
 /// A round is this share of the search so far, so that a long search has few rounds to fit.
-const GROWTH: f64 = 0.2;
+const GROWTH: f64 = 0.25;
 const SMALLEST_ROUND: u64 = 16;
-/// With this many samples, rounds get more seeds and fewer settings: fitting is cubic in samples.
-const MANY_SAMPLES: usize = 72;
-
-/// How far a finalist's chance of passing may be below that of the best setting, as a share of it:
-/// for the last finalist, early in a search, and once searching costs more than confirming.
-const LAST_SHORTFALL: f64 = 0.12;
-const EARLY_SHORTFALL: f64 = 0.25;
-const LATE_SHORTFALL: f64 = 0.35;
-/// The gain in merit needed to replace a leader that has been played, unless fewer knobs change.
-const SWITCHING_GAIN: f64 = 0.08;
+/// The least and the most by which a finalist's chance may fall short of the best setting's, as a
+/// share of it.
+const SHORTFALL: [f64; 2] = [0.12, 0.35];
 const UNLIKELY: f64 = 0.25;
 /// When the budget is down to one confirmation, anything with this chance gets it.
 const LAST_CHANCE: f64 = 0.05;
-/// In standard errors. A knob whose effect is under the first is played with its change undone, and
-/// again if its effect is then still under the second.
-const PLAIN_EFFECT: f64 = 3.0;
-const SHOWN_EFFECT: f64 = 1.8;
-/// A finalist may cost this much more than the best setting probably does.
-const SPARE_COST: f64 = 0.1;
-/// The greatest distance from a finalist to an evaluated setting, as a share of each range.
+/// The greatest distance from a finalist to the last leader played, as a share of each range.
 const NEARBY: f64 = 0.15;
 
 pub struct Optimizer<'a> {
     pub evaluator: SettingEvaluator<'a>,
     pub space: Space<'a>,
     pub forecast: Option<Forecast>,
-    warm_start: WarmStart,
+    forecaster: Forecaster,
     rng: Rng,
     leader: Point,
     finalists: Vec<Point>,
@@ -55,33 +41,25 @@ pub struct Allowance {
     pub limit: u64,
     /// The correction that the finalist will get.
     pub candidates: usize,
-    /// The runs that confirming it will take.
-    pub confirmation: u64,
     pub is_last: bool,
-}
-
-/// A leader that was played beside itself with each doubtful change undone.
-struct Ablation {
-    point: Point,
-    /// Its sample, which those of `doubtful` follow.
-    sample: usize,
-    doubtful: Vec<usize>,
 }
 
 impl<'a> Optimizer<'a> {
     pub fn new(evaluator: SettingEvaluator<'a>, space: Space<'a>, search_seed: u64) -> Self {
         let (leader, rng) = (space.home(), Rng::new(search_seed, "tune"));
-        let (warm_start, finalists) = (WarmStart::default(), Vec::new());
-        Self { evaluator, space, forecast: None, warm_start, rng, leader, finalists }
+        let (forecaster, finalists) = (Forecaster::default(), Vec::new());
+        Self { evaluator, space, forecast: None, forecaster, rng, leader, finalists }
     }
 
     pub fn next_finalist(&mut self, allowance: Allowance) -> Result<Option<Point>, Error> {
-        let Allowance { limit, candidates, confirmation, .. } = allowance;
-        let patience = confirmation / 3;
+        let (limit, patience) = (allowance.limit, self.evaluator.confirmation_runs() / 3);
         if self.finalists.is_empty() {
             self.hold_what_breaks_identity(limit)?;
-            let batches = self.first_round();
+            let batches = self.first_round(limit);
             self.play(batches, limit)?;
+        }
+        if self.evaluator.samples.is_empty() {
+            return Ok(self.nominate(Some(self.space.home())));
         }
         // A failed finalist shows that the forecast was wrong, so it gets new runs before it is
         // believed. After a second, few tries are left, and the search doubles if it can.
@@ -91,51 +69,50 @@ impl<'a> Optimizer<'a> {
             1 => runs + patience,
             _ => runs + runs.min(limit.saturating_sub(runs) / 3).max(patience),
         };
-        let mut settle_by = None;
-        let mut ablation: Option<Ablation> = None;
-        while let Some(forecast) = self.refit(candidates)? {
-            let leader = self.lead(&forecast, ablation.as_ref());
-            let rivals = self.rivals(&forecast);
-            let runs = self.evaluator.search_runs;
-            let is_ready = runs >= trusted_from && self.is_likely(&leader, &rivals, allowance);
-            let may_polish = is_ready && runs < *settle_by.get_or_insert(runs + patience);
-            let vouched =
-                ablation.take().filter(|ablation| ablation.covers(&leader.point, &self.space));
-            let finalist = vouched.filter(|_| is_ready).and_then(|ablation| {
-                let lean = self.without_idle_changes(&leader.point, &ablation, &forecast);
-                let is_shown = self.doubtful(&lean, &forecast, SHOWN_EFFECT).is_empty();
-                (is_shown || !may_polish).then_some(lean)
-            });
-            let played = match finalist {
-                Some(_) => false,
-                None if is_ready && !(may_polish && self.is_wasteful(&leader, &rivals)) => {
-                    ablation = self.ablation(&leader.point, &forecast, limit)?;
-                    ablation.is_some()
-                }
-                None => {
-                    let batches = self.round(&leader, rivals, &forecast);
-                    self.play(batches, limit)?
-                }
+        let (mut settle_by, mut tested) = (None, None::<Point>);
+        loop {
+            let forecast =
+                self.forecaster.fit(&self.evaluator, allowance.candidates, &mut self.rng)?;
+            let played = self.evaluator.samples.iter().rev().take(72).map(|sample| &sample.point);
+            let starts: Vec<Point> = played.chain([&self.leader]).cloned().collect();
+            let (weight, runs) = (self.weight(&forecast), self.evaluator.search_runs);
+            let rivals = self.rivals(&forecast, &starts, weight);
+            let scores = |at: &[f64]| forecast.scores(at);
+            let chooser =
+                Chooser { space: &self.space, scores: &scores, spent: &self.finalists, weight };
+            let leader = chooser.best(&starts, &mut self.rng);
+            let finalist = chooser.rounded(&leader).point;
+            self.leader.clone_from(&leader.point);
+
+            let is_likely = runs >= trusted_from && self.is_likely(&leader, &rivals, allowance);
+            let may_race = is_likely && runs < *settle_by.get_or_insert(runs + patience);
+            let doubtful = if may_race { self.doubtful(&finalist, &forecast) } else { Vec::new() };
+            let is_tested = tested.as_ref().is_some_and(|at| distance(at, &finalist) <= NEARBY);
+            let batches = match is_likely {
+                true if is_tested && doubtful.is_empty() => Vec::new(),
+                true => self.race(&finalist, doubtful),
+                false => self.round(&leader, rivals, &forecast),
             };
-            let has_hope = forecast.chance(&leader.point) >= LAST_CHANCE;
+            let has_hope = leader.chance >= LAST_CHANCE && share_under(&leader, LAST_CHANCE) == 0.0;
+            tested = (leader.chance >= UNLIKELY).then_some(leader.point);
             self.forecast = Some(forecast);
-            if !played {
-                return Ok(self.nominate(finalist.or(has_hope.then_some(leader.point))));
+            if !self.play(batches, limit)? {
+                return Ok(self.nominate(has_hope.then_some(finalist)));
             }
         }
-        Ok(self.nominate(Some(self.space.home())))
     }
 
     /// The last finalist; without one, the most promising setting that was played.
     pub fn best_try(&self) -> Point {
-        let most_promising = || {
-            let forecast = self.forecast.as_ref()?;
-            let chooser = Chooser { space: &self.space, ln_chance: &|at| forecast.ln_chance(at) };
-            let played =
-                self.evaluator.samples.iter().map(|sample| chooser.score(sample.point.clone()));
+        let most_promising = |forecast: &Forecast| {
+            let scores = |at: &[f64]| forecast.scores(at);
+            let chooser = Chooser::new(&self.space, &scores);
+            let played = self.evaluator.samples.iter().map(|s| chooser.score(s.point.clone()));
             played.max_by(|a, b| a.merit.total_cmp(&b.merit)).map(|best| best.point)
         };
-        self.finalists.last().cloned().or_else(most_promising).unwrap_or_else(|| self.space.home())
+        let best =
+            self.finalists.last().cloned().or_else(|| most_promising(self.forecast.as_ref()?));
+        best.unwrap_or_else(|| self.space.home())
     }
 
     fn nominate(&mut self, point: Option<Point>) -> Option<Point> {
@@ -146,186 +123,108 @@ impl<'a> Optimizer<'a> {
         Some(point)
     }
 
-    /// `None` if there is nothing to fit: no runs were affordable, or no knob may move.
-    fn refit(&mut self, candidates: usize) -> Result<Option<Forecast>, Error> {
-        if self.evaluator.samples.is_empty() {
-            return Ok(None);
-        }
-        if let Some(forecast) =
-            Forecast::fit(&self.evaluator, candidates, &mut self.warm_start, &mut self.rng)
-        {
-            return Ok(Some(forecast));
-        }
-        let runs = self.evaluator.search_runs;
-        Err(Error::FailedRuns(match self.evaluator.failures() {
-            Some((failed, cause)) => {
-                format!(
-                    "{failed} of the search's {runs} runs failed, which leaves a gate with none: {cause}"
-                )
-            }
-            None => format!("none of the search's {runs} runs has a value for one of the gates"),
-        }))
-    }
-
     /// Only the exact start keeps a gate `identical to` an arm, which no surface could find. So each
     /// knob is moved alone, and held if that breaks the identity.
     fn hold_what_breaks_identity(&mut self, limit: u64) -> Result<(), Error> {
-        let (plan, home) = (self.evaluator.plan, self.space.home());
-        let gates_of = |&id: &usize| plan.cells[id].gates.iter().map(move |gate| (id, gate));
-        let gates = self.evaluator.tuned.iter().flat_map(gates_of);
-        let pairs: Vec<(usize, usize)> = gates
-            .filter(|(_, gate)| matches!(plan.gates[gate.gate].check, Check::Identical(_)))
-            .filter_map(|(id, gate)| Some((id, (*gate.targets.first()?)?)))
-            .collect();
+        let home = self.space.home();
         let far = |knob: usize| self.space.moved(&home, knob, f64::from(home[knob] < 0.5));
         let points = std::iter::once(home.clone()).chain((0..home.len()).map(far)).collect();
-        let batch = Batch { points, seeds: 4 };
+        let (batch, pairs) = (Batch { points, seeds: 4 }, self.evaluator.identities());
         if pairs.is_empty() || self.evaluator.cost(&batch) > limit {
             return Ok(());
         }
         self.evaluator.explore(&self.space, &[batch])?;
-        let ignore = |name: &str| plan.ignores(name);
-        let is_identical = |sample: &PlayedSetting| {
+        let samples = std::mem::take(&mut self.evaluator.samples);
+        let is_kept = |sample: usize| {
             pairs.iter().all(|&(own, other)| {
-                let [own, other] = [own, other].map(|id| &sample.cell_set.member(id).table);
-                compare_runs(own, other, own.seeds(), ignore).differing.is_empty()
+                // A recorded arm lacks these seeds, so the start stands in for it.
+                let other = samples[sample].cell_set.get(other);
+                let other = other.unwrap_or(samples[0].cell_set.member(own));
+                samples[sample]
+                    .cell_set
+                    .member(own)
+                    .differs_from(other, self.evaluator.plan)
+                    .is_empty()
             })
         };
-        let kept: Vec<bool> = self.evaluator.samples.drain(..).map(|s| is_identical(&s)).collect();
-        for (axis, &keeps) in self.space.axes.iter_mut().zip(&kept[1..]) {
-            axis.held = kept[0] && !keeps;
+        for (knob, axis) in self.space.axes.iter_mut().enumerate() {
+            axis.held = is_kept(0) && !is_kept(knob + 1);
         }
         Ok(())
     }
 
-    fn first_round(&mut self) -> Vec<Batch> {
-        let knobs = self.space.free().len();
-        if knobs == 0 {
-            return Vec::new();
-        }
-        let count = (3 * knobs / 2 + 3).next_multiple_of(BATCH_SIZE).max(2 * BATCH_SIZE);
+    /// Every knob moves in every setting. A target seldom depends on more than a few, so sixteen
+    /// settings are enough to find which, even among dozens.
+    fn first_round(&mut self, limit: u64) -> Vec<Batch> {
+        let count = match self.space.free().len() {
+            0 => return Vec::new(),
+            knobs if self.evaluator.seeds_per_start > 1 => (knobs + 3).min(3 * BATCH_SIZE),
+            knobs => (3 * knobs / 2 + 3).next_multiple_of(BATCH_SIZE).clamp(8, 4 * BATCH_SIZE),
+        };
         let mut points = vec![self.space.home()];
         points.extend(self.space.spread(count - 1, &mut self.rng));
-        points
-            .chunks(BATCH_SIZE)
-            .map(|points| Batch { points: points.to_vec(), seeds: 2 })
-            .collect()
+        let affordable = limit / self.evaluator.runs_per_seed(3 * count);
+        let seeds = self.fewest_seeds().min(affordable).max(2);
+        points.chunks(BATCH_SIZE).map(|points| Batch { points: points.to_vec(), seeds }).collect()
     }
 
-    /// The setting that the search would pick now.
-    fn lead(&mut self, forecast: &Forecast, ablation: Option<&Ablation>) -> Scored {
-        // The same setting on the same blocks would fail again.
-        let is_spent = |at: &[f64]| self.finalists.iter().any(|old| distance(old, at) < 0.01);
-        let ln_chance = |at: &[f64]| forecast.ln_chance(at) - if is_spent(at) { 1.0 } else { 0.0 };
-        let chooser = Chooser { space: &self.space, ln_chance: &ln_chance };
-        let exact = chooser.best(&self.starts(), &mut self.rng);
-        let new = chooser.rounded(&exact, &mut self.rng);
-        let changes = |scored: &Scored| self.space.changed(&scored.point).len();
-        let raced = ablation.map(|ablation| chooser.score(ablation.point.clone()));
-        let stays =
-            |old: &Scored| old.merit + SWITCHING_GAIN >= new.merit && changes(old) <= changes(&new);
-        let leader = raced.filter(stays).unwrap_or(new);
-        self.leader.clone_from(&leader.point);
-        leader
-    }
-
-    /// The best setting in each of several draws from the posterior (Thompson sampling).
-    fn rivals(&mut self, forecast: &Forecast) -> Vec<Scored> {
-        let starts = self.starts();
+    /// The best setting in each of several draws from the posterior (Thompson sampling), hopeful ones first.
+    fn rivals(&mut self, forecast: &Forecast, starts: &[Point], weight: f64) -> Vec<Scored> {
+        let count = self.settings_in_a_round(forecast).max(BATCH_SIZE);
         let rival = |_| {
-            let ln_chance = forecast.imagine(&mut self.rng);
-            Chooser { space: &self.space, ln_chance: &ln_chance }.best(&starts, &mut self.rng)
+            let scores = forecast.imagine(&mut self.rng);
+            Chooser { weight, ..Chooser::new(&self.space, &scores) }.best(starts, &mut self.rng)
         };
-        (0..2 * BATCH_SIZE).map(rival).collect()
+        let mut rivals: Vec<Scored> = (0..count).map(rival).collect();
+        rivals.sort_by_key(|rival| share_under(rival, LAST_CHANCE) > 0.0);
+        rivals
     }
 
-    fn starts(&self) -> Vec<Point> {
-        let played =
-            self.evaluator.samples.iter().rev().take(MANY_SAMPLES).map(|sample| &sample.point);
-        played.chain([&self.leader]).cloned().collect()
-    }
-
-    fn chance(&self, scored: &Scored) -> f64 {
-        libm::exp(scored.merit + self.space.cost(&scored.point))
+    /// With more targets in doubt than knobs, such as 30 levels on a curve of three, most of each
+    /// target's noise is in directions that no knob could follow. Only the knobs' share of it counts.
+    fn weight(&self, forecast: &Forecast) -> f64 {
+        let scores = forecast.scores(&self.leader);
+        let in_doubt = scores.iter().filter(|scores| ln_chance_of(scores) < -0.02).count();
+        (self.space.free().len() as f64 / in_doubt as f64).min(1.0)
     }
 
     /// The shortfall shrinks about as one over the runs played, so more runs stop paying when it is
     /// their share of what a failed confirmation costs.
     fn is_likely(&self, leader: &Scored, rivals: &[Scored], allowance: Allowance) -> bool {
-        let runs = self.evaluator.search_runs;
-        let may_retry = !allowance.is_last && runs + 2 * allowance.confirmation <= allowance.limit;
-        let worth = runs as f64 / (2.0 * allowance.confirmation as f64);
-        let shortfall =
-            if may_retry { worth.clamp(EARLY_SHORTFALL, LATE_SHORTFALL) } else { LAST_SHORTFALL };
-        let best = rivals.iter().map(|rival| self.chance(rival)).fold(0.0, f64::max);
-        self.chance(leader) >= (best * (1.0 - shortfall)).max(UNLIKELY)
+        let (runs, confirmation) = (self.evaluator.search_runs, self.evaluator.confirmation_runs());
+        let may_retry = !allowance.is_last && runs + 2 * confirmation <= allowance.limit;
+        let worth = if may_retry { runs as f64 / (4.0 * confirmation as f64) } else { 0.0 };
+        let best = rivals.iter().map(|rival| rival.chance).sum::<f64>() / rivals.len() as f64;
+        let needed = (best * (1.0 - worth.clamp(SHORTFALL[0], SHORTFALL[1]))).max(UNLIKELY);
+        leader.chance >= needed && share_under(leader, UNLIKELY) == 0.0
     }
 
-    /// Whether the leader changes the knobs more than the best setting probably needs to.
-    fn is_wasteful(&self, leader: &Scored, rivals: &[Scored]) -> bool {
-        let costs = rivals.iter().map(|rival| self.space.cost(&rival.point));
-        self.space.cost(&leader.point) > costs.sum::<f64>() / rivals.len() as f64 + SPARE_COST
+    /// `point` with each change undone whose effect has not been shown.
+    fn doubtful(&self, point: &[f64], forecast: &Forecast) -> Vec<Point> {
+        let unshown =
+            self.space.changed(point).into_iter().filter(|&knob| !forecast.depends_on(knob));
+        let undone = unshown.map(|knob| self.space.put_back(point, knob));
+        undone.filter(|undone| self.space.allows(undone)).collect()
     }
 
-    /// The changes whose effect is under `effect` standard errors.
-    fn doubtful(&self, point: &[f64], forecast: &Forecast, effect: f64) -> Vec<usize> {
-        let mut changed = self.space.changed(point);
-        changed.retain(|&knob| {
-            let undone = self.space.put_back(point, knob);
-            self.space.allows(&undone) && forecast.difference_shown(&undone, point) < effect
-        });
-        changed
-    }
-
-    /// Plays the leader beside itself with each doubtful change undone, and on some seeds of its own.
-    fn ablation(
-        &mut self,
-        point: &Point,
-        seen: &Forecast,
-        limit: u64,
-    ) -> Result<Option<Ablation>, Error> {
-        let doubtful = self.doubtful(point, seen, PLAIN_EFFECT);
-        let undone = doubtful.iter().map(|&knob| self.space.put_back(point, knob));
-        let points: Vec<Point> = std::iter::once(point.clone()).chain(undone).collect();
-        let seeds = (self.round_size() / 4).max(4);
-        let sample = self.evaluator.samples.len();
-        let own = Batch { points: vec![point.clone()], seeds: seeds * 3 / 2 };
-        let played = self.play(vec![Batch { points, seeds }, own], limit)?;
-        let is_whole = self.evaluator.samples.len() > sample + doubtful.len();
-        let doubtful = if is_whole { doubtful } else { Vec::new() };
-        Ok(played.then(|| Ablation { point: point.clone(), sample, doubtful }))
-    }
-
-    /// Undoes each change that made no difference at all, seed for seed.
-    fn without_idle_changes(
-        &self,
-        point: &Point,
-        ablation: &Ablation,
-        forecast: &Forecast,
-    ) -> Point {
-        let tested = ablation.doubtful.iter().zip(ablation.sample + 1..);
-        let idle = tested.filter(|&(_, undone)| forecast.are_twins(ablation.sample, undone));
-        let lean = idle.fold(point.clone(), |lean, (&knob, _)| self.space.put_back(&lean, knob));
-        if self.space.allows(&lean) { lean } else { point.clone() }
+    /// Plays the leader beside `others`, on the same seeds.
+    fn race(&self, leader: &Point, others: Vec<Point>) -> Vec<Batch> {
+        let points = [vec![leader.clone()], others].concat();
+        let seeds = (self.round_size() / points.len() as u64).max(self.fewest_seeds()).max(4);
+        vec![Batch { points, seeds }]
     }
 
     fn round(&mut self, leader: &Scored, rivals: Vec<Scored>, forecast: &Forecast) -> Vec<Batch> {
-        let count =
-            if self.evaluator.samples.len() < MANY_SAMPLES { 2 * BATCH_SIZE } else { BATCH_SIZE };
+        let (count, unlikely) = (self.settings_in_a_round(forecast), share_under(leader, UNLIKELY));
         // A posterior draw in which nothing passes does not say where to look.
-        let hopeful = rivals.into_iter().filter(|rival| self.chance(rival) >= LAST_CHANCE);
-        let mut points: Vec<Point> = hopeful.map(|rival| rival.point).collect();
-        let is_promising = self.chance(leader) >= UNLIKELY;
-        if is_promising {
-            points.insert(0, leader.point.clone());
-            points.truncate(count);
-        } else {
-            points.truncate(count / 2);
-        }
-        points.extend(self.scouts(count - points.len(), forecast));
-        let seeds = self.round_size() / points.len() as u64;
+        let hopeless = rivals.iter().filter(|rival| share_under(rival, LAST_CHANCE) > 0.0).count();
+        let scouting = unlikely * (hopeless as f64 / rivals.len() as f64).max(0.5);
+        let mut points = self.scouts((scouting * count as f64).round() as usize, forecast);
+        let chosen = (unlikely < 1.0).then_some(leader).into_iter().chain(&rivals);
+        points.extend(chosen.take(count - points.len()).map(|scored| scored.point.clone()));
+        let seeds = (self.round_size() / count as u64).max(self.fewest_seeds());
         // Near a pass, the overall level matters more than differences, and that takes more seeds.
-        let alone = is_promising || !self.evaluator.plan.is_seeded() || forecast.has_bare_rate();
+        let alone = unlikely == 0.0 || !self.evaluator.plan.is_seeded();
         let batch_size = if alone && self.evaluator.fixed.is_empty() { 1 } else { BATCH_SIZE };
         points.chunks(batch_size).map(|points| Batch { points: points.to_vec(), seeds }).collect()
     }
@@ -340,10 +239,9 @@ impl<'a> Optimizer<'a> {
         let rng = &mut self.rng;
         let scout = |index: usize| {
             let centre = played[rng.below(played.len().min(3))].1;
-            let inside = |place: &f64| {
-                let anywhere = rng.uniform().midpoint(rng.uniform());
-                place + if index.is_multiple_of(2) { 0.5 } else { 1.0 } * (anywhere - place)
-            };
+            let share = if (played.len() + index).is_multiple_of(2) { 0.5 } else { 1.0 };
+            let inside =
+                |place: &f64| place + share * (rng.uniform().midpoint(rng.uniform()) - place);
             let point = self.space.settle(&centre.iter().map(inside).collect::<Point>());
             if self.space.allows(&point) { point } else { centre.clone() }
         };
@@ -353,7 +251,25 @@ impl<'a> Optimizer<'a> {
     /// In runs of each tuned cell.
     fn round_size(&self) -> u64 {
         let so_far = self.evaluator.search_runs / self.evaluator.tuned.len() as u64;
-        SMALLEST_ROUND.max((GROWTH * so_far as f64) as u64)
+        let least = SMALLEST_ROUND.max(self.evaluator.confirmation_seeds / 16);
+        least.max((GROWTH * so_far as f64) as u64)
+    }
+
+    /// Fitting is cubic in the settings played, for every response. And each setting is a start.
+    fn settings_in_a_round(&self, forecast: &Forecast) -> usize {
+        let is_cheap = self.evaluator.samples.len() * (forecast.responses() + 2) < 256;
+        match self.evaluator.seeds_per_start {
+            1 if is_cheap => 2 * BATCH_SIZE,
+            1 => BATCH_SIZE,
+            _ => 2,
+        }
+    }
+
+    /// For one setting. A program that plays many seeds to a start is given more of them at once.
+    fn fewest_seeds(&self) -> u64 {
+        let seeds = self.evaluator.confirmation_seeds;
+        let worth_a_start = (seeds / 16).max(10).min(self.evaluator.seeds_per_start);
+        worth_a_start.max(seeds / 128).max(2)
     }
 
     /// Plays as much of a round as `limit` allows. Returns whether that was anything.
@@ -379,17 +295,8 @@ impl<'a> Optimizer<'a> {
     }
 }
 
-impl Ablation {
-    fn covers(&self, point: &[f64], space: &Space) -> bool {
-        let tested = space.changed(&self.point);
-        let is_tested = |knob: &usize| {
-            tested.contains(knob) && (point[*knob] - self.point[*knob]).abs() <= NEARBY
-        };
-        space.changed(point).iter().all(is_tested)
-    }
-}
-
-/// The largest gap in any knob.
-fn distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
+/// The share of the responses whose bounds are cleared with less than `chance`.
+fn share_under(scored: &Scored, chance: f64) -> f64 {
+    let under = scored.scores.iter().filter(|scores| libm::exp(ln_chance_of(scores)) < chance);
+    under.count() as f64 / scored.scores.len().max(1) as f64
 }

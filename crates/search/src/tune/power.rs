@@ -2,6 +2,7 @@
 //!
 //! Distances are in standard deviations of one run. For a share of runs that is its probit.
 
+use libm::log;
 use sweepgate_spec::Plan;
 use sweepgate_stats::{binomial_at_least, normal_cdf, normal_quantile, t_quantile};
 
@@ -11,6 +12,9 @@ pub struct PowerCurve {
     pub height: f64,
     pub width: f64,
 }
+
+/// The probits of the chances of clearing one response's upper and lower bounds; infinite without one.
+pub type Scores = [f64; 2];
 
 /// The declared blocks, and the error that one bound may spend on them.
 pub struct Confirmation {
@@ -22,10 +26,12 @@ pub struct Confirmation {
 }
 
 impl Confirmation {
-    pub fn new(plan: &Plan, is_band: bool, candidates: usize) -> Self {
+    /// Each seed counts as `worth` independent runs.
+    pub fn new(plan: &Plan, is_band: bool, candidates: usize, worth: f64) -> Self {
+        let runs = |seeds: u64| ((seeds as f64 * worth).round() as usize).max(1);
         let tail = if is_band { 0.05 } else { 0.025 };
         Self {
-            blocks: plan.blocks.iter().map(|block| block.size() as usize).collect(),
+            blocks: plan.blocks.iter().map(|block| runs(block.size())).collect(),
             margin: plan.require_margin,
             tail,
             pooled_tail: tail / candidates as f64,
@@ -82,11 +88,32 @@ impl Confirmation {
 impl PowerCurve {
     /// Agrees with a rising `chance` where that is 50% and 90%.
     fn of(chance: impl Fn(f64) -> f64) -> Self {
-        const STEPS: usize = 1 << 16;
-        let distance = |step: usize| 16.0 * step as f64 / STEPS as f64 - 6.0;
+        let steps = 1 << 16;
+        let distance = |step: usize| 16.0 * step as f64 / steps as f64 - 6.0;
         let [even, likely] = [0.5, 0.9]
-            .map(|wanted| distance(first_where(STEPS, |s| chance(distance(s)) >= wanted)));
+            .map(|wanted| distance(first_where(steps, |s| chance(distance(s)) >= wanted)));
         Self { height: even, width: ((likely - even) / normal_quantile(0.9)).max(1e-4) }
+    }
+}
+
+/// The log of the chance of clearing both bounds.
+pub fn ln_chance_of(&[a, b]: &Scores) -> f64 {
+    let (worse, better) = (a.min(b), a.max(b));
+    // No runs are both too high and too low, so the two ways to miss add up. The floor keeps a
+    // slope to follow where they leave nothing.
+    let between = normal_cdf(worse) - normal_cdf(-better);
+    let floor = log(0.02) + ln_normal_cdf(worse) + ln_normal_cdf(better);
+    if better > 8.0 - worse.min(0.0) {
+        ln_normal_cdf(worse)
+    } else {
+        log(between.max(0.0)).max(floor)
+    }
+}
+
+pub fn ln_normal_cdf(z: f64) -> f64 {
+    match z > -30.0 {
+        true => log(normal_cdf(z)),
+        false => -0.5 * z * z - log(-z * std::f64::consts::TAU.sqrt()),
     }
 }
 

@@ -102,7 +102,36 @@ impl<'a> Space<'a> {
 
     /// How far `point` is from the least change.
     pub fn cost(&self, point: &[f64]) -> f64 {
-        self.axes.iter().zip(point).map(|(axis, &place)| axis.cost(place, self.thrift)).sum()
+        let moves = self.axes.iter().zip(point).map(|(axis, &at)| axis.cost(at, self.thrift));
+        moves.sum::<f64>() + self.cost_of_changes(point)
+    }
+
+    /// The part of the cost that is the same for any move of a knob.
+    pub fn cost_of_changes(&self, point: &[f64]) -> f64 {
+        let is_changed =
+            |(axis, at): &(&KnobAxis, &f64)| axis.kept().is_some() && **at != axis.home;
+        COST_OF_A_CHANGE * self.axes.iter().zip(point).filter(is_changed).count() as f64
+    }
+
+    /// The place within `window` that gains most over its cost, if the gain has this `slope` and
+    /// `curvature` at `from`. The cost is piecewise linear, so the best is a kink or a piece's peak.
+    pub fn best_place(
+        &self,
+        knob: usize,
+        from: f64,
+        [slope, curvature]: [f64; 2],
+        window: [f64; 2],
+    ) -> f64 {
+        let (axis, distance) = (&self.axes[knob], self.thrift * COST_OF_A_WHOLE_RANGE);
+        let brim = COST_OF_A_BOUND / BRIM;
+        let pieces = [0.0, brim, -brim].map(|brim| [brim + distance, brim - distance]);
+        let peaks = pieces.as_flattened().iter().map(|cost| from + (slope - cost) / curvature);
+        let places = peaks.chain([axis.home, BRIM, 1.0 - BRIM]).filter(|at| !at.is_nan());
+        let net = |at: f64| {
+            (slope - 0.5 * curvature * (at - from)) * (at - from) - axis.cost(at, self.thrift)
+        };
+        let places = places.map(|at| axis.settle(at.clamp(window[0], window[1])));
+        places.fold(from, |best, at| if net(at) > net(best) { at } else { best })
     }
 
     /// `count` points that cover every knob's range evenly, leaning to its ends, where slopes show
@@ -205,14 +234,12 @@ impl KnobAxis {
     }
 
     fn cost(&self, place: f64, thrift: f64) -> f64 {
-        let change = match self.kept() {
-            Some(_) if place == self.home => return 0.0,
-            Some(_) => COST_OF_A_CHANGE,
-            None => 0.0,
-        };
+        if self.kept().is_some() && place == self.home {
+            return 0.0;
+        }
         let distance = thrift * COST_OF_A_WHOLE_RANGE * (place - self.home).abs();
         let brim = (1.0 - place.min(1.0 - place) / BRIM).max(0.0);
-        change + distance + COST_OF_A_BOUND * brim
+        distance + COST_OF_A_BOUND * brim
     }
 
     fn place(&self, value: f64) -> f64 {

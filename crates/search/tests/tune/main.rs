@@ -3,6 +3,7 @@
 mod finding;
 mod gates;
 mod honesty;
+mod many;
 mod toy;
 
 use sweepgate_core::Game;
@@ -23,7 +24,10 @@ struct Case {
 impl Case {
     /// `spec` lacks `model`, and gets [`BLOCKS`] unless it has seeds of its own.
     fn new(formula: fn(&[f64], &mut Luck) -> Played, spec: &str) -> Self {
-        let game = Game::new(Toy { name: "toy", formula });
+        Self::of(Game::new(Toy { name: "toy", formula }), spec)
+    }
+
+    fn of(game: Game, spec: &str) -> Self {
         let blocks = if spec.contains("seeds:") { "" } else { BLOCKS };
         let lines: Vec<&str> = spec.lines().map(str::trim).collect();
         let spec = format!("model: toy\n{blocks}\n{}", lines.join("\n"));

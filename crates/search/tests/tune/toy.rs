@@ -80,6 +80,38 @@ impl Model for Toy {
     }
 }
 
+/// Has the number knobs `x0` and up, which default to 1, and the whole numbers `p1` and `p2`: two
+/// heroes, or a level. A run is only won or lost.
+pub struct Crowd {
+    pub name: &'static str,
+    pub knobs: usize,
+    pub formula: fn(&[f64], [usize; 2], &mut sweepgate_core::Rng) -> bool,
+}
+
+impl Model for Crowd {
+    type Setup = (Vec<f64>, [usize; 2], String);
+
+    fn describe(&self) -> Description {
+        let knobs = (0..self.knobs).map(|index| Knob::number(&format!("x{index}"), 1.0));
+        (knobs.fold(Description::new(self.name), Description::knob))
+            .knob(Knob::integer("p1", 0))
+            .knob(Knob::integer("p2", 0))
+            .metric(Metric::boolean("won"))
+    }
+
+    fn prepare(&self, knobs: &Knobs) -> Result<Self::Setup, Error> {
+        let values = (0..self.knobs).map(|index| knobs.number(&format!("x{index}")));
+        let sides = [knobs.integer("p1")? as usize, knobs.integer("p2")? as usize];
+        Ok((values.collect::<Result<_, _>>()?, sides, format!("{sides:?}")))
+    }
+
+    fn play(&self, (values, sides, stream): &Self::Setup, run: &mut Run) -> Result<(), Error> {
+        let won = (self.formula)(values, *sides, &mut run.rng(stream));
+        run.record("won", won);
+        Ok(())
+    }
+}
+
 /// Plays a game on this thread, and remembers what it was asked for.
 pub struct Table {
     pub game: Game,

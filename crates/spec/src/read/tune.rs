@@ -9,8 +9,6 @@ use super::{names, settings};
 use crate::yaml::{Entry, Node};
 use crate::{CellId, KnobSpace, Tune, TuneRange, keys};
 
-const DEFAULT_BUDGET: u64 = 1_000;
-
 pub(super) fn read(
     reader: &mut SpecReader,
     node: &Node,
@@ -19,7 +17,7 @@ pub(super) fn read(
     situations: &[String],
 ) -> Option<Tune> {
     let fields = reader.object(node, keys::TUNE)?;
-    let budget = fields.get("budget").map_or(Some(DEFAULT_BUDGET), |node| reader.whole(node, 1));
+    let budget = fields.get("budget").map_or(Some(None), |node| reader.whole(node, 1).map(Some));
     let section = reader.required(&fields, "knobs");
     let entries = section.and_then(|node| reader.entries(node));
     if let (Some(section), Some([])) = (section, entries) {
@@ -27,6 +25,8 @@ pub(super) fn read(
     }
     let ranges: Vec<TuneRange> =
         entries.into_iter().flatten().filter_map(|entry| range(reader, entry, knobs)).collect();
+    let played = arms.cells.iter().filter(|cell| cell.earlier.is_none());
+    let played: IndexSet<CellId> = played.map(|cell| cell.candidate).collect();
     let cells = match (fields.get("arm"), fields.entry("arms")) {
         (Some(_), Some(both)) => {
             reader.error(&both.key_span, "`arms` cannot stand beside `arm`");
@@ -35,9 +35,7 @@ pub(super) fn read(
         (Some(named), None) | (None, Some(Entry { value: named, .. })) => {
             names::read(reader, named, arms)
         }
-        (None, None) if arms.cells.iter().all(|cell| cell.candidate == 0) => {
-            arms.cells.iter().take(1).map(|cell| cell.candidate).collect()
-        }
+        (None, None) if played.len() <= 1 => played.into_iter().collect(),
         (None, None) => return reader.required(&fields, "arm").and(None),
     };
     // A setting must pass in every situation of the candidates named.

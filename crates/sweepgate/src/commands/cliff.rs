@@ -30,6 +30,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
         "cliff",
         |plan, question, player| cliff(plan, question, &args.stat, player),
         document,
+        None,
     )?;
     Ok(match found.finding {
         CliffFinding::Cliff | CliffFinding::Gradual | CliffFinding::Flat => Exit::Success,

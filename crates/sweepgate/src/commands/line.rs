@@ -15,6 +15,9 @@ use crate::project::Project;
 use crate::session::Playing;
 use crate::{folder, terminal};
 
+/// Gives what a search found as a CSV file.
+type TableWriter<T> = fn(&T) -> Result<Vec<u8>, String>;
+
 #[derive(clap::Args)]
 pub(super) struct LineArgs {
     /// The knob to vary
@@ -45,13 +48,15 @@ pub(super) struct LineArgs {
 }
 
 impl LineArgs {
-    /// Runs `search` over the store, writes `NAME.json` and the chart, and prints the `document`.
+    /// Runs `search` over the store, writes `NAME.json` and the chart and any `table`, and prints the
+    /// `document`.
     pub fn search<T: serde::Serialize>(
         &self,
         context: &Context,
         name: &str,
         search: impl Fn(&Plan, &Question, &mut dyn Runner) -> Result<T, sweepgate_search::Error>,
         document: fn(&T) -> Document,
+        table: Option<TableWriter<T>>,
     ) -> Result<T, Problem> {
         let project = Project::load(context, &self.spec, &[])?;
         let (plan, question) = (&project.plan, self.question());
@@ -68,9 +73,16 @@ impl LineArgs {
         let document = document(&found);
         let mut files = document.chart_files()?;
         files.push(File { path: format!("{name}.json"), bytes: sweepgate_report::json(&found) });
+        if let Some(table) = table {
+            let bytes = table(&found).map_err(Problem::bad_input)?;
+            files.push(File { path: format!("{name}.csv"), bytes });
+        }
         folder::write_files(&dir, &files)?;
         terminal::show(context, &found, || document)?;
         terminal::footer(&format!("Chart: {}", dir.join(&files[0].path).display()));
+        if table.is_some() {
+            terminal::footer(&format!("Table: {}", dir.join(format!("{name}.csv")).display()));
+        }
         Ok(found)
     }
 

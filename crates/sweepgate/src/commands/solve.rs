@@ -36,14 +36,20 @@ pub(crate) fn run(args: Args, context: &Context) -> Result<Exit, Problem> {
             let search = |plan: &_, question: &_, runner: &mut dyn Runner| {
                 solve_each(plan, question, target, each, runner)
             };
-            let table = args.line.search(context, "solve", search, line::each::document)?;
+            let table = args.line.search(
+                context,
+                "solve",
+                search,
+                line::each::document,
+                Some(line::each::csv),
+            )?;
             table.solutions.iter().map(|row| row.solution.finding).collect()
         }
         None => {
             let search = |plan: &_, question: &_, runner: &mut dyn Runner| {
                 solve(plan, question, target, runner)
             };
-            vec![args.line.search(context, "solve", search, line::solve::document)?.finding]
+            vec![args.line.search(context, "solve", search, line::solve::document, None)?.finding]
         }
     };
     Ok(

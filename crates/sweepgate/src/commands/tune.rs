@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use sweepgate_core::RunTable;
 use sweepgate_gates::Outcome;
-use sweepgate_report::tune::{VALUE_FILES, document, files};
-use sweepgate_search::tune::{check, tune};
+use sweepgate_report::tune::{TunedCandidate, TunedSpec, VALUE_FILES, document, files};
+use sweepgate_search::tune::{Tuning, check, tune};
 use sweepgate_search::{Error as SearchError, Runner, Trial};
+use sweepgate_spec::{CellId, Plan};
 
 use super::apply::tuned::TunedPatch;
 use crate::cli::{OutArgs, PlayArgs, SpecArgs};
@@ -59,15 +60,36 @@ fn search(mut project: Project, args: &Args, context: &Context) -> Result<Exit, 
 
     let dir = project.out_dir(&args.out);
     let accepted = tuning.outcome == Outcome::Accepted;
-    let mut files = files(&tuning)?;
+    let spec = tuned_spec(&project.plan, &tuning);
+    let mut files = files(&tuning, &spec)?;
     files.extend(TunedPatch::file(&project.plan, &tuning.knobs).filter(|_| accepted));
     folder::write_files(&dir, &files)?;
-    terminal::show(context, &tuning, || document(&tuning))?;
+    terminal::show(context, &tuning, || document(&tuning, &spec))?;
     let [arm, flat] = VALUE_FILES;
     let values = if accepted { format!("{arm}, {flat}, ") } else { String::new() };
     let dir = dir.display();
     terminal::footer(&format!("In {dir}: {values}tune.json, charts/tune.png"));
     Ok(tuning.outcome.into())
+}
+
+fn tuned_spec(plan: &Plan, tuning: &Tuning) -> TunedSpec {
+    let (tuned, knobs) = (plan.tune.as_ref().map_or(&[][..], |tune| &tune.cells), &tuning.knobs);
+    let candidate = |cells: Vec<CellId>| TunedCandidate {
+        name: plan.name_of(&cells),
+        arm: plan.cells[cells[0]].arm.clone(),
+        points: cells.iter().map(|&id| plan.cells[id].point.clone()).collect(),
+    };
+    let is_tuned = |cells: &Vec<CellId>| cells.iter().any(|id| tuned.contains(id));
+    let links = plan.knobs.links.iter().filter(|link| knobs.contains_key(&link.name));
+    let driven: Vec<&String> = links.flat_map(|link| &link.drives).map(|(name, _)| name).collect();
+    let varied = plan.vary(&plan.cells[tuned[0]], knobs);
+    let mut game_knobs = varied.map_or_else(|_| knobs.clone(), |cell| plan.setting(&cell));
+    game_knobs.retain(|name, _| knobs.contains_key(name) || driven.contains(&name));
+    TunedSpec {
+        candidates: plan.candidates().into_iter().filter(is_tuned).map(candidate).collect(),
+        units: tuning.changes.iter().map(|change| plan.knobs.unit(&change.knob)).collect(),
+        game_knobs,
+    }
 }
 
 /// Keeps the runs that a search is given.
@@ -82,5 +104,9 @@ impl Runner for Witness<'_> {
         let with_metrics = tables.iter().filter(|table| table.len() > table.failures().len());
         self.seen.extend(with_metrics.cloned().map(Arc::new));
         Ok(tables)
+    }
+
+    fn recorded(&self, cell: CellId) -> Result<RunTable, SearchError> {
+        self.runner.recorded(cell)
     }
 }

@@ -18,7 +18,7 @@ impl Product {
     /// The set that a file belongs to, by its path in the results folder.
     pub fn of(path: &str) -> Self {
         match path.trim_start_matches("charts/").split('.').next().unwrap_or_default() {
-            "tune" | "tuned" => Self::Tune,
+            "tune" | "tuned" | "tune-targets" => Self::Tune,
             "cliff" => Self::Cliff,
             "solve" => Self::Solve,
             "history" => Self::History,
@@ -32,6 +32,7 @@ impl Product {
 pub(super) fn fixed_paths() -> impl Iterator<Item = &'static str> {
     "report.md report.json report.html junit.xml summary.csv runs.parquet stats.parquet \
      tune.json tuned.yaml tuned.json tuned.patch.json charts/tune.svg charts/tune.png \
+     charts/tune-targets.svg charts/tune-targets.png solve.csv \
      cliff.json charts/cliff.svg charts/cliff.png solve.json charts/solve.svg charts/solve.png"
         .split(' ')
 }
@@ -60,6 +61,9 @@ pub(super) fn looks_like_ours(dir: &Path, path: &str) -> bool {
         "tune.json" => has_fields(path, "format outcome search_runs"),
         "tuned.json" | "tuned.patch.json" | "tuned.yaml" => {
             looks_like_ours(dir, "tune.json") && json("tune.json")["outcome"] == "accepted"
+        }
+        "solve.csv" => {
+            has_fields("solve.json", "each solutions") && text(path).contains(",low,high,")
         }
         "cliff.json" | "solve.json" => {
             has_fields(path, "finding between") || has_fields(path, "each solutions")

@@ -101,6 +101,73 @@ fn too_small_a_budget_is_refused_before_a_folder_is_made() {
     assert!(!sandbox.path("results").exists());
 }
 
+#[test]
+fn a_linked_knob_is_shipped_as_the_knobs_that_it_drives() {
+    let spec = COIN.replace("{p: {from: 0.1, to: 0.95}}", "{ease: {from: 0, to: 1}}");
+    let sandbox = Sandbox::with_spec(&format!("{spec}linked: {{ease: {{p: 0.9 * ease}}}}\n"));
+
+    let ease = tune(&sandbox, &["--json"]).exits(0).json()["knobs"]["ease"].as_f64().unwrap();
+
+    let shipped = sandbox.json("results/spec/tuned.json");
+    assert_eq!(shipped.as_object().unwrap().len(), 1);
+    assert!((shipped["p"].as_f64().unwrap() - 0.9 * ease).abs() < 1e-9);
+}
+
+/// Today's coin is fair, and an earlier build's won 80% of the time.
+fn against_an_earlier_build(seeds: u32) -> Sandbox {
+    let blocks = |count| format!("model: coin\nseeds: {{A: {{from: 1, count: {count}}}}}\n");
+    let sandbox = Sandbox::with_spec(&format!(
+        "{}arms: {{old: {{results: results/old}}, new: {{set: {{p: 0.5}}}}}}
+gates: [{{check: rate(win) within 10% of old, arms: [new]}}]
+tune: {{knobs: {{p: {{from: 0.1, to: 0.95}}}}}}",
+        blocks(seeds)
+    ));
+    sandbox.write("old.yaml", blocks(400) + "set: {p: 0.8}");
+    sandbox.run(&["run", "old.yaml"]).exits(0);
+    sandbox
+}
+
+#[test]
+fn an_earlier_builds_runs_are_a_target_for_tune_and_solve() {
+    let sandbox = against_an_earlier_build(400);
+    let along = ["--knob", "p", "--between", "0.1", "0.95", "--target", "rate(win) = old"];
+
+    let tuning = tune(&sandbox, &["--json"]).exits(0).json();
+    let solved =
+        sandbox.run(&[&["solve", "spec.yaml", "--json"], &along[..]].concat()).exits(0).json();
+
+    assert!((tuning["knobs"]["p"].as_f64().unwrap() - 0.8).abs() < 0.1, "{tuning}");
+    assert_eq!(tuning["finalists"].as_array().unwrap().last().unwrap()["runs"], 400);
+    let [low, high] = [0, 1].map(|end| solved["ci"][end].as_f64().unwrap());
+    assert!(0.65 < low && low < 0.8 && 0.8 < high && high < 0.95, "{solved}");
+}
+
+#[test]
+fn an_earlier_build_that_lacks_a_declared_seed_is_refused() {
+    tune(&against_an_earlier_build(500), &[]).exits(2).says("no recorded run of seed 401");
+}
+
+#[test]
+fn solve_each_writes_a_table_for_a_spreadsheet() {
+    let sandbox = Sandbox::with_spec(
+        "model: coin
+seeds: {A: {from: 1, count: 400}}
+grid: {mu: [1, 2]}
+across: mu
+targets: {goal: {mu: {1: 30%, 2: 90%}}}
+gates: [rate(win) within 10% of goal]",
+    );
+    let along = ["--each", "mu", "--knob", "p", "--between", "0.1", "0.6", "--json"];
+
+    let table = sandbox.run(&[&["solve", "spec.yaml"], &along[..]].concat()).exits(1).json();
+
+    let csv = sandbox.read("results/spec/solve.csv");
+    let rows: Vec<&str> = csv.lines().collect();
+    assert_eq!(rows[0], "mu,p,low,high,finding,closest,rate(win),target");
+    assert!(rows[1].starts_with(&format!("1,{},", table["solutions"][0]["value"])), "{csv}");
+    assert!(rows[2].starts_with("2,,,,out_of_reach,0.6,"), "{csv}");
+}
+
 #[cfg(unix)]
 mod commands {
     use super::*;
@@ -116,6 +183,70 @@ tune: {{budget: 150, knobs: {{power: {{from: 0, to: 100}}}}}}
         ));
         sandbox.write("game.sh", r#"echo "{\"score\": $((${1#--power=}))}""#);
         sandbox
+    }
+
+    #[test]
+    fn a_game_that_plays_batches_is_started_few_times() {
+        let sandbox = Sandbox::with_spec(
+            "command: {run: [sh, game.sh, '{seed}', '{count}', '{knob.power}', '{knob.idle}'], batch: 100, dir: game}
+seeds: {A: {from: 1, count: 50}, B: {from: 51, count: 50}}
+set: {power: 10, idle: 10}
+gates: [mean(score) between 60 and 70]
+tune: {knobs: {power: {from: 0, to: 100}, idle: {from: 0, to: 100}}}",
+        );
+        let script = r#"echo >> ../starts
+for seed in $(seq $1 $(($1 + $2 - 1))); do echo "{\"seed\": $seed, \"score\": $(($3 + seed * 7919 % 23))}"; done"#;
+        sandbox.write("game/game.sh", script);
+
+        tune(&sandbox, &[]).exits(0).says("1 of 2 knobs changed");
+
+        let starts = sandbox.read("starts").lines().count();
+        assert!(starts <= 14, "{starts}");
+    }
+
+    /// A hero wins with a chance of its share of both powers. Hero `a` starts level with the field.
+    fn roster(knobs: &str) -> Sandbox {
+        let sandbox = Sandbox::with_spec(&format!(
+            "command:
+  run: [awk, -v, 'from={{seed}}', -v, 'count={{count}}', -v, 'p1={{knob.p1}}', -v, 'p2={{knob.p2}}', -f, game.awk, power.ini]
+  batch: 600
+  knobs: {{a: {{file: power.ini, at: a}}, b: {{file: power.ini, at: b}}, c: {{file: power.ini, at: c}}, p1: a, p2: a}}
+seeds: {{A: {{from: 1, count: 300}}, B: {{from: 301, count: 300}}}}
+grid: {{p1: [a, b, c], p2: [a, b, c]}}
+versus: {{sides: [p1, p2], score: won}}
+gates: [{{check: mean(score) between 44% and 56%, by: player}}]
+tune: {{knobs: {{{knobs}}}}}"
+        ));
+        sandbox.write("power.ini", "a = 100\nb = 200\nc = 50\n");
+        sandbox.write(
+            "game.awk",
+            r#"{ power[$1] = $3 }
+END { for (seed = from; seed < from + count; seed++) {
+    luck = (seed * 0.6180339887 + index("abc", p1) * 0.31 + index("abc", p2) * 0.17) % 1
+    printf "{\"seed\": %d, \"won\": %s}\n", seed, (luck < power[p1] / (power[p1] + power[p2]) ? "true" : "false")
+} }"#,
+        );
+        sandbox
+    }
+
+    #[test]
+    fn a_roster_is_balanced_and_the_answer_applied_to_its_files() {
+        let sandbox =
+            roster("a: {from: 40, to: 250}, b: {from: 40, to: 250}, c: {from: 40, to: 250}");
+
+        tune(&sandbox, &[]).exits(0).says("passes with 2 of 3 knobs changed");
+        sandbox.run(&["apply", "spec.yaml", "--tuned", "--write"]).exits(0);
+
+        assert!(sandbox.path("results/spec/charts/tune-targets.png").exists());
+        assert_eq!(sandbox.read("results/spec/tuned.yaml").matches("set:").count(), 1);
+        sandbox.sweep(0);
+    }
+
+    #[test]
+    fn a_hero_that_the_knobs_cannot_reach_is_named() {
+        let sandbox = roster("a: {from: 90, to: 110}, b: {from: 90, to: 250}");
+
+        tune(&sandbox, &[]).exits(1).says("These knobs cannot reach").says("for `c`");
     }
 
     #[test]

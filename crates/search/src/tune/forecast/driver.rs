@@ -3,9 +3,13 @@
 //! A rate is flat wherever every run fails, and a run's yes or no says little even where it is not.
 //! The time survived, or the score, says how near each run came.
 
-use sweepgate_spec::{Arithmetic, Comparison, Expr, Plan};
+use indexmap::IndexSet;
+use sweepgate_core::MetricKind;
+use sweepgate_measure::Evaluator;
+use sweepgate_spec::{Arithmetic, CellId, Comparison, Expr, Plan};
 
-use super::samples::SampleValues;
+use super::requirement::{SampleValues, combine};
+use crate::tune::evaluator::SettingEvaluator;
 
 /// The share of pairs of a yes and a no that a driver must put in order: one that the spec points
 /// to, and one that merely turned up among the metrics.
@@ -21,6 +25,10 @@ pub struct Driver {
     pub sign: f64,
     /// The value at which no turns to yes.
     pub cut: f64,
+    /// The count of the rarer outcome.
+    rarer: usize,
+    /// The share of the pairs of a yes and a no that it puts in order.
+    order: f64,
 }
 
 /// What the search knows of one condition.
@@ -28,43 +36,54 @@ pub struct Outcomes<'a> {
     pub condition: &'a Expr,
     pub values: &'a SampleValues,
     /// Every run has gone the same way, and the gate needs some that go the other.
-    pub stuck: bool,
+    pub is_stuck: bool,
     /// Counts the rounds, so that a stuck search tries its guesses in turn.
     pub turn: usize,
 }
 
-/// `metrics` are the names of the numbers that runs have, and `read` evaluates one in every run.
-pub fn find(
-    plan: &Plan,
-    outcomes: &Outcomes,
-    metrics: &[&str],
-    read: impl Fn(&Expr) -> SampleValues,
-) -> Option<Driver> {
+pub fn find(evaluator: &SettingEvaluator, id: CellId, outcomes: &Outcomes) -> Option<Driver> {
+    let plan = evaluator.plan;
+    let members = || evaluator.samples.iter().map(|sample| sample.cell_set.member(id));
+    let read = |expr: &Expr| {
+        let runs = members().map(|one| Evaluator::new(plan, &one.cell, &one.table).evaluate(expr));
+        let values = runs.map(|runs| runs.values.to_vec()).collect();
+        combine(&values, outcomes.values, |value, yes| if yes.is_nan() { yes } else { value })
+    };
     let lead = Lead::behind(plan, outcomes.condition);
-    let candidate = |lead: &Lead| Candidate::new(lead, read(&lead.expr), outcomes.values);
+    let candidate = |lead: &Lead| Driver::new(lead, read(&lead.expr), outcomes.values);
     let named = lead.as_ref().and_then(candidate);
     if lead.is_some_and(|lead| lead.cut.is_some()) {
-        return named.map(Candidate::into_driver);
+        return named;
     }
     let unnamed = || {
-        let lead =
-            |name: &&str| Lead { expr: Expr::Name((*name).to_owned()), sign: 1.0, cut: None };
-        metrics.iter().map(lead).filter_map(|lead| candidate(&lead))
+        let columns = members().flat_map(|one| one.table.columns());
+        let numbers = columns.filter(|column| column.values.kind() == Some(MetricKind::Number));
+        // An ignored metric, such as a wall-clock time, would make the search differ from day to day.
+        let names: IndexSet<&String> =
+            numbers.map(|it| &it.name).filter(|it| !plan.ignores(it)).collect();
+        let lead = |name: &String| Lead { expr: Expr::Name(name.clone()), sign: 1.0, cut: None };
+        names.sorted_by(Ord::cmp).map(lead).filter_map(|lead| candidate(&lead))
     };
-    if outcomes.stuck {
-        return guess(named, unnamed().collect(), outcomes.turn).map(Candidate::into_driver);
+    if outcomes.is_stuck {
+        let wants_yes = !outcomes.values.concat().contains(&1.0);
+        return guess(named, unnamed().collect(), outcomes.turn, wants_yes);
     }
     let named = named.filter(|c| c.rarer > 0 && (c.rarer < FEWEST || c.order >= NAMED_ORDER));
     let found = || {
         let fit = unnamed().filter(|c| c.rarer >= FEWEST && c.order >= FOUND_ORDER);
         fit.max_by(|a, b| a.order.total_cmp(&b.order))
     };
-    named.or_else(found).map(Candidate::into_driver)
+    named.or_else(found)
 }
 
 /// With no run of the other kind, nothing says which way to push: a named driver goes up twice and
 /// down once, and otherwise each metric goes up and then down. Every fourth turn has no driver.
-fn guess(named: Option<Candidate>, mut others: Vec<Candidate>, turn: usize) -> Option<Candidate> {
+fn guess(
+    named: Option<Driver>,
+    mut others: Vec<Driver>,
+    turn: usize,
+    wants_yes: bool,
+) -> Option<Driver> {
     let attempt = turn - turn / 4;
     let (candidate, up) = match named {
         _ if turn % 4 == 3 => return None,
@@ -72,8 +91,10 @@ fn guess(named: Option<Candidate>, mut others: Vec<Candidate>, turn: usize) -> O
         None if others.is_empty() => return None,
         None => (others.swap_remove(attempt / 2 % others.len()), attempt.is_multiple_of(2)),
     };
-    let toward_yes = if up == (candidate.noes > 0) { 1.0 } else { -1.0 };
-    Some(Candidate { sign: toward_yes, ..candidate })
+    // The cut lies just beyond every run so far.
+    let values = candidate.values.iter().flatten().copied();
+    let cut = values.fold(f64::NAN, if up { f64::max } else { f64::min });
+    Some(Driver { sign: if up == wants_yes { 1.0 } else { -1.0 }, cut, ..candidate })
 }
 
 /// What the spec says lies behind a condition.
@@ -111,20 +132,7 @@ impl Lead {
     }
 }
 
-struct Candidate {
-    expr: Expr,
-    values: SampleValues,
-    sign: f64,
-    cut: Option<f64>,
-    /// The values of the runs that have an outcome, ascending.
-    sorted: Vec<f64>,
-    noes: usize,
-    /// The count of the rarer outcome.
-    rarer: usize,
-    order: f64,
-}
-
-impl Candidate {
+impl Driver {
     /// `None` for a value that is missing in a run that has an outcome, or that never changes.
     fn new(lead: &Lead, values: SampleValues, outcomes: &SampleValues) -> Option<Self> {
         let runs = values.iter().flatten().zip(outcomes.iter().flatten());
@@ -145,23 +153,10 @@ impl Candidate {
         let yeses = runs.len() - noes;
         let rising = ordered / (noes * yeses).max(1) as f64;
         let found_sign = if rising >= 0.5 { 1.0 } else { -1.0 };
-        Some(Self {
-            expr: lead.expr.clone(),
-            values,
-            sign: if lead.cut.is_some() { lead.sign } else { found_sign },
-            cut: lead.cut,
-            sorted: runs.iter().map(|run| run.0).collect(),
-            noes,
-            rarer: noes.min(yeses),
-            order: rising.max(1.0 - rising),
-        })
-    }
-
-    fn into_driver(self) -> Driver {
-        let last = self.sorted.len() - 1;
-        let below = if self.sign > 0.0 { self.noes } else { self.sorted.len() - self.noes };
-        let between = self.sorted[below.saturating_sub(1)].midpoint(self.sorted[below.min(last)]);
-        let cut = self.cut.unwrap_or(between);
-        Driver { expr: self.expr, values: self.values, sign: self.sign, cut }
+        let sign = if lead.cut.is_some() { lead.sign } else { found_sign };
+        let below = if sign > 0.0 { noes } else { yeses };
+        let between = runs[below.saturating_sub(1)].0.midpoint(runs[below.min(runs.len() - 1)].0);
+        let (cut, order) = (lead.cut.unwrap_or(between), rising.max(1.0 - rising));
+        Some(Self { expr: lead.expr.clone(), values, sign, cut, rarer: noes.min(yeses), order })
     }
 }

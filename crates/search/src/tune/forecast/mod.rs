@@ -1,268 +1,210 @@
 //! From the search's runs to any setting's chance of passing the confirmation.
 
 mod driver;
-mod from_gates;
-mod groups;
-mod paired;
-mod quantiles;
+mod reader;
 mod requirement;
-mod samples;
+mod target;
 mod threshold;
 
 use std::collections::BTreeMap;
 
-use libm::{exp, log};
 use sweepgate_core::Rng;
-use sweepgate_spec::CellId;
-use sweepgate_stats::normal_cdf;
+use sweepgate_stats::{normal_cdf, one_sample_t};
 
 use super::evaluator::SettingEvaluator;
-use super::surface::{KernelShape, Normal, Scale, Site, Surface};
-use requirement::{Evidence, ModelledValues, Readout, Requirement};
-use samples::RequirementReader;
+use super::power::{Scores, ln_chance_of};
+use super::surface::{KernelShape, Normal, SHAPES, Site, Surface};
+use crate::Error;
+use reader::RequirementReader;
+use requirement::{Readout, Requirement, lately};
 use threshold::Threshold;
 
-/// Each response's shape as the last round left it.
+/// Each has a surface to fit, so only those nearest to failing steer the search. All are confirmed.
+const MOST_TARGETS: usize = 100;
+
+/// What one round's fit leaves for the next.
 #[derive(Default)]
-pub struct WarmStart {
+pub struct Forecaster {
+    reader: RequirementReader,
     shapes: BTreeMap<String, KernelShape>,
-    turn: usize,
 }
 
 pub struct Forecast {
     fitted: Vec<Fitted>,
-    pub gates: Vec<GateForecast>,
+    pub targets: Vec<TargetForecast>,
 }
 
-pub struct GateForecast {
-    pub cell: CellId,
-    /// A position in the plan's gates; `None` is the demand that runs do not fail.
-    pub gate: Option<usize>,
-    /// Which of the gate's groups it is about; empty if it has none.
-    pub group: String,
+pub struct TargetForecast {
+    pub requirement: Requirement,
     response: usize,
     thresholds: Vec<Threshold>,
-    readout: Readout,
-    /// The first bound's nominal mark, in the response's own units.
-    mark: f64,
 }
 
 /// One response, and its surface.
 struct Fitted {
     name: String,
-    is_share: bool,
-    /// The surface is of the response's logarithm.
-    logged: bool,
     surface: Surface,
-    sites: Vec<Site>,
-    /// For each site, its place among the evaluator's samples, and the surface there.
-    samples: Vec<usize>,
-    levels: Vec<Normal>,
+    /// Each of the evaluator's samples that has a value, and the surface there.
+    levels: Vec<(usize, Normal)>,
+}
+
+impl Forecaster {
+    /// `candidates` is the correction that the confirmation will get.
+    pub fn fit(
+        &mut self,
+        evaluator: &SettingEvaluator,
+        candidates: usize,
+        rng: &mut Rng,
+    ) -> Result<Forecast, Error> {
+        let requirements = nearest_to_failing(self.reader.read(evaluator, candidates));
+        let mut fitted: Vec<Fitted> = Vec::new();
+        for name in requirements.iter().map(|requirement| &requirement.response) {
+            if fitted.iter().all(|known| known.name != *name) {
+                let sharing: Vec<_> = requirements.iter().filter(|r| r.response == *name).collect();
+                fitted.extend(Fitted::new(evaluator, &sharing, &mut self.shapes, rng));
+            }
+        }
+        let place = |requirement: Requirement| {
+            let response = fitted.iter().position(|it| it.name == requirement.response)?;
+            let thresholds =
+                requirement.demands.iter().map(|d| Threshold::place(d, &fitted[response]));
+            Some(TargetForecast { response, thresholds: thresholds.collect(), requirement })
+        };
+        let mut unseen: Vec<usize> = requirements.iter().filter_map(|it| it.gate).collect();
+        let targets: Vec<TargetForecast> = requirements.into_iter().filter_map(place).collect();
+        // A group may be empty, such as a stage that nobody reached, but not a whole gate.
+        unseen.retain(|&gate| targets.iter().all(|target| target.requirement.gate != Some(gate)));
+        let runs = evaluator.search_runs;
+        let why = match evaluator.failures() {
+            Some((failed, cause)) if !unseen.is_empty() || failed as u64 == runs => format!(
+                "{failed} of the search's {runs} runs failed, which leaves a gate with none: {cause}"
+            ),
+            _ if unseen.is_empty() => return Ok(Forecast { fitted, targets }),
+            _ => format!("none of the search's {runs} runs has a value for one of the gates"),
+        };
+        Err(Error::FailedRuns(why))
+    }
 }
 
 impl Forecast {
-    /// `candidates` is the correction that the confirmation will get. `None` while some gate has no
-    /// run with a value.
-    pub fn fit(
-        evaluator: &SettingEvaluator,
-        candidates: usize,
-        warm_start: &mut WarmStart,
-        rng: &mut Rng,
-    ) -> Option<Self> {
-        let requirements =
-            RequirementReader { evaluator, candidates, turn: warm_start.turn }.requirements();
-        warm_start.turn += 1;
-        let mut forecast = Self { fitted: Vec::new(), gates: Vec::new() };
-        for requirement in &requirements {
-            let name = &requirement.response.name;
-            let known = forecast.fitted.iter().position(|fitted| fitted.name == *name);
-            if known.is_none() {
-                let requirements: Vec<&Requirement> =
-                    requirements.iter().filter(|other| other.response.name == *name).collect();
-                forecast.fitted.push(Fitted::new(evaluator, &requirements, warm_start, rng)?);
-            }
-            let response = known.unwrap_or(forecast.fitted.len() - 1);
-            let place = |demand| Threshold::place(demand, &forecast.fitted[response]);
-            forecast.gates.push(GateForecast {
-                cell: requirement.cell,
-                gate: requirement.gate,
-                group: requirement.group.clone(),
-                response,
-                thresholds: requirement.demands.iter().map(place).collect(),
-                readout: requirement.readout,
-                mark: requirement.demands[0].mark,
-            });
-        }
-        Some(forecast)
+    /// For each response, allowing for what the search does not know.
+    pub fn scores(&self, point: &[f64]) -> Vec<Scores> {
+        self.scores_given(self.fitted.iter().map(|it| it.surface.at(point)).collect(), true)
     }
 
-    /// The log of the chance that `point` passes, allowing for what the search does not know.
-    pub fn ln_chance(&self, point: &[f64]) -> f64 {
-        let of_response = |(index, fitted): (usize, &Fitted)| {
-            ln_clear(self.thresholds_on(index), fitted.surface.at(point), true)
-        };
-        self.fitted.iter().enumerate().map(of_response).sum()
-    }
-
-    pub fn chance(&self, point: &[f64]) -> f64 {
-        exp(self.ln_chance(point))
-    }
-
-    /// [`ln_chance`](Self::ln_chance) in one of the games that the runs leave possible.
-    pub fn imagine(&self, rng: &mut Rng) -> impl Fn(&[f64]) -> f64 + use<'_> {
-        let draws: Vec<_> = self.fitted.iter().map(|fitted| fitted.surface.draw(rng)).collect();
+    /// [`scores`](Self::scores) in one of the games that the runs leave possible: each surface has one
+    /// of its shapes, and is off by a random number of standard errors.
+    pub fn imagine(&self, rng: &mut Rng) -> impl Fn(&[f64]) -> Vec<Scores> + use<'_> {
+        let draws: Vec<_> =
+            self.fitted.iter().map(|_| (rng.below(SHAPES), rng.normal(0.0, 1.0))).collect();
         move |point| {
-            let level = |index: usize| Normal { mean: draws[index].at(point), variance: 0.0 };
-            (0..draws.len())
-                .map(|index| ln_clear(self.thresholds_on(index), level(index), false))
-                .sum()
+            let levels = self.fitted.iter().zip(&draws).map(|(fitted, &(shape, luck))| {
+                let Normal { mean, variance } = fitted.surface.given(shape..shape + 1, point);
+                Normal { mean: mean + luck * variance.sqrt(), variance: 0.0 }
+            });
+            self.scores_given(levels.collect(), false)
         }
     }
 
-    /// The log of the chance that `point` passes one gate.
-    pub fn ln_chance_of(&self, gate: &GateForecast, point: &[f64]) -> f64 {
-        ln_clear(gate.thresholds.iter(), self.fitted[gate.response].surface.at(point), true)
+    pub fn ln_chance(&self, point: &[f64]) -> f64 {
+        self.scores(point).iter().map(ln_chance_of).sum()
     }
 
-    /// The gate's stat at `point`.
-    pub fn stat(&self, gate: &GateForecast, point: &[f64]) -> f64 {
-        let (fitted, threshold) = (&self.fitted[gate.response], gate.thresholds[0]);
+    pub fn scores_of(&self, target: &TargetForecast, point: &[f64]) -> Scores {
+        let level = self.fitted[target.response].surface.at(point);
+        target.lower([f64::INFINITY; 2], level, true)
+    }
+
+    /// The target's stat at `point`.
+    pub fn stat(&self, target: &TargetForecast, point: &[f64]) -> f64 {
+        let (fitted, threshold) = (&self.fitted[target.response], target.thresholds[0]);
         let level = fitted.surface.at(point);
-        match gate.readout {
+        match target.requirement.readout {
             Readout::Share { inverse } => {
                 let spread = (threshold.spread * threshold.spread + level.variance).sqrt();
                 let good = normal_cdf(threshold.sign * (level.mean - threshold.mark) / spread);
                 if inverse { 1.0 - good } else { good }
             }
             Readout::Amount { threshold: limit, deviations } => {
-                let rise = level.mean - threshold.mark + deviations * threshold.spread;
-                limit + if fitted.logged { gate.mark * libm::expm1(rise) } else { rise }
+                let stat = limit + level.mean - threshold.mark + deviations * threshold.spread;
+                stat.clamp(target.requirement.range[0], target.requirement.range[1])
             }
         }
     }
 
-    /// In standard errors, the clearest difference that any response shows between two points.
-    pub fn difference_shown(&self, base: &[f64], point: &[f64]) -> f64 {
-        let rises = self.fitted.iter().map(|fitted| fitted.surface.rise(base, point));
-        rises.map(|rise| rise.mean.abs() / rise.variance.sqrt()).fold(0.0, f64::max)
+    /// Whether the runs have shown that some response depends on `knob`.
+    pub fn depends_on(&self, knob: usize) -> bool {
+        self.fitted.iter().any(|fitted| fitted.surface.depends_on(knob))
     }
 
-    /// Whether two samples of one batch gave every response the very same values, and those were
-    /// varied enough that this cannot be luck.
-    pub fn are_twins(&self, a: usize, b: usize) -> bool {
-        self.fitted.iter().all(|fitted| {
-            let site = |sample| fitted.samples.binary_search(&sample).map(|at| &fitted.sites[at]);
-            let (Ok(a), Ok(b)) = (site(a), site(b)) else { return false };
-            let varied = a.values.windows(2).filter(|pair| pair[0] != pair[1]).count() >= 2;
-            a.values == b.values && varied && !fitted.is_share
-        })
+    pub fn responses(&self) -> usize {
+        self.fitted.len()
     }
 
-    /// Whether some rate has no number behind it. Its surface cannot take out the seeds' luck.
-    pub fn has_bare_rate(&self) -> bool {
-        self.gates.iter().any(|gate| gate.gate.is_some() && self.fitted[gate.response].is_share)
-    }
-
-    fn thresholds_on(&self, response: usize) -> impl Iterator<Item = &Threshold> {
-        self.gates
-            .iter()
-            .filter(move |gate| gate.response == response)
-            .flat_map(|gate| &gate.thresholds)
+    fn scores_given(&self, levels: Vec<Normal>, with_mark_variance: bool) -> Vec<Scores> {
+        let mut scores = vec![[f64::INFINITY; 2]; levels.len()];
+        for target in &self.targets {
+            let at = target.response;
+            scores[at] = target.lower(scores[at], levels[at], with_mark_variance);
+        }
+        scores
     }
 }
 
-impl GateForecast {
-    pub fn is_share(&self) -> bool {
-        matches!(self.readout, Readout::Share { .. })
+impl TargetForecast {
+    /// Bounds that face one way on one surface are cleared by much the same runs, so the worst decides.
+    fn lower(&self, mut scores: Scores, level: Normal, with_mark_variance: bool) -> Scores {
+        for threshold in &self.thresholds {
+            let side = &mut scores[usize::from(threshold.sign > 0.0)];
+            *side = side.min(threshold.score(level, with_mark_variance));
+        }
+        scores
     }
 }
 
 impl Fitted {
-    /// `requirements` all have the same response.
+    /// `requirements` all have the same response. `None` if no run has a value for it.
     fn new(
         evaluator: &SettingEvaluator,
         requirements: &[&Requirement],
-        warm_start: &mut WarmStart,
+        shapes: &mut BTreeMap<String, KernelShape>,
         rng: &mut Rng,
     ) -> Option<Self> {
-        let ModelledValues { name, values, is_share } = &requirements[0].response;
+        let Requirement { response: name, values, .. } = requirements[0];
         let has_value = |&sample: &usize| values[sample].iter().any(|value| !value.is_nan());
         let samples: Vec<usize> = (0..values.len()).filter(has_value).collect();
-        let sites_of = |values: &samples::SampleValues| -> Vec<Site> {
-            let site = |&sample: &usize| Site {
-                point: evaluator.samples[sample].point.clone(),
-                batch: evaluator.samples[sample].batch,
-                values: values[sample].clone(),
-            };
-            samples.iter().map(site).collect()
+        let site = |&sample: &usize| Site {
+            point: evaluator.samples[sample].point.clone(),
+            batch: evaluator.samples[sample].batch,
+            values: values[sample].clone(),
         };
-        let demands = requirements.iter().flat_map(|requirement| &requirement.demands);
-        let marks = demands.clone().map(|demand| demand.mark);
+        let sites: Vec<Site> = samples.iter().map(site).collect();
+        let marks = requirements.iter().flat_map(|it| &it.demands).map(|demand| demand.mark);
         let (low, high) = (marks.clone().reduce(f64::min)?, marks.reduce(f64::max)?);
-        let plain = sites_of(values);
-        let knobs = plain.first().filter(|_| (high - low).is_finite())?.point.len();
-        let may_log = low > 0.0
-            && values.iter().flatten().all(|&value| value > 0.0 || value.is_nan())
-            && !demands.clone().any(|demand| matches!(demand.evidence, Evidence::Quantiles(_)));
-        let logs = may_log.then(|| sites_of(&samples::map(values, log)));
-        let logs = logs.filter(|logs| evens_out_noise(&plain, logs));
-        let logged = logs.is_some();
-        let (sites, scale) = match logs {
-            _ if *is_share => (plain, Scale::Share),
-            Some(logs) => (logs, Scale::Amount { low: log(low), high: log(high) }),
-            None => (plain, Scale::Amount { low, high }),
-        };
-        let shape =
-            warm_start.shapes.entry(name.clone()).or_insert_with(|| KernelShape::new(knobs));
-        let surface = Surface::fit(&sites, scale, shape, rng);
-        let levels = sites.iter().map(|site| surface.at(&site.point)).collect();
-        Some(Self {
-            name: name.clone(),
-            is_share: *is_share,
-            logged,
-            surface,
-            sites,
-            samples,
-            levels,
-        })
-    }
-
-    fn warp(&self, value: f64) -> f64 {
-        if self.logged { log(value) } else { value }
+        let knobs = sites.first().filter(|_| (high - low).is_finite())?.point.len();
+        let shape = shapes.entry(name.clone()).or_insert_with(|| KernelShape::new(knobs));
+        let surface = Surface::fit(&sites, [low, high], shape, rng);
+        let levels =
+            samples.into_iter().zip(sites.iter().map(|site| surface.at(&site.point))).collect();
+        Some(Self { name: name.clone(), surface, levels })
     }
 }
 
-/// Box and Cox's (1964) likelihood, on the scatter within each site.
-fn evens_out_noise(plain: &[Site], logs: &[Site]) -> bool {
-    let squares = |sites: &[Site]| sites.iter().map(Site::squares).sum::<f64>();
-    let freedom: f64 = logs.iter().map(|site| site.count() - 1.0).sum();
-    let typical = logs.iter().map(|site| (site.count() - 1.0) * site.mean()).sum::<f64>() / freedom;
-    squares(logs) * exp(2.0 * typical) < 0.9 * squares(plain)
-}
-
-/// The log of the chance of clearing thresholds that stand on one surface.
-fn ln_clear<'a>(
-    thresholds: impl Iterator<Item = &'a Threshold>,
-    level: Normal,
-    with_mark_variance: bool,
-) -> f64 {
-    // Bars that face one way are cleared by much the same runs, so the highest one decides.
-    let mut scores = [f64::INFINITY; 2];
-    for threshold in thresholds {
-        let side = usize::from(threshold.sign > 0.0);
-        scores[side] = scores[side].min(threshold.score(level, with_mark_variance));
+/// Those that lately had the least room, in standard errors, in their own order.
+fn nearest_to_failing(mut requirements: Vec<Requirement>) -> Vec<Requirement> {
+    let room = |it: &Requirement| {
+        let values = one_sample_t(&lately(&it.values));
+        let error = (values.estimate(0.68).interval.high - values.mean).max(f64::MIN_POSITIVE);
+        it.demands
+            .iter()
+            .map(|it| it.sign * (values.mean - it.mark) / error)
+            .fold(f64::MAX, f64::min)
+    };
+    let mut rooms: Vec<f64> = requirements.iter().map(room).collect();
+    if rooms.len() > MOST_TARGETS {
+        let most = *rooms.select_nth_unstable_by(MOST_TARGETS - 1, f64::total_cmp).1;
+        requirements.retain(|requirement| room(requirement) <= most);
+        requirements.truncate(MOST_TARGETS);
     }
-    let (worse, better) = (scores[0].min(scores[1]), scores[0].max(scores[1]));
-    // No runs are both too high and too low, so the two ways to miss add up. The floor keeps a
-    // slope to follow where they leave nothing.
-    let between = normal_cdf(worse) - normal_cdf(-better);
-    let floor = log(0.02) + ln_normal_cdf(worse) + ln_normal_cdf(better);
-    if better == f64::INFINITY { ln_normal_cdf(worse) } else { log(between.max(0.0)).max(floor) }
-}
-
-fn ln_normal_cdf(z: f64) -> f64 {
-    match z > -30.0 {
-        true => log(normal_cdf(z)),
-        false => -0.5 * z * z - log(-z * std::f64::consts::TAU.sqrt()),
-    }
+    requirements
 }

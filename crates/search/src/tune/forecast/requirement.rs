@@ -1,30 +1,26 @@
-//! What a gate asks of one number a run, the response, which a surface can model.
+//! What one target asks of one number a seed, the response, which a surface can model.
 
-use sweepgate_spec::{CellId, Expr};
-
-use super::quantiles::QuantilePair;
-use super::samples::SampleValues;
 use crate::tune::power::PowerCurve;
 
-/// Runs fail by the setting more than by luck, so it is enough to keep to where nine in ten work.
-const RELIABLE: PowerCurve = PowerCurve { height: 1.0, width: 0.3 };
+/// For each sample, a value for each seed; NaN where its runs gave none.
+pub type SampleValues = Vec<Vec<f64>>;
 
+/// A gate in one cell or group, or the demand that a cell's runs are usable.
 pub struct Requirement {
-    pub cell: CellId,
-    /// A position in the plan's gates; `None` asks whether runs fail.
+    /// A position in the plan's gates; `None` asks whether runs are usable.
     pub gate: Option<usize>,
-    /// Which of the gate's groups it is about; empty if it has none.
-    pub group: String,
-    pub response: ModelledValues,
+    /// The name of its cell or group.
+    pub subject: String,
+    /// Requirements whose responses have one name share a surface.
+    pub response: String,
+    pub values: SampleValues,
     pub demands: Vec<Demand>,
     pub readout: Readout,
-}
-
-pub struct ModelledValues {
-    /// Questions whose responses have one name share a surface.
-    pub name: String,
-    pub values: SampleValues,
-    pub is_share: bool,
+    /// What the stat must lie between. An open side is infinite.
+    pub limits: [f64; 2],
+    /// What it always lies between.
+    pub range: [f64; 2],
+    pub is_rate: bool,
 }
 
 /// One bound of a gate.
@@ -34,19 +30,8 @@ pub struct Demand {
     /// The value of the response at which a run turns from bad to good.
     pub mark: f64,
     pub power: PowerCurve,
-    pub evidence: Evidence,
-}
-
-/// What ties a demand to the surface.
-pub enum Evidence {
-    /// Nothing is needed: the surface is the probit of the share that the gate is about.
-    Probit,
-    /// Whether each run counts for the gate.
-    Successes(SampleValues),
-    /// The gate is on the response's mean.
-    Mean,
-    /// The response is a difference from another arm's runs, but the gate compares their quantiles.
-    Quantiles(QuantilePair),
+    /// The share of each seed's rows that count for the gate; `None` if it is on the response's mean.
+    pub successes: Option<SampleValues>,
 }
 
 /// How to get from the first demand to the gate's stat.
@@ -58,27 +43,15 @@ pub enum Readout {
     Amount { threshold: f64, deviations: f64 },
 }
 
-impl Requirement {
-    pub fn of_every_run(cell: CellId, name: String, values: SampleValues) -> Self {
-        Self {
-            cell,
-            gate: None,
-            group: String::new(),
-            response: ModelledValues { name, values, is_share: true },
-            demands: vec![Demand {
-                sign: 1.0,
-                mark: 0.0,
-                power: RELIABLE,
-                evidence: Evidence::Probit,
-            }],
-            readout: Readout::Share { inverse: false },
-        }
-    }
+pub fn combine(a: &SampleValues, b: &SampleValues, of: impl Fn(f64, f64) -> f64) -> SampleValues {
+    let finite = |(&a, &b)| Some(of(a, b)).filter(|value| value.is_finite()).unwrap_or(f64::NAN);
+    a.iter().zip(b).map(|(a, b)| a.iter().zip(b).map(finite).collect()).collect()
 }
 
-impl ModelledValues {
-    pub fn of(id: CellId, expr: &Expr, values: SampleValues, is_share: bool) -> Self {
-        let kind = if is_share { "share" } else { "amount" };
-        Self { name: format!("{id} {kind} {expr}"), values, is_share }
-    }
+/// The values of the later half of the samples, which lie nearest to where the search is going; or of
+/// all, if those have none.
+pub fn lately(column: &SampleValues) -> Vec<f64> {
+    let from = |first: usize| column[first..].iter().flatten().copied().filter(|v| !v.is_nan());
+    let first = column.len() / 2;
+    from(if from(first).next().is_some() { first } else { 0 }).collect()
 }

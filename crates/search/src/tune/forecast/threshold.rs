@@ -7,8 +7,7 @@ use libm::{exp, log};
 use sweepgate_stats::normal_cdf;
 
 use super::Fitted;
-use super::requirement::{Demand, Evidence};
-use super::samples::SampleValues;
+use super::requirement::{Demand, SampleValues};
 use crate::tune::power::PowerCurve;
 use crate::tune::surface::Normal;
 
@@ -20,7 +19,6 @@ const SPREAD_PRIOR_SD: f64 = 0.3;
 const RUN_WEIGHT: f64 = 0.7;
 /// Most of the fitted mark's error is the surface's own, which is counted already.
 const OWN_VARIANCE_SHARE: f64 = 0.3;
-const NEAR_RUNS: f64 = 24.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Threshold {
@@ -36,26 +34,10 @@ pub struct Threshold {
 
 impl Threshold {
     pub fn place(demand: &Demand, fitted: &Fitted) -> Self {
-        let mark = fitted.warp(demand.mark);
-        let spread = fitted.surface.spread_at(mark);
+        let &Demand { sign, mark, power, .. } = demand;
         let nominal =
-            Self { sign: demand.sign, mark, spread, mark_variance: 0.0, power: demand.power };
-        match &demand.evidence {
-            Evidence::Probit => nominal,
-            Evidence::Successes(successes) => nominal.fit_to(successes, fitted),
-            Evidence::Mean if fitted.logged => nominal.allow_for_skew(fitted),
-            Evidence::Mean => nominal,
-            Evidence::Quantiles(pair) => {
-                let above = |site: usize| (fitted.samples[site], fitted.levels[site].mean - mark);
-                let near = nearest(fitted, mark).into_iter().map(above);
-                let relation = pair.relation(&near.collect::<Vec<_>>());
-                // On few runs a quantile's interval is far wider than its error calls for.
-                let most = spread * (1.0 + relation.runs / (2.0 * NEAR_RUNS));
-                let spread = relation.spread.unwrap_or(most).min(most).max(spread);
-                let mark_variance = 0.5 * spread * spread / relation.runs;
-                Self { mark: mark - relation.offset, spread, mark_variance, ..nominal }
-            }
-        }
+            Self { sign, mark, spread: fitted.surface.spread_at(mark), mark_variance: 0.0, power };
+        demand.successes.as_ref().map_or(nominal, |successes| nominal.fit_to(successes, fitted))
     }
 
     /// The probit of the chance of clearing this bound, at a setting where the surface is `level`.
@@ -69,11 +51,11 @@ impl Threshold {
 
     /// A probit regression of success on the surface, drawn toward the nominal mark and spread.
     fn fit_to(self, successes: &SampleValues, fitted: &Fitted) -> Self {
-        let count = |sample: usize, outcome: f64| {
-            RUN_WEIGHT * successes[sample].iter().filter(|&&value| value == outcome).count() as f64
+        let count = |&(sample, _): &(usize, Normal)| {
+            let shares = || successes[sample].iter().filter(|share| !share.is_nan());
+            [shares().sum(), shares().map(|share| 1.0 - share).sum()].map(|n: f64| RUN_WEIGHT * n)
         };
-        let counts: Vec<[f64; 2]> =
-            fitted.samples.iter().map(|&sample| [count(sample, 1.0), count(sample, 0.0)]).collect();
+        let counts: Vec<[f64; 2]> = fitted.levels.iter().map(count).collect();
         // Both parameters are in units of their prior's deviation.
         let threshold = |[shift, stretch]: [f64; 2]| Self {
             mark: self.mark + MARK_PRIOR_SD * shift * self.spread,
@@ -82,7 +64,7 @@ impl Threshold {
         };
         let ln_posterior = |at: [f64; 2]| {
             let Self { mark, spread, .. } = threshold(at);
-            let of_site = |(level, [good, bad]): (&Normal, &[f64; 2])| {
+            let of_site = |((_, level), [good, bad]): (&(usize, Normal), &[f64; 2])| {
                 let z = self.sign * (level.mean - mark) / (spread * spread + level.variance).sqrt();
                 // The floor keeps one freak run, far from the mark, from dragging it.
                 let chance = 0.002 + 0.996 * normal_cdf(z);
@@ -97,33 +79,6 @@ impl Threshold {
         let prior = MARK_PRIOR_SD * self.spread;
         Self { mark_variance: OWN_VARIANCE_SHARE * prior * prior / precision, ..threshold(best) }
     }
-
-    /// The mean of a logged response lies above the surface (Duan's smearing estimate, 1983).
-    fn allow_for_skew(self, fitted: &Fitted) -> Self {
-        let of_site = |site: usize| {
-            fitted.sites[site].numbers().map(move |value| exp(value - fitted.levels[site].mean))
-        };
-        let ratios: Vec<f64> = nearest(fitted, self.mark).into_iter().flat_map(of_site).collect();
-        let runs = ratios.len() as f64;
-        let mean = ratios.iter().sum::<f64>() / runs;
-        let squares: f64 = ratios.iter().map(|r| (r / mean - 1.0) * (r / mean - 1.0)).sum();
-        let spread = (squares / runs).sqrt().max(0.8 * self.spread);
-        Self { mark: self.mark - log(mean), spread, ..self }
-    }
-}
-
-/// The sites nearest to `level`: half of the runs, and at least [`NEAR_RUNS`].
-fn nearest(fitted: &Fitted, level: f64) -> Vec<usize> {
-    let mut sites: Vec<usize> = (0..fitted.sites.len()).collect();
-    let gap = |site: usize| (fitted.levels[site].mean - level).abs();
-    sites.sort_by(|&a, &b| gap(a).total_cmp(&gap(b)));
-    let mut wanted = NEAR_RUNS.max(fitted.sites.iter().map(|site| site.count()).sum::<f64>() / 2.0);
-    sites.retain(|&site| {
-        let keep = wanted > 0.0;
-        wanted -= fitted.sites[site].count();
-        keep
-    });
-    sites
 }
 
 /// A compass search from the origin.

@@ -33,24 +33,6 @@ impl Factor {
         b
     }
 
-    /// `K⁻¹ b`.
-    pub fn solve(&self, b: Vec<f64>) -> Vec<f64> {
-        let mut x = self.whiten(b);
-        for row in (0..self.size).rev() {
-            let entries = self.row(row);
-            let found = x[row] / entries[row];
-            x[row] = found;
-            x[..row].iter_mut().zip(entries).for_each(|(x, entry)| *x -= found * entry);
-        }
-        x
-    }
-
-    /// One entry of the diagonal of `K⁻¹`.
-    pub fn inverse_diagonal(&self, index: usize) -> f64 {
-        let column = self.whiten((0..self.size).map(|row| f64::from(row == index)).collect());
-        dot(&column, &column)
-    }
-
     /// The log of the square root of the determinant.
     pub fn ln_root(&self) -> f64 {
         (0..self.size).map(|row| libm::log(self.row(row)[row])).sum()
@@ -62,6 +44,7 @@ impl Factor {
 }
 
 /// Over the length of `a`; `b` is at least as long.
+#[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     // Most of a search's own time is spent here, and iterators are slow in a debug build.
     let (mut sum, mut index, len) = (0.0, 0, a.len());
@@ -81,14 +64,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn solves_and_inverts_a_small_system() {
+    fn whitens_and_measures_a_small_system() {
         let matrix = [[4.0, 2.0, 0.0], [2.0, 5.0, 1.0], [0.0, 1.0, 3.0]];
         let factor = Factor::new(3, |row, column| matrix[row][column]);
 
-        let x = factor.solve(vec![8.0, 15.0, 11.0]);
+        let white = factor.whiten(vec![8.0, 15.0, 11.0]);
 
-        assert!(x.iter().zip([1.0, 2.0, 3.0]).all(|(x, exact)| (x - exact).abs() < 1e-12));
-        assert!((factor.inverse_diagonal(0) - 14.0 / 44.0).abs() < 1e-12);
+        // The matrix takes 1, 2, 3 to that vector.
+        assert!((dot(&white, &white) - (8.0 + 30.0 + 33.0)).abs() < 1e-12);
         assert!((factor.ln_root() - 0.5 * libm::log(44.0)).abs() < 1e-12);
     }
 }

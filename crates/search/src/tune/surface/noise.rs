@@ -9,46 +9,37 @@ const LOCAL_FREEDOM: f64 = 16.0;
 const OVERALL_WEIGHT: f64 = 0.2;
 
 pub struct Noise {
-    scatters: Vec<Scatter>,
-    overall: f64,
+    /// Each site's level, sum of squares and degrees of freedom.
+    scatters: Vec<[f64; 3]>,
     /// The correlation between two settings' runs on one seed.
     pub shared: f64,
-}
-
-struct Scatter {
-    level: f64,
-    squares: f64,
-    freedom: f64,
 }
 
 impl Noise {
     /// `levels` says where each site's mean is thought to be.
     pub fn of(sites: &[Site], levels: &[f64]) -> Self {
-        let scatter = |(site, &level): (&Site, _)| Scatter {
-            level,
-            squares: site.squares(),
-            freedom: site.count() - 1.0,
-        };
-        let scatters: Vec<Scatter> = sites.iter().zip(levels).map(scatter).collect();
-        let freedom: f64 = scatters.iter().map(|s| s.freedom).sum();
-        let overall = scatters.iter().map(|s| s.squares).sum::<f64>() / freedom.max(1.0);
-        Self { scatters, overall, shared: shared_by_seed(sites) }
+        let scatter = |(site, &level): (&Site, _)| [level, site.squares(), site.count() - 1.0];
+        Self {
+            scatters: sites.iter().zip(levels).map(scatter).collect(),
+            shared: shared_by_seed(sites),
+        }
     }
 
     /// The standard deviation of a run, at settings whose mean is near `level`.
     pub fn spread_at(&self, level: f64) -> f64 {
-        let mut nearest: Vec<&Scatter> = self.scatters.iter().collect();
-        nearest.sort_by(|a, b| (a.level - level).abs().total_cmp(&(b.level - level).abs()));
-        let wanted = LOCAL_FREEDOM.max(nearest.iter().map(|s| s.freedom).sum::<f64>() / 3.0);
-        let (mut squares, mut freedom) = (0.0, 0.0);
-        for scatter in nearest {
-            if freedom < wanted {
-                (squares, freedom) = (squares + scatter.squares, freedom + scatter.freedom);
-            }
-        }
-        let local = squares / f64::max(freedom, 1.0);
+        let mut nearest = self.scatters.clone();
+        nearest.sort_by(|a, b| (a[0] - level).abs().total_cmp(&(b[0] - level).abs()));
+        let pooled = |wanted: f64| {
+            let add = |sums: [f64; 2], [_, squares, freedom]: &[f64; 3]| {
+                if sums[1] < wanted { [sums[0] + squares, sums[1] + freedom] } else { sums }
+            };
+            let [squares, freedom] = nearest.iter().fold([0.0; 2], add);
+            (squares / freedom.max(1.0), freedom)
+        };
+        let (overall, freedom) = pooled(f64::INFINITY);
+        let (local, _) = pooled(LOCAL_FREEDOM.max(freedom / 3.0));
         // Wild settings far away must not swamp a quiet neighbourhood.
-        let overall = if local > 0.0 { self.overall.min(9.0 * local) } else { self.overall };
+        let overall = if local > 0.0 { overall.min(9.0 * local) } else { overall };
         (OVERALL_WEIGHT * overall + (1.0 - OVERALL_WEIGHT) * local).sqrt()
     }
 }

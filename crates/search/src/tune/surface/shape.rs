@@ -2,16 +2,15 @@
 //!
 //! A shape is a Gaussian process's covariance: a level, a slope for each knob that matters, and for
 //! the curved ones a parabola each and a joint rational-quadratic term, which holds interactions.
+//! A faint background term over all knobs holds their many small effects, such as every other hero's.
 //! Sizes are in units of the response's spread over the settings tried.
 
-use std::f64::consts::TAU;
-
-use libm::{cos, exp, log};
+use libm::{exp, log};
 use sweepgate_core::Rng;
 
+use super::matrix::dot;
+
 const LEVEL_VARIANCE: f64 = 2.0;
-/// Waves in a drawn function's stand-in for the joint term (Rahimi and Recht, 2007).
-const WAVES: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Role {
@@ -36,6 +35,7 @@ pub struct KernelShape {
     slope: Amplitude,
     parabola: Amplitude,
     joint: Amplitude,
+    background: Amplitude,
     /// What a setting has of its own, that its neighbours do not share.
     roughness: Amplitude,
     /// The share of a setting's distance from the gates that the surface need not explain.
@@ -50,53 +50,59 @@ pub struct Features {
     stretched: Vec<f64>,
 }
 
-/// One function drawn from a shape, before any runs.
-pub struct PriorDraw {
-    level: f64,
-    trend: Vec<f64>,
-    waves: Vec<Wave>,
-}
-
-struct Wave {
-    frequencies: Vec<f64>,
-    phase: f64,
-    height: f64,
-}
-
 impl KernelShape {
     pub fn new(knobs: usize) -> Self {
         Self {
-            roles: vec![Role::Straight; knobs],
+            roles: vec![if knobs > 12 { Role::Idle } else { Role::Straight }; knobs],
             bends: vec![Amplitude::new(1.0, 0.6); knobs],
             slope: Amplitude::new(0.5, 0.7),
             parabola: Amplitude::new(0.3, 1.2),
             joint: Amplitude::new(0.5, 0.9),
+            background: Amplitude::new(0.04, 1.2),
             roughness: Amplitude::new(0.02, 1.5),
             leeway: Amplitude::new(0.05, 1.2),
         }
     }
 
-    pub fn knobs(&self) -> usize {
-        self.roles.len()
+    pub fn is_idle(&self, knob: usize) -> bool {
+        self.roles[knob] == Role::Idle
     }
 
     /// A nearby shape. The proposal is symmetric, with sizes on their log scale.
     pub fn neighbour(&self, rng: &mut Rng) -> Self {
         let mut next = self.clone();
-        let knob = rng.below(self.knobs());
-        match rng.below(2 * self.knobs() + 5) {
+        let knob = rng.below(self.roles.len());
+        let active: Vec<usize> =
+            (0..self.roles.len()).filter(|&k| self.roles[k] != Role::Idle).collect();
+        match rng.below(if active.is_empty() { 8 } else { 14 }) {
             0 => next.slope.wander(rng),
             1 => next.parabola.wander(rng),
             2 => next.joint.wander(rng),
             3 => next.roughness.wander(rng),
             4 => next.leeway.wander(rng),
-            _ if rng.chance(0.3) => next.bends[knob].wander(rng),
+            5 => next.background.wander(rng),
+            6 | 7 if self.roles[knob] == Role::Idle => next.roles[knob] = Role::Curved,
+            6 | 7 if self.roles[knob] == Role::Curved => next.roles[knob] = Role::Idle,
+            6 | 7 => {}
+            8 | 9 => next.bends[active[rng.below(active.len())]].wander(rng),
             _ => {
-                let role = (self.roles[knob] as usize + 1 + rng.below(2)) % 3;
-                next.roles[knob] = [Role::Idle, Role::Straight, Role::Curved][role];
+                let role = &mut next.roles[active[rng.below(active.len())]];
+                *role = if *role == Role::Curved { Role::Straight } else { Role::Curved };
             }
         }
         next
+    }
+
+    /// With a straight knob made idle, or an idle one straight; and the change in its slope's variance.
+    pub fn toggled(&self, knob: usize) -> Option<(Self, f64)> {
+        let (role, sign) = match self.roles[knob] {
+            Role::Idle => (Role::Straight, 1.0),
+            Role::Straight => (Role::Idle, -1.0),
+            Role::Curved => return None,
+        };
+        let mut next = self.clone();
+        next.roles[knob] = role;
+        Some((next, sign * self.slope.value * self.slope.value))
     }
 
     /// Less a constant. Roles are Dirichlet-multinomial, so that idle knobs make the next one more
@@ -106,7 +112,8 @@ impl KernelShape {
         let of_role = |(role, weight): (Role, f64)| {
             libm::lgamma(weight + self.roles.iter().filter(|&&other| other == role).count() as f64)
         };
-        let sizes = [self.slope, self.parabola, self.joint, self.roughness, self.leeway];
+        let sizes =
+            [self.slope, self.parabola, self.joint, self.background, self.roughness, self.leeway];
         weights.map(of_role).iter().sum::<f64>()
             + sizes.iter().chain(&self.bends).map(Amplitude::ln_prior).sum::<f64>()
     }
@@ -127,15 +134,13 @@ impl KernelShape {
         Features { trend, stretched }
     }
 
-    pub fn covariance(&self, a: &Features, b: &Features) -> f64 {
-        let (mut distance, mut knob, curved) = (0.0, 0, a.stretched.len());
-        while knob < curved {
-            let gap = a.stretched[knob] - b.stretched[knob];
-            distance += gap * gap;
-            knob += 1;
-        }
+    /// `closeness` is that of the two points in all knobs.
+    #[inline]
+    pub fn covariance(&self, a: &Features, b: &Features, closeness: f64) -> f64 {
+        let distance = squared_distance(&a.stretched, &b.stretched);
+        let background = self.background.value * self.background.value * closeness;
         let joint = self.joint.value / (1.0 + distance / 4.0);
-        LEVEL_VARIANCE + super::matrix::dot(&a.trend, &b.trend) + joint * joint
+        LEVEL_VARIANCE + dot(&a.trend, &b.trend) + joint * joint + background
     }
 
     /// The variance that the surface leaves unexplained at a setting this far from the gates.
@@ -143,32 +148,20 @@ impl KernelShape {
         let forgiven = self.leeway.value * distance;
         self.roughness.value * self.roughness.value + forgiven * forgiven
     }
-
-    pub fn draw(&self, rng: &mut Rng) -> PriorDraw {
-        let Features { trend, stretched } = self.features(&vec![0.0; self.knobs()]);
-        let wave = |_| {
-            // This rational quadratic is a mixture of Gaussian kernels, with Gamma(2, 1/2) weights.
-            let pace = (-0.5 * log((1.0 - rng.uniform()) * (1.0 - rng.uniform()))).sqrt();
-            Wave {
-                frequencies: stretched.iter().map(|_| rng.normal(0.0, pace)).collect(),
-                phase: rng.between(0.0, TAU),
-                height: rng.normal(0.0, self.joint.value * (2.0 / WAVES as f64).sqrt()),
-            }
-        };
-        PriorDraw {
-            waves: (0..WAVES).map(wave).collect(),
-            level: rng.normal(0.0, LEVEL_VARIANCE.sqrt()),
-            trend: trend.iter().map(|_| rng.normal(0.0, 1.0)).collect(),
-        }
-    }
 }
 
-impl PriorDraw {
-    pub fn at(&self, features: &Features) -> f64 {
-        use super::matrix::dot;
-        let wave = |w: &Wave| w.height * cos(w.phase + dot(&w.frequencies, &features.stretched));
-        self.level + dot(&self.trend, &features.trend) + self.waves.iter().map(wave).sum::<f64>()
+/// The correlation of the background term: about a half between two points drawn at random.
+pub fn closeness(a: &[f64], b: &[f64]) -> f64 {
+    1.0 / (1.0 + 6.0 * squared_distance(a, b) / a.len() as f64)
+}
+
+#[inline]
+fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    let mut sum = 0.0;
+    for knob in 0..a.len() {
+        sum += (a[knob] - b[knob]) * (a[knob] - b[knob]);
     }
+    sum
 }
 
 impl Amplitude {

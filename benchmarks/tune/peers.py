@@ -1,53 +1,44 @@
-"""Optuna's TPE and random search, each with the Wilcoxon pruner, up to a confirmed pass."""
+"""Optuna on a problem of one cell, with the Wilcoxon pruner, up to a confirmed pass."""
 
-import math
 import random
-from dataclasses import dataclass
 
 import optuna
+from optuna_search import FINALISTS, Result, Settings, first_seed
 from problems import Problem
 from referee import Knobs, Referee, Runs
 
 BUDGET = 4000
-FINALISTS = 4
 
 
-@dataclass
-class Result:
-    """Without a confirmed pass, a search counts as endless."""
-
-    search_runs: float = math.inf
-    runs: float = math.inf
-    knobs: Knobs | None = None
+def settings_to_try(method: str) -> list[Settings]:
+    steps = (1 / 3, 1 / 6) if method == "cmaes" else (0,)
+    return [Settings(method, seeds, sigma=step) for seeds in (10, 20, 40) for step in steps]
 
 
 class Peer:
-    """One search. Every trial plays the same `seeds` seeds, until it is pruned.
+    """One search. Every trial plays the same seeds, until it is pruned.
 
     A trial that finishes with estimates that would clear the confirmation is played on as many new
     seeds again, against the luck of being picked, and is confirmed if all its runs still would.
     """
 
-    def __init__(self, problem: Problem, referee: Referee, seeds: int, search_seed: int) -> None:
-        self.problem, self.referee, self.seeds = problem, referee, seeds
-        self.search_seed = search_seed
-        self.first_seed = 1_000_000 + 100_000 * search_seed
+    def __init__(
+        self, problem: Problem, referee: Referee, settings: Settings, search_seed: int
+    ) -> None:
+        self.problem, self.referee, self.seeds = problem, referee, settings.seeds
+        self.sampler = settings.sampler(search_seed, None)
+        self.first_seed = first_seed(search_seed)
         self.order = random.Random(search_seed)
         self.search_runs = 0
         self.confirmation = problem.confirmation_seeds()
 
-    def search(self, method: str, give_up_after: float = math.inf) -> Result:
-        study = optuna.create_study(
-            sampler=optuna.samplers.TPESampler(seed=self.search_seed, multivariate=True)
-            if method == "tpe"
-            else optuna.samplers.RandomSampler(seed=self.search_seed),
-            pruner=optuna.pruners.WilcoxonPruner(p_threshold=0.1),
-        )
+    def search(self, most_runs: float) -> Result:
+        pruner = optuna.pruners.WilcoxonPruner(p_threshold=0.1)
+        study = optuna.create_study(sampler=self.sampler, pruner=pruner)
         ranges = self.problem.ranges()
         place = spent = 0
-        while place < FINALISTS and self.search_runs + spent + self.confirmation < BUDGET:
-            if self.search_runs > give_up_after:
-                break
+        most_runs = min(most_runs, BUDGET)
+        while place < FINALISTS and self.search_runs + spent + self.confirmation < most_runs:
             trial = study.ask()
             knobs = {name: trial.suggest_float(name, *ends) for name, ends in ranges.items()}
             runs = self.play(study, trial, knobs)

@@ -1,4 +1,4 @@
-"""The problems, with what a user of Optuna would have to write for each.
+"""The problems of one cell, with what a user of Optuna would have to write for each.
 
 Ranges and block sizes are read from the specs. The gates are restated as functions, only so that a
 peer can tell when a trial is worth confirming: the referee judges by the spec.
@@ -47,8 +47,20 @@ def mean(metric: str, low: float, high: float) -> Gate:
 
 
 @dataclass(frozen=True)
-class Problem:
-    spec: Path
+class Spec:
+    path: Path
+
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        knobs = yaml.safe_load(self.path.read_text())["tune"]["knobs"]
+        return {name: (ends["from"], ends["to"]) for name, ends in knobs.items()}
+
+    def confirmation_seeds(self) -> int:
+        blocks = yaml.safe_load(self.path.read_text())["seeds"]
+        return sum(block["count"] for block in blocks.values())
+
+
+@dataclass(frozen=True)
+class Problem(Spec):
     gates: list[Gate]
     # One run's distance from an ideal run. The ideals come from knowing the answer, which helps
     # the peers: `tune` sees only the spec.
@@ -56,20 +68,15 @@ class Problem:
     # For a bare yes or no, the objective is the rate's distance from this, not the mean loss.
     ideal_rate: float | None = None
 
-    def ranges(self) -> dict[str, tuple[float, float]]:
-        knobs = yaml.safe_load(self.spec.read_text())["tune"]["knobs"]
-        return {name: (ends["from"], ends["to"]) for name, ends in knobs.items()}
-
-    def confirmation_seeds(self) -> int:
-        blocks = yaml.safe_load(self.spec.read_text())["seeds"]
-        return sum(block["count"] for block in blocks.values())
+    def holds(self, runs: Runs) -> bool:
+        return all(gate(runs, math.inf) for gate in self.gates)
 
     def objective(self, losses: list[float]) -> float:
         loss = statistics.fmean(losses)
         return loss if self.ideal_rate is None else abs(1 - loss - self.ideal_rate)
 
 
-def function(name: str) -> Path:
+def spec_path(name: str) -> Path:
     return HERE / "problems" / f"{name}.yaml"
 
 
@@ -86,7 +93,7 @@ PROBLEMS = {
         lambda run: -run["survival_s"],
     ),
     "slopes": Problem(
-        function("slopes"),
+        spec_path("slopes"),
         [
             share("score", lambda score: score >= 200, 0.5),
             share("reached", bool, 0.55, 0.85),
@@ -94,26 +101,26 @@ PROBLEMS = {
         lambda run: abs(math.log(run["score"] / 287)),
     ),
     "hill": Problem(
-        function("hill"),
+        spec_path("hill"),
         [share("won", bool, 0.55, 0.88)],
         lambda run: 1 - run["won"],
         ideal_rate=0.73,
     ),
     "trade": Problem(
-        function("trade"),
+        spec_path("trade"),
         [mean("score", 24, 28), mean("price", -math.inf, 22)],
         lambda run: abs(run["score"] - 26) + max(0, run["price"] - 19),
     ),
     "branin": Problem(
-        function("branin"), [mean("score", 2, 9)], lambda run: abs(run["score"] - 5.5)
+        spec_path("branin"), [mean("score", 2, 9)], lambda run: abs(run["score"] - 5.5)
     ),
     "friedman": Problem(
-        function("friedman"),
+        spec_path("friedman"),
         [share("score", lambda score: score > 20, 0.55, 0.85)],
         lambda run: abs(run["score"] - 21.7),
     ),
     "hartmann": Problem(
-        function("hartmann"),
+        spec_path("hartmann"),
         [
             share("score", lambda score: score >= 2.8, 0.5, 2),
             share("score", lambda score: score <= 3.5, 0.5, 2),
@@ -121,7 +128,7 @@ PROBLEMS = {
         lambda run: abs(run["score"] - 3.15),
     ),
     "ishigami": Problem(
-        function("ishigami"),
+        spec_path("ishigami"),
         [share("won", bool, 0.55, 0.88)],
         lambda run: 1 - run["won"],
         ideal_rate=0.73,

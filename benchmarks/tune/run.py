@@ -1,71 +1,94 @@
-"""Counts the runs that `tune`, Optuna's TPE and random search take to reach a confirmed pass."""
+"""Counts the runs that `tune` and Optuna's TPE and CMA-ES take to reach a confirmed pass."""
 
 import argparse
 import math
 import statistics
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import optuna
+import peers
 import scipy.stats  # type: ignore[import-untyped]
 import signed_rank
-from peers import Peer, Result
+import vector_peers
+from optuna_search import Result, Settings
 from problems import PROBLEMS, Problem
 from referee import Referee
+from vector_problems import VECTOR_PROBLEMS, VectorProblem
 
-SEEDS_PER_TRIAL = (10, 20, 40)
-OTHER_SEEDS = (900_000, 400)
+AnyProblem = Problem | VectorProblem
+ALL_PROBLEMS: dict[str, AnyProblem] = {**VECTOR_PROBLEMS, **PROBLEMS}
+METHODS = ["tune", "tpe", "cmaes"]
+OTHER_SEEDS_FROM = 900_000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("referee", type=Path, help="the tune_referee example, built")
-    parser.add_argument("--searches", type=int, default=20)
-    parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
-    methods = ["tune", "tpe", "random"]
-    parser.add_argument("--methods", nargs="+", choices=methods, default=methods)
-    parser.add_argument(
-        "--seeds", nargs="+", type=int, default=SEEDS_PER_TRIAL, help="a peer's seeds a trial"
-    )
+    parser.add_argument("--searches", type=int, default=11)
+    parser.add_argument("--problems", nargs="+", choices=ALL_PROBLEMS, default=list(ALL_PROBLEMS))
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     args = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     warnings.simplefilter("ignore")
     scipy.stats.wilcoxon = signed_rank.wilcoxon
 
-    print("| Problem | Method | Passes | Search runs | All runs | Hold on 400 other seeds |")
+    print("| Problem | Method | Passes | Search runs | All runs | Hold on other seeds |")
     print("|---|---|--:|--:|--:|--:|")
     for name in args.problems:
-        problem = PROBLEMS[name]
-        referee = Referee(args.referee, problem.spec)
+        problem = ALL_PROBLEMS[name]
+        referee = Referee(args.referee, problem.path)
         for method in args.methods:
-            label, results = measure(problem, referee, method, args.searches, args.seeds)
+            label, results = measure(problem, referee, method, args.searches)
             print(f"| {name} | {label} | {summary(problem, referee, results)} |", flush=True)
         referee.close()
 
 
 def measure(
-    problem: Problem, referee: Referee, method: str, searches: int, sizes: list[int]
+    problem: AnyProblem, referee: Referee, method: str, searches: int
 ) -> tuple[str, list[Result]]:
-    """A peer is run with each number of seeds a trial, and is given its best, in hindsight."""
+    """A peer is run with each of its settings, and is given its best, in hindsight."""
     if method == "tune":
         return method, [tune(referee, seed) for seed in range(searches)]
 
-    def search(seeds: int, search_seed: int, give_up_after: float = math.inf) -> Result:
-        return Peer(problem, referee, seeds, search_seed).search(method, give_up_after)
+    def search(settings: Settings, search_seed: int, most_runs: float) -> Result:
+        if isinstance(problem, Problem):
+            return peers.Peer(problem, referee, settings, search_seed).search(most_runs)
+        return vector_peers.VectorPeer(problem, referee, settings, search_seed).search(most_runs)
 
-    best = sizes[0]
-    results = [search(best, search_seed) for search_seed in range(searches)]
-    for seeds in sizes[1:]:
-        # A search that is already longer than the best median cannot help to beat it.
-        to_beat = statistics.median(result.search_runs for result in results)
-        short = [search(seeds, search_seed, to_beat) for search_seed in range(searches)]
-        if statistics.median(result.search_runs for result in short) < to_beat:
-            best = seeds
-            results = [
-                result if result.knobs or to_beat == math.inf else search(seeds, search_seed)
-                for search_seed, result in enumerate(short)
-            ]
-    return f"{method}, {best} seeds", results
+    offered = (
+        peers.settings_to_try(method)
+        if isinstance(problem, Problem)
+        else vector_peers.settings_to_try(method, problem)
+    )
+    best, results = None, [Result()]
+    for settings in offered:
+        if shorter := beats(median_runs(results), search, settings, searches):
+            best, results = settings, shorter
+    if best is None:
+        return f"{method}: no setting passes in half of its searches", []
+    finished = [it if it.knobs else search(best, seed, math.inf) for seed, it in enumerate(results)]
+    return str(best), finished
+
+
+def beats(
+    to_beat: float,
+    search: Callable[[Settings, int, float], Result],
+    settings: Settings,
+    searches: int,
+) -> list[Result]:
+    """The searches, cut off at `to_beat` runs, if their median is lower. Otherwise none."""
+    results: list[Result] = []
+    for search_seed in range(searches):
+        results.append(search(settings, search_seed, to_beat))
+        if 2 * sum(result.runs >= to_beat for result in results) >= searches:
+            return []
+    return results
+
+
+def median_runs(results: list[Result]) -> float:
+    return statistics.median(result.runs for result in results)
 
 
 def tune(referee: Referee, search_seed: int) -> Result:
@@ -75,15 +98,15 @@ def tune(referee: Referee, search_seed: int) -> Result:
     return Result(tuning["search_runs"], tuning["runs"], tuning["knobs"])
 
 
-def summary(problem: Problem, referee: Referee, results: list[Result]) -> str:
+def summary(problem: AnyProblem, referee: Referee, results: list[Result]) -> str:
+    if not results:
+        return "| | |"
     passed = [result.knobs for result in results if result.knobs]
-    others = [referee.play(knobs, *OTHER_SEEDS) for knobs in passed]
-    held = sum(all(gate(runs, math.inf) for gate in problem.gates) for runs in others)
+    seeds = max(400, 2 * problem.confirmation_seeds())
+    held = sum(problem.holds(referee.play(knobs, OTHER_SEEDS_FROM, seeds)) for knobs in passed)
     search_runs = statistics.median(result.search_runs for result in results)
-    all_runs = statistics.median(result.runs for result in results)
-    return (
-        f"{len(passed)}/{len(results)} | {search_runs:.0f} | {all_runs:.0f} | {held}/{len(passed)}"
-    )
+    runs = f"{search_runs:.0f} | {median_runs(results):.0f}"
+    return f"{len(passed)}/{len(results)} | {runs} | {held}/{len(passed)}"
 
 
 if __name__ == "__main__":

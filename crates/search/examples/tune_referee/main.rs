@@ -5,7 +5,8 @@
 //!
 //! - `{"tune": SEARCH_SEED}` with what `sweepgate tune --json` prints;
 //! - `{"knobs": {..}, "place": N}` with that setting's confirmation as finalist `N`, from 0;
-//! - `{"knobs": {..}, "from": SEED, "count": N}` with a list of values for each metric, cell after cell.
+//! - `{"knobs": {..}, "from": SEED, "count": N}` with a list of values for each metric, and for the
+//!   knobs `p1` and `p2`, cell after cell.
 
 mod dev;
 mod functions;
@@ -70,6 +71,12 @@ fn answer(request: Request, plan: &Plan, table: &mut toy::Table) -> Result<Value
             for &id in &plan.tune.as_ref().ok_or("the spec has no `tune` section")?.cells {
                 let setting = plan.setting(&plan.vary(&plan.cells[id], &knobs)?);
                 let trial = Trial { setting, seeds: Seeds::consecutive(from, count) };
+                for side in ["p1", "p2"] {
+                    if let Some(index) = trial.setting.get(side).and_then(|it| it.as_number()) {
+                        let column = columns.entry(side.to_owned()).or_default();
+                        column.extend(std::iter::repeat_n(index, count as usize));
+                    }
+                }
                 for column in table.play(&[trial])?[0].columns() {
                     let numbers = column.values.numbers();
                     columns.entry(column.name.clone()).or_default().extend(&*numbers);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use sweepgate_analysis::report::{CellReport, FlagKind, StatInfo};
-use sweepgate_core::text::count;
+use sweepgate_core::text::{count, grouped};
 
 use super::builder::{Medium, Sections};
 use crate::document::{Section, Table, Text, Tone};
@@ -41,10 +41,10 @@ impl Sections<'_> {
     fn list_cells(&self, section: &mut Section, most: usize) {
         let (total, stats) = (self.report.cells.len(), &self.report.stats);
         let cells = leading(self.report, if total > most { most / 2 } else { total }, |_| true);
-        let is_runs_shared = shared_runs(&cells).is_some();
+        let is_runs_shared = self.shared_runs(&cells).is_some();
         let entries = |cell: &CellReport| -> Vec<Text> {
             let verdict = cell.verdict.map(Text::verdict).unwrap_or_default();
-            let runs = if is_runs_shared { Text::default() } else { runs(cell) };
+            let runs = if is_runs_shared { Text::default() } else { self.runs(cell) };
             [verdict, runs].into_iter().chain(self.pooled(cell)).collect()
         };
         let stat_names = stats.iter().map(|stat| Text::name(stat_heading(stat)));
@@ -97,7 +97,7 @@ impl Sections<'_> {
             true => "Brackets hold 95% intervals, approximate for means and ratios.",
             false => "Brackets hold 95% intervals.",
         };
-        let each = shared_runs(cells).map(|runs| format!("{} a cell.", count(runs, "run")));
+        let each = self.shared_runs(cells).map(|runs| format!("{} a cell.", count(runs, "run")));
         let sentences = [
             (total > cells.len(), &*left_out),
             (each.is_some(), each.as_deref().unwrap_or_default()),
@@ -132,23 +132,25 @@ impl Sections<'_> {
         }
         table
     }
-}
 
-/// The number of runs, if it is all that a column of them would say.
-fn shared_runs(cells: &[&CellReport]) -> Option<usize> {
-    let shared = cells.first()?.pooled.runs;
-    cells.iter().all(|cell| runs(cell).words() == shared.to_string()).then_some(shared)
-}
+    /// The number of runs, if it is all that a column of them would say.
+    fn shared_runs(&self, cells: &[&CellReport]) -> Option<usize> {
+        let shared = cells.first()?.pooled.runs;
+        cells.iter().all(|cell| self.runs(cell).words() == grouped(shared)).then_some(shared)
+    }
 
-fn runs(cell: &CellReport) -> Text {
-    let runs = cell.pooled.runs;
-    match (cell.pooled.failed, cell.missing) {
-        (0, 0) if cell.stopped_after.is_some() => Text::from(format!("{runs}, stopped")),
-        (0, 0) => Text::from(runs.to_string()),
-        (failed, 0) => Text::new(format!("{runs}, {failed} failed"), Tone::Bad),
-        (0, missing) => Text::new(format!("{runs}, {missing} missing"), Tone::Bad),
-        (failed, missing) => {
-            Text::new(format!("{runs}, {failed} failed, {missing} missing"), Tone::Bad)
+    fn runs(&self, cell: &CellReport) -> Text {
+        let runs = grouped(cell.pooled.runs);
+        // Played until decided, nearly every cell stops.
+        let is_cut_short = cell.stopped_after.is_some() && self.report.until_decided.is_none();
+        match (cell.pooled.failed, cell.missing) {
+            (0, 0) if is_cut_short => Text::from(format!("{runs}, stopped")),
+            (0, 0) => Text::from(runs),
+            (failed, 0) => Text::new(format!("{runs}, {failed} failed"), Tone::Bad),
+            (0, missing) => Text::new(format!("{runs}, {missing} missing"), Tone::Bad),
+            (failed, missing) => {
+                Text::new(format!("{runs}, {failed} failed, {missing} missing"), Tone::Bad)
+            }
         }
     }
 }

@@ -32,7 +32,7 @@ use prospects::Outlook;
 pub use prospects::{Obstacle, Prospect, Worth};
 use space::{KnobAxis, Space};
 
-/// Or five confirmations, if that is more.
+/// Or eight confirmations, if that is more.
 const DEFAULT_BUDGET: u64 = 1_000;
 
 /// Refuses a search that could not end in a pass, before anything is played.
@@ -115,7 +115,7 @@ fn section(plan: &Plan) -> Result<&Tune, Error> {
 }
 
 fn budget(plan: &Plan, section: &Tune) -> u64 {
-    section.budget.unwrap_or(DEFAULT_BUDGET.max(5 * confirmation_runs(plan, section)))
+    section.budget.unwrap_or(DEFAULT_BUDGET.max(8 * confirmation_runs(plan, section)))
 }
 
 fn conclude(optimizer: &Optimizer, finalists: Vec<Finalist>, search_seed: u64) -> Tuning {

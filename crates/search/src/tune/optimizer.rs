@@ -91,7 +91,10 @@ impl<'a> Optimizer<'a> {
             let batches = match is_likely {
                 true if is_tested && doubtful.is_empty() => Vec::new(),
                 true => self.race(&finalist, doubtful),
-                false => self.round(&leader, rivals, &forecast),
+                false => {
+                    let least = self.least_change(&forecast, &starts, weight);
+                    self.round(&leader, least.into_iter().chain(rivals).collect(), &forecast)
+                }
             };
             let has_hope = leader.chance >= LAST_CHANCE && share_under(&leader, LAST_CHANCE) == 0.0;
             tested = (leader.chance >= UNLIKELY).then_some(leader.point);
@@ -102,13 +105,17 @@ impl<'a> Optimizer<'a> {
         }
     }
 
-    /// The last finalist; without one, the most promising setting that was played.
+    /// The last finalist. Without one, the setting played that has a chance with most targets: a
+    /// compromise with one that cannot be met would miss the others too.
     pub fn best_try(&self) -> Point {
         let most_promising = |forecast: &Forecast| {
             let scores = |at: &[f64]| forecast.scores(at);
             let chooser = Chooser::new(&self.space, &scores);
             let played = self.evaluator.samples.iter().map(|s| chooser.score(s.point.clone()));
-            played.max_by(|a, b| a.merit.total_cmp(&b.merit)).map(|best| best.point)
+            let lost = |scored: &Scored| share_under(scored, UNLIKELY);
+            let best =
+                played.max_by(|a, b| lost(b).total_cmp(&lost(a)).then(a.merit.total_cmp(&b.merit)));
+            best.map(|best| best.point)
         };
         let best =
             self.finalists.last().cloned().or_else(|| most_promising(self.forecast.as_ref()?));
@@ -178,6 +185,14 @@ impl<'a> Optimizer<'a> {
         let mut rivals: Vec<Scored> = (0..count).map(rival).collect();
         rivals.sort_by_key(|rival| share_under(rival, LAST_CHANCE) > 0.0);
         rivals
+    }
+
+    /// What would do if every estimate were exact, with change counted double. The leader stays where
+    /// much is known, so it would never find a smaller change that nothing has been played near.
+    fn least_change(&mut self, of: &Forecast, starts: &[Point], weight: f64) -> Option<Scored> {
+        let scores = |at: &[f64]| of.expected(at);
+        let chooser = Chooser { weight: weight / 2.0, ..Chooser::new(&self.space, &scores) };
+        Some(chooser.best(starts, &mut self.rng)).filter(|it| share_under(it, UNLIKELY) < 1.0)
     }
 
     /// With more targets in doubt than knobs, such as 30 levels on a curve of three, most of each

@@ -9,8 +9,8 @@ use crate::Error;
 /// Each knob's place in its range, from 0 to 1.
 pub type Point = Vec<f64>;
 
-// Costs are set against the log of the chance of passing: 0.06 is worth about 6% of it.
-const COST_OF_A_CHANGE: f64 = 0.06;
+// Costs are set against the log of the chance of passing: 0.08 is worth about 8% of it.
+const COST_OF_A_CHANGE: f64 = 0.12;
 const COST_OF_A_WHOLE_RANGE: f64 = 0.08;
 const COST_OF_A_BOUND: f64 = 0.15;
 /// The share of a range, at each end, in which the cost of the bound sets in.
@@ -106,11 +106,13 @@ impl<'a> Space<'a> {
         moves.sum::<f64>() + self.cost_of_changes(point)
     }
 
-    /// The part of the cost that is the same for any move of a knob.
+    /// The part of the cost that is the same for any move of a knob. Among dozens of knobs it is less,
+    /// or the risks that are taken to spare each would add up to a failure.
     pub fn cost_of_changes(&self, point: &[f64]) -> f64 {
         let is_changed =
             |(axis, at): &(&KnobAxis, &f64)| axis.kept().is_some() && **at != axis.home;
-        COST_OF_A_CHANGE * self.axes.iter().zip(point).filter(is_changed).count() as f64
+        let each = COST_OF_A_CHANGE.min(1.0 / self.axes.len() as f64);
+        each * self.axes.iter().zip(point).filter(is_changed).count() as f64
     }
 
     /// The place within `window` that gains most over its cost, if the gain has this `slope` and

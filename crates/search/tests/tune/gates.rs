@@ -113,5 +113,5 @@ fn a_setting_is_tuned_to_hold_in_every_situation_and_group() {
     let tuning = Case::new(by_level, spec).accepted();
 
     assert_within(knob(&tuning, "a"), 0.52, 0.68);
-    assert_eq!(tuning.finalists[0].gates.len(), 3 + 1 + 1);
+    assert_eq!(tuning.finalists[0].gates.len(), 3 + 2 + 2);
 }

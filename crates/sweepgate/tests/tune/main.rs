@@ -152,18 +152,19 @@ fn solve_each_writes_a_table_for_a_spreadsheet() {
     let sandbox = Sandbox::with_spec(
         "model: coin
 seeds: {A: {from: 1, count: 400}}
-grid: {mu: [1, 2]}
-across: mu
-targets: {goal: {mu: {1: 30%, 2: 90%}}}
+linked: {level: {p: p / level}}
+grid: {level: [1, 2]}
+across: level
+targets: {goal: {level: {1: 30%, 2: 90%}}}
 gates: [rate(win) within 10% of goal]",
     );
-    let along = ["--each", "mu", "--knob", "p", "--between", "0.1", "0.6", "--json"];
+    let along = ["--each", "level", "--knob", "p", "--between", "0.1", "0.6", "--json"];
 
     let table = sandbox.run(&[&["solve", "spec.yaml"], &along[..]].concat()).exits(1).json();
 
     let csv = sandbox.read("results/spec/solve.csv");
     let rows: Vec<&str> = csv.lines().collect();
-    assert_eq!(rows[0], "mu,p,low,high,finding,closest,rate(win),target");
+    assert_eq!(rows[0], "level,p,low,high,finding,closest,rate(win),target");
     assert!(rows[1].starts_with(&format!("1,{},", table["solutions"][0]["value"])), "{csv}");
     assert!(rows[2].starts_with("2,,,,out_of_reach,0.6,"), "{csv}");
 }

@@ -106,6 +106,12 @@ impl Forecast {
         }
     }
 
+    /// [`scores`](Self::scores) if every estimate were exact.
+    pub fn expected(&self, point: &[f64]) -> Vec<Scores> {
+        let exact = |fitted: &Fitted| Normal { variance: 0.0, ..fitted.surface.at(point) };
+        self.scores_given(self.fitted.iter().map(exact).collect(), false)
+    }
+
     pub fn ln_chance(&self, point: &[f64]) -> f64 {
         self.scores(point).iter().map(ln_chance_of).sum()
     }

@@ -54,6 +54,11 @@ class Spec:
         knobs = yaml.safe_load(self.path.read_text())["tune"]["knobs"]
         return {name: (ends["from"], ends["to"]) for name, ends in knobs.items()}
 
+    def start(self) -> dict[str, float]:
+        """A knob that the spec does not set is one of `crowds.rs`, which start at 1."""
+        given = yaml.safe_load(self.path.read_text()).get("set", {})
+        return {name: given.get(name, 1.0) for name in self.ranges()}
+
     def confirmation_seeds(self) -> int:
         blocks = yaml.safe_load(self.path.read_text())["seeds"]
         return sum(block["count"] for block in blocks.values())

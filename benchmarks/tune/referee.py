@@ -6,7 +6,12 @@ from pathlib import Path
 from typing import Any
 
 Knobs = dict[str, float]
-Runs = dict[str, list[float]]
+# For each metric, a value a run.
+Runs = dict[str, list[Any]]
+
+
+def count_runs(runs: Runs) -> int:
+    return len(next(iter(runs.values())))
 
 
 class Referee:

@@ -5,11 +5,11 @@ import math
 import numpy as np
 import optuna
 from optuna_search import FINALISTS, Result, Settings, first_seed
-from referee import Knobs, Referee
+from referee import Knobs, Referee, count_runs
 from vector_problems import Vector, VectorProblem
 
 # In confirmations.
-BUDGET = 20
+BUDGET = 16
 
 
 def settings_to_try(method: str, problem: VectorProblem) -> list[Settings]:
@@ -33,12 +33,12 @@ class VectorPeer:
     ) -> None:
         self.problem, self.referee, self.settings = problem, referee, settings
         self.ranges = problem.ranges()
-        self.start = dict.fromkeys(self.ranges, 1.0)
+        self.start = problem.start()
         self.sampler = settings.sampler(search_seed, self.start)
         self.next_seed = first_seed(search_seed)
         self.search_runs = 0
         self.seeds = problem.confirmation_seeds()
-        self.confirmation = self.seeds * len(referee.play(self.start, 0, 1)["won"])
+        self.confirmation = self.seeds * count_runs(referee.play(self.start, 0, 1))
 
     def search(self, most_runs: float) -> Result:
         study = optuna.create_study(sampler=self.sampler)
@@ -52,7 +52,7 @@ class VectorPeer:
             knobs = {name: trial.suggest_float(name, *ends) for name, ends in self.ranges.items()}
             if self.needs_new_seeds(trial.number):
                 first = self.take_seeds(self.settings.seeds)
-            misses = self.play(knobs, first, self.settings.seeds) - self.problem.centres
+            misses = self.problem.misses(self.play(knobs, first, self.settings.seeds))
             trials.append((float(misses @ misses), list(knobs.values())))
             study.tell(trial, trials[-1][0])
             if self.search_runs < next_offer:
@@ -92,5 +92,5 @@ class VectorPeer:
 
     def play(self, knobs: Knobs, first: int, count: int) -> Vector:
         runs = self.referee.play(knobs, first, count)
-        self.search_runs += len(runs["won"])
-        return self.problem.rates(runs)
+        self.search_runs += count_runs(runs)
+        return self.problem.stats(runs)

@@ -161,8 +161,17 @@ fn read_notes(json: &str) -> Result<(ExportNotes, Option<String>), String> {
     if notes["format"].as_u64().is_some_and(|format| format > notes::FORMAT.into()) {
         return Err("a newer sweepgate wrote this file; upgrade to read it".into());
     }
-    let Notes { seeded, stop_early, until_decided, keeps_all_rows, blocks, knobs, metrics, rare_metrics, .. } =
-        serde_json::from_value(notes).map_err(damaged)?;
+    let Notes {
+        seeded,
+        stop_early,
+        until_decided,
+        keeps_all_rows,
+        blocks,
+        knobs,
+        metrics,
+        rare_metrics,
+        ..
+    } = serde_json::from_value(notes).map_err(damaged)?;
     let column = |note: &ColumnNote, is_metric: bool| {
         let metric = is_metric.then(|| note.to_metric()).transpose()?;
         let (header, name) = (note.column.clone(), note.name.clone());

@@ -8,7 +8,7 @@
 //! - `{"knobs": {..}, "from": SEED, "count": N}` with a list of values for each metric, and for the
 //!   knobs `p1` and `p2`, cell after cell.
 
-mod dev;
+mod crowds;
 mod functions;
 #[path = "../../tests/tune/toy.rs"]
 #[allow(dead_code, reason = "the tests use more of it")]
@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use std::error::Error;
 
 use serde::Deserialize;
-use serde_json::{Value, to_value};
+use serde_json::{Value, json, to_value};
 use sweepgate_core::{Game, KnobValues};
 use sweepgate_models::survival::Survival;
 use sweepgate_models::towers::Towers;
@@ -38,7 +38,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args().nth(1).ok_or("usage: tune_referee SPEC")?;
     let mut games = vec![Game::new(Survival), Game::new(Towers)];
     games.extend(functions::all().into_iter().map(Game::new));
-    games.extend(dev::all().into_iter().map(Game::new));
+    games.extend(crowds::all().into_iter().map(Game::new));
     let plan = toy::plan(&std::fs::read_to_string(path)?, &games);
     let is_named = |game: &Game| matches!(&plan.player, sweepgate_spec::RunSource::Model(name) if *name == game.info().name);
     let game = games.into_iter().find(is_named).ok_or("the spec must name a model")?;
@@ -67,19 +67,19 @@ fn answer(request: Request, plan: &Plan, table: &mut toy::Table) -> Result<Value
             to_value(confirm(plan, values(knobs), place, table, no_flags)?)?
         }
         Request::Play { knobs, from, count } => {
-            let (knobs, mut columns) = (values(knobs), BTreeMap::<_, Vec<f64>>::new());
+            let (knobs, mut columns) = (values(knobs), BTreeMap::<_, Vec<Value>>::new());
             for &id in &plan.tune.as_ref().ok_or("the spec has no `tune` section")?.cells {
                 let setting = plan.setting(&plan.vary(&plan.cells[id], &knobs)?);
                 let trial = Trial { setting, seeds: Seeds::consecutive(from, count) };
                 for side in ["p1", "p2"] {
                     if let Some(index) = trial.setting.get(side).and_then(|it| it.as_number()) {
                         let column = columns.entry(side.to_owned()).or_default();
-                        column.extend(std::iter::repeat_n(index, count as usize));
+                        column.extend(std::iter::repeat_n(index.into(), count as usize));
                     }
                 }
                 for column in table.play(&[trial])?[0].columns() {
-                    let numbers = column.values.numbers();
-                    columns.entry(column.name.clone()).or_default().extend(&*numbers);
+                    let values = (0..column.values.len()).map(|row| json!(column.values.get(row)));
+                    columns.entry(column.name.clone()).or_default().extend(values);
                 }
             }
             to_value(columns)?

@@ -1,10 +1,10 @@
 //! A chart as a PNG with a palette, which is a fraction of the size of a full-colour one.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::io::Write;
 
 use plotters::prelude::*;
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::canvas::{Align, Chart, MARGIN, Primitive, SCALE, WIDTH, Xy, device};
@@ -155,14 +155,14 @@ fn stroke(band: &mut Band, from: Xy, to: Xy, colour: Colour, width: f64) -> Resu
 }
 
 /// The 256 commonest colours, and for each colour the position of the nearest of them.
-fn palette(runs: &[(u32, u32)]) -> (Vec<Rgb>, BTreeMap<u32, u8>) {
-    let mut counts = BTreeMap::<u32, u32>::new();
+fn palette(runs: &[(u32, u32)]) -> (Vec<Rgb>, FxHashMap<u32, u8>) {
+    let mut counts = FxHashMap::<u32, u32>::default();
     for &(colour, length) in runs {
         *counts.entry(colour).or_default() += length;
     }
     let rgb = |colour: u32| [0, 1, 2].map(|channel| colour.to_le_bytes()[channel]);
     let mut colours: Vec<_> = counts.keys().copied().collect();
-    colours.sort_by_key(|colour| Reverse(counts[colour]));
+    colours.sort_by_key(|colour| (Reverse(counts[colour]), *colour));
     let palette: Vec<_> = colours.iter().take(256).copied().map(rgb).collect();
     let nearest = |colour: Rgb| {
         let distance =
@@ -176,19 +176,25 @@ fn palette(runs: &[(u32, u32)]) -> (Vec<Rgb>, BTreeMap<u32, u8>) {
     (palette, places)
 }
 
-/// Stretches of one colour. Most of a chart is background, so they are compared in long strides.
+/// Stretches of one colour. A stretch ends where a byte differs from that of the pixel before.
 fn add_runs(pixels: &[u8], runs: &mut Vec<(u32, u32)>) {
     let mut rest = pixels;
     while let [red, green, blue, ..] = *rest {
-        let mut end = 3;
-        for stride in [192, 24, 3] {
-            while end + stride <= rest.len()
-                && rest[end..end + stride] == rest[end - 3..end + stride - 3]
-            {
-                end += stride;
-            }
-        }
-        runs.push((u32::from_le_bytes([red, green, blue, 0]), end as u32 / 3));
-        rest = &rest[end..];
+        let length = 1 + common_prefix(rest, &rest[3..]) / 3;
+        runs.push((u32::from_le_bytes([red, green, blue, 0]), length as u32));
+        rest = &rest[3 * length..];
     }
+}
+
+/// Most of a chart is background, so bytes are compared sixteen at a time.
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let words = a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0);
+    let mut same = 0;
+    for (&a, &b) in words {
+        match u128::from_le_bytes(a) ^ u128::from_le_bytes(b) {
+            0 => same += 16,
+            differing => return same + differing.trailing_zeros() as usize / 8,
+        }
+    }
+    same + a[same..].iter().zip(&b[same..]).take_while(|(a, b)| a == b).count()
 }

@@ -51,10 +51,10 @@ fn effort(tuning: &Tuning) -> String {
     format!(
         "That took {} of {} allowed: {} to search {}, and {} to confirm.",
         count(tuning.runs as usize, "run"),
-        tuning.budget,
-        tuning.search_runs,
+        grouped(tuning.budget as usize),
+        grouped(tuning.search_runs as usize),
         count(tuning.settings_tried, "setting"),
-        tuning.confirmation_runs
+        grouped(tuning.confirmation_runs as usize)
     )
 }
 
@@ -84,7 +84,7 @@ fn changes(document: &mut Document, tuning: &Tuning, spec: &TunedSpec) {
     section.table(table).chart(chart::knobs(tuning).draw().named("tune"));
     if tuning.changes.iter().any(|change| change.worth.is_some()) {
         section.note(
-            "Worth is the search's estimate of what undoing that change alone would take away.",
+            "Worth is the search's estimate of what that change does, given the others.",
         );
     }
 }

@@ -83,9 +83,7 @@ fn changes(document: &mut Document, tuning: &Tuning, spec: &TunedSpec) {
         document.section(if accepted { "Changes" } else { "The best try, which is not confirmed" });
     section.table(table).chart(chart::knobs(tuning).draw().named("tune"));
     if tuning.changes.iter().any(|change| change.worth.is_some()) {
-        section.note(
-            "Worth is the search's estimate of what that change does, given the others.",
-        );
+        section.note("Worth is the search's estimate of what that change does, given the others.");
     }
 }
 

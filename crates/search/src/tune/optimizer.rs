@@ -12,6 +12,9 @@ use crate::Error;
 
 /// Settings that share seeds. More would sharpen differences, and leave fewer seeds for the level.
 const BATCH_SIZE: usize = 4;
+/// How much of each range the first round covers on either side of the start, if there are many cells.
+/// Further out most heroes or levels are always won or lost, which shows no slope.
+const FIRST_REACH: f64 = 0.25;
 /// A round is this share of the search so far, so that a long search has few rounds to fit.
 const GROWTH: f64 = 0.25;
 const SMALLEST_ROUND: u64 = 16;
@@ -169,7 +172,8 @@ impl<'a> Optimizer<'a> {
             knobs => (3 * knobs / 2 + 3).next_multiple_of(BATCH_SIZE).clamp(8, 4 * BATCH_SIZE),
         };
         let mut points = vec![self.space.home()];
-        points.extend(self.space.spread(count - 1, &mut self.rng));
+        let reach = if self.evaluator.tuned.len() > 1 { FIRST_REACH } else { 1.0 };
+        points.extend(self.space.spread(count - 1, reach, &mut self.rng));
         let affordable = limit / self.evaluator.runs_per_seed(3 * count);
         let seeds = self.fewest_seeds().min(affordable).max(2);
         points.chunks(BATCH_SIZE).map(|points| Batch { points: points.to_vec(), seeds }).collect()

@@ -136,9 +136,9 @@ impl<'a> Space<'a> {
         places.fold(from, |best, at| if net(at) > net(best) { at } else { best })
     }
 
-    /// `count` points that cover every knob's range evenly, leaning to its ends, where slopes show
-    /// best. Of several such Latin hypercubes, the one whose knobs are least correlated.
-    pub fn spread(&self, count: usize, rng: &mut Rng) -> Vec<Point> {
+    /// `count` points that evenly cover every knob's range within `reach` of home, leaning to the ends,
+    /// where slopes show best. Of several such Latin hypercubes, the one whose knobs are least correlated.
+    pub fn spread(&self, count: usize, reach: f64, rng: &mut Rng) -> Vec<Point> {
         let mut column = |_| {
             let level = |rank: usize| {
                 let even = (rank as f64 + 0.5) / count as f64;
@@ -158,7 +158,13 @@ impl<'a> Space<'a> {
             let best = offers.min_by(|a, b| a.0.total_cmp(&b.0));
             columns.extend(best.map(|(_, offered)| offered));
         }
-        let point = |row: usize| columns.iter().map(|column| 0.5 + column[row]).collect::<Point>();
+        let place = |axis: &KnobAxis, level: f64| {
+            let (low, high) = ((axis.home - reach).max(0.0), (axis.home + reach).min(1.0));
+            low.midpoint(high) + level * (high - low)
+        };
+        let point = |row: usize| -> Point {
+            self.axes.iter().zip(&columns).map(|(axis, column)| place(axis, column[row])).collect()
+        };
         (0..count).map(|row| self.settle(&point(row))).filter(|point| self.allows(point)).collect()
     }
 

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import tempfile
 from pathlib import Path
 
 from referee import Referee
@@ -11,7 +10,7 @@ from referee import Referee
 TRUE_MEAN = 10 * math.sin(0.04 * math.pi) + 1.8 + 2 + 1
 GATES = {"one-sided": f"> {TRUE_MEAN}", "band": f"between {TRUE_MEAN} and 20"}
 SPEC = """model: friedman
-seeds: {{A: {{from: {a}, count: 20}}, B: {{from: {b}, count: 20}}}}
+seeds: {{A: {{from: 0, count: 20}}, B: {{from: 20, count: 20}}}}
 gates: [{{check: mean(score) {gate}}}]
 tune: {{budget: 200, knobs: {{k: {{from: 0, to: 1}}, l: {{from: 0, to: 1}}}}}}
 """
@@ -24,17 +23,12 @@ def main() -> None:
     parser.add_argument("--searches", type=int, default=200)
     args = parser.parse_args()
     passes = finalists = 0
-    with tempfile.TemporaryDirectory() as folder:
-        spec = Path(folder) / "flat.yaml"
-        for search in range(args.searches):
-            # Each search has blocks of its own, as different experiments would.
-            first = 100 * search
-            spec.write_text(SPEC.format(a=first, b=first + 20, gate=GATES[args.gate]))
-            referee = Referee(args.referee, spec)
-            tuning = referee.tune(search)
-            referee.close()
-            passes += tuning["outcome"] == "accepted"
-            finalists += len(tuning["finalists"])
+    for search in range(args.searches):
+        referee = Referee(args.referee, SPEC.format(gate=GATES[args.gate]), search)
+        tuning = referee.tune(search)
+        referee.close()
+        passes += tuning["outcome"] == "accepted"
+        finalists += len(tuning["finalists"])
     print(f"{args.gate}: {passes} of {args.searches} searches passed, with {finalists} finalists")
 
 

@@ -16,6 +16,8 @@ class Result:
     search_runs: float = math.inf
     runs: float = math.inf
     knobs: Knobs | None = None
+    # Only `tune` leaves any knob alone.
+    moved: float = math.inf
 
 
 @dataclass(frozen=True)

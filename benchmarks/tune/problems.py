@@ -40,7 +40,7 @@ def share(metric: str, good: Callable[[float], bool], low: float, high: float = 
 def mean(metric: str, low: float, high: float) -> Gate:
     def meets(runs: Runs, seeds: float) -> bool:
         errors = BAND if math.isfinite(high - low) else ONE_SIDED
-        margin = errors * statistics.stdev(runs[metric]) / math.sqrt(seeds)
+        margin: float = errors * statistics.stdev(runs[metric]) / math.sqrt(seeds)
         return low + margin < statistics.fmean(runs[metric]) < high - margin
 
     return meets

@@ -5,6 +5,10 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+import yaml  # type: ignore[import-untyped]
+
+SEEDS_A_SEARCH = 1000
+
 Knobs = dict[str, float]
 # For each metric, a value a run.
 Runs = dict[str, list[Any]]
@@ -15,11 +19,19 @@ def count_runs(runs: Runs) -> int:
 
 
 class Referee:
-    """One `tune_referee` process, for one spec."""
+    """One `tune_referee` process, for one search of one spec.
 
-    def __init__(self, program: Path, spec: Path) -> None:
+    Each search has blocks of its own, as different experiments would. On shared blocks, their luck
+    would decide every search alike.
+    """
+
+    def __init__(self, program: Path, spec_text: str, search: int) -> None:
+        spec = yaml.safe_load(spec_text)
+        for block in spec["seeds"].values():
+            block["from"] += SEEDS_A_SEARCH * search
+        text = yaml.safe_dump(spec, sort_keys=False)
         self._process = subprocess.Popen(
-            [program, spec], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            [program, text], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
 
     def play(self, knobs: Knobs, first_seed: int, count: int) -> Runs:

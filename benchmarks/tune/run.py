@@ -34,25 +34,26 @@ def main() -> None:
     warnings.simplefilter("ignore")
     scipy.stats.wilcoxon = signed_rank.wilcoxon
 
-    print("| Problem | Method | Passes | Search runs | All runs | Hold on other seeds |")
-    print("|---|---|--:|--:|--:|--:|")
+    print("| Problem | Method | Passes | Search runs | All runs | Knobs moved | Hold elsewhere |")
+    print("|---|---|--:|--:|--:|--:|--:|")
     for name in args.problems:
         problem = ALL_PROBLEMS[name]
-        referee = Referee(args.referee, problem.path)
+        spec = problem.path.read_text()
+        referees = [Referee(args.referee, spec, search) for search in range(args.searches)]
         for method in args.methods:
-            label, results = measure(problem, referee, method, args.searches)
-            print(f"| {name} | {label} | {summary(problem, referee, results)} |", flush=True)
-        referee.close()
+            label, results = measure(problem, referees, method)
+            print(f"| {name} | {label} | {summary(problem, referees[0], results)} |", flush=True)
+        for referee in referees:
+            referee.close()
 
 
-def measure(
-    problem: AnyProblem, referee: Referee, method: str, searches: int
-) -> tuple[str, list[Result]]:
+def measure(problem: AnyProblem, referees: list[Referee], method: str) -> tuple[str, list[Result]]:
     """A peer is run with each of its settings, and is given its best, in hindsight."""
     if method == "tune":
-        return method, [tune(referee, seed) for seed in range(searches)]
+        return method, [tune(referee, seed) for seed, referee in enumerate(referees)]
 
     def search(settings: Settings, search_seed: int, most_runs: float) -> Result:
+        referee = referees[search_seed]
         if isinstance(problem, Problem):
             return peers.Peer(problem, referee, settings, search_seed).search(most_runs)
         return vector_peers.VectorPeer(problem, referee, settings, search_seed).search(most_runs)
@@ -64,7 +65,7 @@ def measure(
     )
     best, results = None, [Result()]
     for settings in offered:
-        if shorter := beats(median_runs(results), search, settings, searches):
+        if shorter := beats(median_runs(results), search, settings, len(referees)):
             best, results = settings, shorter
     if best is None:
         return f"{method}: no setting passes in half of its searches", []
@@ -95,18 +96,20 @@ def tune(referee: Referee, search_seed: int) -> Result:
     tuning = referee.tune(search_seed)
     if tuning["outcome"] != "accepted":
         return Result()
-    return Result(tuning["search_runs"], tuning["runs"], tuning["knobs"])
+    moved = sum(change["was"] != change["now"] for change in tuning["changes"])
+    return Result(tuning["search_runs"], tuning["runs"], tuning["knobs"], moved)
 
 
 def summary(problem: AnyProblem, referee: Referee, results: list[Result]) -> str:
     if not results:
-        return "| | |"
+        return "| | | |"
     passed = [result.knobs for result in results if result.knobs]
     seeds = max(400, 2 * problem.confirmation_seeds())
     held = sum(problem.holds(referee.play(knobs, OTHER_SEEDS_FROM, seeds)) for knobs in passed)
     search_runs = statistics.median(result.search_runs for result in results)
+    moved = min(statistics.median(result.moved for result in results), len(problem.ranges()))
     runs = f"{search_runs:.0f} | {median_runs(results):.0f}"
-    return f"{len(passed)}/{len(results)} | {runs} | {held}/{len(passed)}"
+    return f"{len(passed)}/{len(results)} | {runs} | {moved:.0f} | {held}/{len(passed)}"
 
 
 if __name__ == "__main__":

@@ -67,8 +67,8 @@ def levels(name: str) -> VectorProblem:
 VECTOR_PROBLEMS = {
     "roster-5": roster(5),
     "roster-20": roster(20),
-    "move-limits": levels("move-limits"),
-    "enemy-curve": levels("enemy-curve"),
+    "time-limits": levels("time-limits"),
+    "hazard-curve": levels("hazard-curve"),
     "survival-gates": VectorProblem(
         spec_path("survival-gates"),
         survival_stats,

@@ -1,4 +1,4 @@
-# Every hero must score 45% to 55% against the field. Each has a knob for its health.
+# Every hero must score 45% to 55% against the field. Each has a knob for its attack.
 model: roster-5
 seeds:
   A: {from: 0, count: 200}

@@ -1,67 +1,50 @@
 //! The benchmark's games with many targets. No constant of the method was chosen on them.
 
-use libm::{log, pow};
+use libm::{exp, pow};
 use sweepgate_core::Rng;
 
 use crate::toy::Crowd;
 
 pub fn all() -> Vec<Crowd> {
     vec![
-        Crowd { name: "roster-5", knobs: 5, formula: duel },
-        Crowd { name: "roster-20", knobs: 20, formula: duel },
-        Crowd { name: "move-limits", knobs: 30, formula: puzzle },
-        Crowd { name: "enemy-curve", knobs: 5, formula: ambush },
+        Crowd { name: "roster-5", knobs: 5, formula: brawl },
+        Crowd { name: "roster-20", knobs: 20, formula: brawl },
+        Crowd { name: "time-limits", knobs: 30, formula: race },
+        Crowd { name: "hazard-curve", knobs: 5, formula: gauntlet },
     ]
 }
 
-#[derive(Clone, Copy)]
-struct Fighter {
-    health: f64,
-    /// A turn is this many blows, each of up to `damage`, less the other's armour.
-    blows: usize,
-    damage: f64,
-    armour: f64,
-}
-
-/// Whether the one who strikes first is left standing.
-fn fight(mut sides: [Fighter; 2], rng: &mut Rng) -> bool {
-    let mut turn = 0;
-    while sides[turn].health > 0.0 {
-        let (striker, struck) = (sides[turn], &mut sides[1 - turn]);
-        for _ in 0..striker.blows {
-            struck.health -= (rng.between(0.0, striker.damage) - struck.armour).max(0.0);
+/// Both heroes strike at once, until one is down. A knob scales each one's attack. Each of three
+/// elements beats the next, so strength is not one ladder.
+fn brawl(x: &[f64], heroes: [usize; 2], rng: &mut Rng) -> bool {
+    let mut health = heroes.map(|hero| 80.0 + 10.0 * (hero % 4) as f64);
+    let attack = [0, 1].map(|side| {
+        let (own, other) = (heroes[side], heroes[1 - side]);
+        let edge = if (own + 1) % 3 == other % 3 { 1.08 } else { 1.0 };
+        let bias = [1.0, 0.78, 1.02, 1.25, 1.1, 0.98, 0.88][own % 7];
+        2000.0 / health[side] * edge * bias * x[own]
+    });
+    while health[0].min(health[1]) > 0.0 {
+        for side in [0, 1] {
+            let blow = [0.0, 1.0, 1.0, 1.0, 2.0][rng.below(5)] * rng.between(0.7, 1.3);
+            health[1 - side] -= attack[side] * blow;
         }
-        turn = 1 - turn;
     }
-    turn == 1
+    health[0] > health[1]
 }
 
-/// A knob scales each hero's health. Armour beats many small blows, so strength is not one ladder.
-/// Two heroes in five start near the field, and the others up to a third too strong or weak.
-fn duel(x: &[f64], heroes: [usize; 2], rng: &mut Rng) -> bool {
-    let hero = |index: usize| {
-        let (blows, armour) = (1 + index % 3, (index % 4) as f64 / 2.0);
-        let bias = [1.0, 1.3, 0.8, 1.0, 0.9][index % 5] + 0.01 * (index / 5) as f64;
-        let health = (44.0 + 4.0 * blows as f64) * (1.0 - 0.15 * armour) * bias * x[index];
-        Fighter { health, blows, damage: 30.0 / blows as f64, armour }
-    };
-    fight(heroes.map(hero), rng)
+/// A knob scales each level's time limit. A level has laps, and a crash on one costs time.
+fn race(x: &[f64], [level, _]: [usize; 2], rng: &mut Rng) -> bool {
+    let (laps, risk) = (3 + level % 3, 0.1 + 0.04 * (level * 3 % 5) as f64);
+    let slack = 1.2 - 0.007 * level as f64 + [0.0, 0.15, -0.2, 0.0, -0.1, 0.25, 0.0][level % 7];
+    let lap = |_| exp(rng.normal(0.0, 0.3)) + f64::from(rng.chance(risk));
+    (0..laps).map(lap).sum::<f64>() <= laps as f64 * (1.05 + risk) * slack * x[level]
 }
 
-/// A knob scales each level's move limit. A level has pieces to clear, and a move may clear none.
-fn puzzle(x: &[f64], [level, _]: [usize; 2], rng: &mut Rng) -> bool {
-    let (pieces, luck) = (6 + level * 7 % 9, 0.18 + 0.02 * (level * 5 % 7) as f64);
-    let generosity = 1.35 - 0.012 * level as f64 + [0.0, -0.3, 0.0, 0.3, 0.1, -0.15][level % 6];
-    let limit = (pieces as f64 / luck * generosity * x[level]).round();
-    let moves = (0..pieces).map(|_| (log(1.0 - rng.uniform()) / log(1.0 - luck)).ceil());
-    moves.sum::<f64>() <= limit
-}
-
-/// Five knobs serve all levels: the enemy's health and damage, how much its health grows and how late,
-/// and one that does nothing.
-fn ambush(x: &[f64], [level, _]: [usize; 2], rng: &mut Rng) -> bool {
-    let late = pow(level as f64 / 29.0, 1.5 * x[3]);
-    let hero = Fighter { health: 60.0, blows: 1, damage: 30.0, armour: 0.0 };
-    let (health, damage) = (50.0 * x[0] * (1.0 + 0.9 * x[2] * late), 28.0 * x[1]);
-    fight([hero, Fighter { health, damage, ..hero }], rng)
+/// Five knobs serve all levels: the chance that a hazard hits, its damage, how much that chance grows
+/// and how late, and one that does nothing.
+fn gauntlet(x: &[f64], [level, _]: [usize; 2], rng: &mut Rng) -> bool {
+    let chance = 0.3 * x[0] * (1.0 + 0.45 * x[2] * pow(level as f64 / 29.0, 0.7 * x[3]));
+    let hit = |_| if rng.chance(chance) { rng.between(0.0, 50.0 * x[1]) } else { 0.0 };
+    (0..12).map(hit).sum::<f64>() < 100.0
 }

@@ -1,7 +1,7 @@
 //! Plays, tunes and confirms for `benchmarks/tune`, so that every method meets the same game and
 //! the same confirmation.
 //!
-//! Takes a spec's path, then answers one JSON request a line:
+//! Takes a spec's text, then answers one JSON request a line:
 //!
 //! - `{"tune": SEARCH_SEED}` with what `sweepgate tune --json` prints;
 //! - `{"knobs": {..}, "place": N}` with that setting's confirmation as finalist `N`, from 0;
@@ -35,11 +35,11 @@ enum Request {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let path = std::env::args().nth(1).ok_or("usage: tune_referee SPEC")?;
+    let spec = std::env::args().nth(1).ok_or("usage: tune_referee SPEC_TEXT")?;
     let mut games = vec![Game::new(Survival), Game::new(Towers)];
     games.extend(functions::all().into_iter().map(Game::new));
     games.extend(crowds::all().into_iter().map(Game::new));
-    let plan = toy::plan(&std::fs::read_to_string(path)?, &games);
+    let plan = toy::plan(&spec, &games);
     let is_named = |game: &Game| matches!(&plan.player, sweepgate_spec::RunSource::Model(name) if *name == game.info().name);
     let game = games.into_iter().find(is_named).ok_or("the spec must name a model")?;
     for line in std::io::stdin().lines() {

@@ -1,5 +1,5 @@
-# Thirty levels must follow a curve. Each has a knob for its move limit.
-model: move-limits
+# Thirty levels must follow a curve. Each has a knob for its time limit.
+model: time-limits
 seeds:
   A: {from: 0, count: 400}
   B: {from: 400, count: 400}

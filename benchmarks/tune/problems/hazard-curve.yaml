@@ -1,5 +1,5 @@
 # Thirty levels must follow a curve. They share five knobs.
-model: enemy-curve
+model: hazard-curve
 seeds:
   A: {from: 0, count: 400}
   B: {from: 400, count: 400}

@@ -99,6 +99,13 @@ impl Pair {
         degeneracy(self.own.recorded().sample()?, self.other.recorded().sample()?, self.pairing)
     }
 
+    /// The same runs as if their number had been fixed, if they were played until decided.
+    pub fn as_if_fixed(&self) -> Option<Self> {
+        let mut fixed = self.own.form.any_time.then(|| self.clone())?;
+        (fixed.own.form.any_time, fixed.other.form.any_time) = (false, false);
+        Some(fixed)
+    }
+
     /// The smaller side's seeds, if intervals must hold at any stopping time.
     fn seeds_when_stopped(&self) -> Option<usize> {
         self.own.form.any_time.then(|| self.own.seed_count().min(self.other.seed_count()))

@@ -12,40 +12,47 @@ use super::wording::{p_value, range};
 use super::{Analysed, Sweep};
 use crate::report::{BaselineComparison, Flag, FlagKind};
 
+/// Played until decided, a difference must clear its own interval, and the correction for many cells
+/// by the ordinary test. One correction on top of the other would call 90% against 2% noise.
+#[derive(Clone)]
+struct Compared {
+    /// With `p_adjusted` not yet adjusted.
+    comparison: BaselineComparison,
+    ordinary_p: f64,
+}
+
 /// Compares every stat, and flags the cells whose difference is within noise.
 pub(super) fn with_baselines(sweep: &Sweep, cells: &mut [Analysed]) -> Vec<BaselineComparison> {
     // The whole spec counts, whatever `--arm` leaves out.
     let family = sweep.plan.cells.iter().filter(|cell| cell.baseline.is_some()).count();
     let stats = sweep.catalog.stats.len();
-    let of_cell = |cell: &Analysed| -> Vec<Option<BaselineComparison>> {
+    let of_cell = |cell: &Analysed| -> Vec<Option<Compared>> {
         let Some(baseline) = sweep.plan.cells[cell.id].baseline else { return vec![None; stats] };
         let (own, other) = (CellView::new(sweep, cell.id), CellView::new(sweep, baseline));
         (0..stats).map(|stat| compare(&own, &other, stat)).collect()
     };
-    let mut found: Vec<Vec<Option<BaselineComparison>>> = cells.par_iter().map(of_cell).collect();
+    let mut found: Vec<Vec<Option<Compared>>> = cells.par_iter().map(of_cell).collect();
     for (stat, entry) in sweep.catalog.stats.iter().enumerate() {
         let p_values: Vec<f64> =
-            found.iter().flat_map(|cell| &cell[stat]).map(|c| c.p_adjusted).collect();
+            found.iter().flat_map(|cell| &cell[stat]).map(|c| c.ordinary_p).collect();
         let compared = found
             .iter_mut()
             .zip(&mut *cells)
             .filter_map(|(all, cell)| Some((all[stat].as_mut()?, cell)));
-        for ((comparison, cell), p) in compared.zip(holm_among(&p_values, family)) {
+        for ((Compared { comparison, .. }, cell), p) in compared.zip(holm_among(&p_values, family))
+        {
+            let p = p.max(comparison.p_adjusted);
             (comparison.p_adjusted, comparison.noise_level) = (p, p > SIGNIFICANT);
             cell.report
                 .flags
                 .extend(comparison.noise_level.then(|| noise_level(entry, comparison, family)));
         }
     }
-    found.into_iter().flatten().flatten().collect()
+    found.into_iter().flatten().flatten().map(|it| it.comparison).collect()
 }
 
-/// With `p_adjusted` not yet adjusted. `None` for `min` and `max`, and without runs.
-fn compare<'a>(
-    own: &CellView<'a>,
-    other: &CellView<'a>,
-    stat: usize,
-) -> Option<BaselineComparison> {
+/// `None` for `min` and `max`, and without runs.
+fn compare<'a>(own: &CellView<'a>, other: &CellView<'a>, stat: usize) -> Option<Compared> {
     let [a, b] = [own, other].map(|view| view.columns[stat].slice(&view.pooled).without_lost());
     let (runs, is_capped) =
         (a.len() + b.len(), [&a, &b].map(|of| of.without_interval().is_censored()));
@@ -68,7 +75,8 @@ fn compare<'a>(
         () if is_capped.contains(&true) => Some("up to the cap"),
         () => is_shifted.then_some("constant shift"),
     };
-    Some(BaselineComparison {
+    let fixed = pair.as_if_fixed().map(|pair| pair.contrast(1.0).p());
+    let comparison = BaselineComparison {
         cell: own.runs.cell.name.clone(),
         baseline: other.runs.cell.name.clone(),
         stat: own.sweep.catalog.stats[stat].info.text.clone(),
@@ -86,7 +94,8 @@ fn compare<'a>(
             true => contrast.p().min(ChangeTest::of_level(pair).p()),
             false => contrast.p(),
         },
-    })
+    };
+    Some(Compared { ordinary_p: comparison.p_adjusted.min(fixed.unwrap_or(1.0)), comparison })
 }
 
 fn noise_level(entry: &ReportedStat, comparison: &BaselineComparison, family: usize) -> Flag {

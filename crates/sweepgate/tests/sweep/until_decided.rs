@@ -102,3 +102,18 @@ fn what_cannot_be_played_until_decided_is_refused_with_its_cause() {
         sandbox.run(&[&["run", "spec.yaml"], flags].concat()).exits(2).says(cause);
     }
 }
+
+#[test]
+fn a_plain_difference_among_many_cells_that_stopped_early_is_not_called_noise() {
+    let sandbox = coin(
+        "arms: {low: {set: {p: 0.02}}, high: {grid: {p: {from: 0.9, to: 0.98, count: 20}}}, same: {set: {p: 0.021}}}
+baseline: low
+gates: [rate(win) > 50%]",
+    );
+
+    let report = decided(&sandbox, &["--until-decided"], 1);
+
+    let comparisons = report["comparisons"].as_array().unwrap().iter();
+    let noise = comparisons.filter(|it| it["stat"] == "rate(win)" && it["noise_level"] == true);
+    assert_eq!(noise.map(|it| &it["cell"]).collect::<Vec<_>>(), ["same"]);
+}

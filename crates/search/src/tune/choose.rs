@@ -41,8 +41,7 @@ impl<'a> Chooser<'a> {
         Self { space, scores, spent: &[], weight: 1.0 }
     }
 
-    /// Climbs from home and from the best of `starts`, and then undoes each change that the others
-    /// can make up for.
+    /// Climbs from home and from the best of `starts`.
     pub fn best(&self, starts: &[Point], rng: &mut Rng) -> Scored {
         let (free, home) = (self.space.free(), self.score(self.space.home()));
         let mut pool = starts.to_vec();
@@ -53,7 +52,11 @@ impl<'a> Chooser<'a> {
         let first =
             pool.into_iter().fold(home.clone(), |best, at| self.better(best, self.score(at)));
         let [a, b] = [first, home].map(|start| self.refine(start, &free));
-        let mut best = self.better(a, b);
+        self.better(self.pruned(a), self.pruned(b))
+    }
+
+    /// Undoes each change that the others can make up for.
+    fn pruned(&self, mut best: Scored) -> Scored {
         let slopes = self.jacobian(&best);
         let effect = |&knob: &usize| {
             let steepness = dot(&slopes[knob], &slopes[knob]).sqrt();

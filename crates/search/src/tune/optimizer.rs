@@ -89,15 +89,14 @@ impl<'a> Optimizer<'a> {
 
             let is_likely = runs >= trusted_from && self.is_likely(&leader, &rivals, allowance);
             let may_race = is_likely && runs < *settle_by.get_or_insert(runs + patience);
-            let doubtful = if may_race { self.doubtful(&finalist, &forecast) } else { Vec::new() };
+            let least = self.least_change(&forecast, &starts, weight);
+            let doubtful = self.doubtful(&finalist, least.as_ref(), &forecast);
+            let doubtful = if may_race { doubtful } else { Vec::new() };
             let is_tested = tested.as_ref().is_some_and(|at| distance(at, &finalist) <= NEARBY);
             let batches = match is_likely {
                 true if is_tested && doubtful.is_empty() => Vec::new(),
                 true => self.race(&finalist, doubtful),
-                false => {
-                    let least = self.least_change(&forecast, &starts, weight);
-                    self.round(&leader, least.into_iter().chain(rivals).collect(), &forecast)
-                }
+                false => self.round(&leader, least.into_iter().chain(rivals).collect(), &forecast),
             };
             let has_hope = leader.chance >= LAST_CHANCE && share_under(&leader, LAST_CHANCE) == 0.0;
             tested = (leader.chance >= UNLIKELY).then_some(leader.point);
@@ -218,12 +217,14 @@ impl<'a> Optimizer<'a> {
         leader.chance >= needed && share_under(leader, UNLIKELY) == 0.0
     }
 
-    /// `point` with each change undone whose effect has not been shown.
-    fn doubtful(&self, point: &[f64], forecast: &Forecast) -> Vec<Point> {
-        let unshown =
-            self.space.changed(point).into_iter().filter(|&knob| !forecast.depends_on(knob));
+    /// `point` with each change undone whose effect has not been shown, and `least` if it has fewer.
+    fn doubtful(&self, point: &[f64], least: Option<&Scored>, forecast: &Forecast) -> Vec<Point> {
+        let changed = self.space.changed(point);
+        let least = least.filter(|least| self.space.changed(&least.point).len() < changed.len());
+        let unshown = changed.into_iter().filter(|&knob| !forecast.depends_on(knob));
         let undone = unshown.map(|knob| self.space.put_back(point, knob));
-        undone.filter(|undone| self.space.allows(undone)).collect()
+        let others = undone.chain(least.map(|least| least.point.clone()));
+        others.filter(|other| self.space.allows(other)).collect()
     }
 
     /// Plays the leader beside `others`, on the same seeds.
@@ -251,8 +252,8 @@ impl<'a> Optimizer<'a> {
     /// The model's own uncertainty is greatest in the corners and ignores a wrong model. So exploration
     /// alternates between points near the best ones played and points anywhere inside the ranges.
     fn scouts(&mut self, count: usize, forecast: &Forecast) -> Vec<Point> {
-        let played =
-            self.evaluator.samples.iter().map(|s| (forecast.ln_chance(&s.point), &s.point));
+        let ln_chance = |at: &Point| forecast.scores(at).iter().map(ln_chance_of).sum();
+        let played = self.evaluator.samples.iter().map(|s| (ln_chance(&s.point), &s.point));
         let mut played: Vec<(f64, &Point)> = played.collect();
         played.sort_by(|a, b| b.0.total_cmp(&a.0));
         let rng = &mut self.rng;

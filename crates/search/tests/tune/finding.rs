@@ -146,6 +146,7 @@ fn a_narrow_band_is_closed_in_on_with_seeds_that_no_other_setting_has() {
 
     let is_alone = |trial: &&Trial| trials.iter().filter(|t| t.seeds == trial.seeds).count() == 1;
     let pairs = trials.iter().filter(is_alone).filter(|trial| trial.seeds.count == 2).count();
-    assert_eq!(tuning.outcome, Outcome::Accepted);
+    // These blocks would pass even the band's middle only three times in four.
+    assert_within(knob(&tuning, "a"), 0.52, 0.56);
     assert!(pairs >= 8, "{pairs}");
 }

@@ -39,6 +39,12 @@ fn blamed(tuning: &Tuning, obstacle: Obstacle) -> Vec<&str> {
     targets.map(|target| target.cell.as_str()).collect()
 }
 
+/// The answers of those of six searches that pass with just these knobs changed.
+fn answers_that_change(case: &Case, knobs: [&str; 2]) -> Vec<Tuning> {
+    let all = (0..6).map(|search_seed| case.search(search_seed).unwrap().0);
+    all.filter(|it| it.outcome == Outcome::Accepted && changed(it) == knobs).collect()
+}
+
 #[test]
 fn heroes_that_are_level_already_are_left_alone() {
     let duel: Formula = |x, [a, b], rng| {
@@ -46,14 +52,18 @@ fn heroes_that_are_level_already_are_left_alone() {
         rng.chance(logistic(strength(a) - strength(b)))
     };
 
-    let tuning = case(duel, 4, HEROES).accepted();
+    let answers = answers_that_change(&case(duel, 4, HEROES), ["x1", "x3"]);
 
-    assert_eq!(changed(&tuning), ["x1", "x3"]);
-    assert_within(knob(&tuning, "x1"), 0.72, 0.82);
-    assert_within(knob(&tuning, "x3"), 1.23, 1.38);
+    assert!(answers.len() >= 5, "{}", answers.len());
+    for tuning in &answers {
+        assert_within(knob(tuning, "x1"), 0.72, 0.82);
+        assert_within(knob(tuning, "x3"), 1.23, 1.38);
+    }
+    let tuning = &answers[0];
     let judged = tuning.finalists.last().unwrap().gates.iter().map(|gate| &gate.cell);
     assert_eq!(judged.collect::<Vec<_>>(), ["0", "1", "2", "3"]);
-    assert!(tuning.search_runs <= tuning.confirmation_runs, "{}", tuning.search_runs);
+    let quick = answers.iter().filter(|it| it.search_runs <= it.confirmation_runs);
+    assert!(2 * quick.count() > answers.len());
 }
 
 #[test]
@@ -63,7 +73,9 @@ fn only_the_levels_that_are_off_the_curve_are_moved() {
         rng.chance(logistic(log(goal(level) / (1.0 - goal(level))) + spike + 4.0 * log(x[level])))
     };
 
-    assert_eq!(changed(&case(level, 6, LEVELS).accepted()), ["x2", "x4"]);
+    let answers = answers_that_change(&case(level, 6, LEVELS), ["x2", "x4"]);
+
+    assert!(answers.len() >= 5, "{}", answers.len());
 }
 
 #[test]

@@ -12,7 +12,7 @@ use sweepgate_core::Rng;
 use sweepgate_stats::{normal_cdf, one_sample_t};
 
 use super::evaluator::SettingEvaluator;
-use super::power::{Scores, ln_chance_of};
+use super::power::Scores;
 use super::surface::{KernelShape, Normal, SHAPES, Site, Surface};
 use crate::Error;
 use reader::RequirementReader;
@@ -110,10 +110,6 @@ impl Forecast {
     pub fn expected(&self, point: &[f64]) -> Vec<Scores> {
         let exact = |fitted: &Fitted| Normal { variance: 0.0, ..fitted.surface.at(point) };
         self.scores_given(self.fitted.iter().map(exact).collect(), false)
-    }
-
-    pub fn ln_chance(&self, point: &[f64]) -> f64 {
-        self.scores(point).iter().map(ln_chance_of).sum()
     }
 
     pub fn scores_of(&self, target: &TargetForecast, point: &[f64]) -> Scores {

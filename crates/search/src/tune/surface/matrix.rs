@@ -43,16 +43,9 @@ impl Factor {
     }
 }
 
-/// Over the length of `a`; `b` is at least as long.
-#[inline]
+/// Over the length of the shorter.
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    // Most of a search's own time is spent here, and iterators are slow in a debug build.
-    let (mut sum, mut index, len) = (0.0, 0, a.len());
-    while index < len {
-        sum += a[index] * b[index];
-        index += 1;
-    }
-    sum
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 fn start_of(row: usize) -> usize {

@@ -155,13 +155,8 @@ pub fn closeness(a: &[f64], b: &[f64]) -> f64 {
     1.0 / (1.0 + 6.0 * squared_distance(a, b) / a.len() as f64)
 }
 
-#[inline]
 fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    let mut sum = 0.0;
-    for knob in 0..a.len() {
-        sum += (a[knob] - b[knob]) * (a[knob] - b[knob]);
-    }
-    sum
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }
 
 impl Amplitude {

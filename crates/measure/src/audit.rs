@@ -2,7 +2,7 @@
 
 use sweepgate_core::text::{did_you_mean, list};
 use sweepgate_core::{RunTable, Value};
-use sweepgate_spec::metric_name::{is_pattern, supplies, with_key};
+use sweepgate_spec::metric_name::{is_pattern, possible_suppliers, supplies, with_key};
 use sweepgate_spec::{Cell, Expr, Plan};
 
 use crate::evaluate::Evaluator;
@@ -52,8 +52,7 @@ fn check_names(plan: &Plan, exprs: &[&Expr], cells: &[(&Cell, &RunTable)]) -> Re
 }
 
 fn has(table: &RunTable, name: &str) -> bool {
-    let starts = name.match_indices('.').map(|(dot, _)| &name[..dot]).chain([name]);
-    let outer = name.split_once(".*").map_or(name, |(before, _)| before);
+    let (starts, outer) = possible_suppliers(name);
     let under = table.columns_under(outer).map(|column| &*column.name);
     let mut related = starts.filter(|start| table.column(start).is_some()).chain(under);
     related.any(|printed| supplies(printed, name))

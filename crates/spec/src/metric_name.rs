@@ -12,6 +12,13 @@ pub fn supplies(recorded: &str, name: &str) -> bool {
         || is_item()
 }
 
+/// Where to look for what [`supplies`] `name`: each name that it starts with, itself included, and
+/// everything under the second part, which is `name` up to any `.*`.
+pub fn possible_suppliers(name: &str) -> (impl Iterator<Item = &str>, &str) {
+    let starts = name.match_indices('.').map(|(dot, _)| &name[..dot]).chain([name]);
+    (starts, name.split_once(".*").map_or(name, |(before, _)| before))
+}
+
 /// The positions by which `name` goes into the list called `list`: 1 and 2 for `offered.1.2`.
 pub fn indices(list: &str, name: &str) -> Option<Vec<usize>> {
     name.strip_prefix(list)?.strip_prefix('.')?.split('.').map(|at| at.parse().ok()).collect()

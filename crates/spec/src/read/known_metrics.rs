@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Bound, Deref};
 
+use crate::metric_name::possible_suppliers;
 use crate::{Expr, MetricSpec, Plan};
 
 #[derive(Default)]
@@ -28,13 +29,12 @@ impl KnownMetrics {
         Some(&self.all[self.position(name)?])
     }
 
-    /// Those that could [supply](crate::metric_name::supplies) `name`: the ones that are a start of it,
-    /// and all that lie under its part before any `.*`.
+    /// Those that could [supply](crate::metric_name::supplies) `name`.
     pub fn related_to<'m>(&'m self, name: &'m str) -> impl Iterator<Item = &'m MetricSpec> {
-        let prefix = format!("{}.", name.split_once(".*").map_or(name, |(before, _)| before));
+        let (starts, outer) = possible_suppliers(name);
+        let prefix = format!("{outer}.");
         let after = self.positions.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
         let under = after.take_while(move |(other, _)| other.starts_with(&prefix));
-        let starts = name.match_indices('.').map(|(dot, _)| &name[..dot]).chain([name]);
         starts.filter_map(|start| self.named(start)).chain(under.map(|(_, &at)| &self.all[at]))
     }
 
